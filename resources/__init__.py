@@ -1,0 +1,1 @@
+"""Prompts, icons and the demo, shipped as the package workbench_resources."""

@@ -1,0 +1,1 @@
+"""Horizon Workbench: supervise AI agents on long jobs."""

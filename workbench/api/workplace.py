@@ -1,0 +1,59 @@
+"""What the engine needs from the place where a run's files and processes live."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.messages import Role, ToolCall, ToolSpec
+from workbench.core.results import CheckResult, FileChange, Protection, Snapshot, ToolResult
+
+
+class WorkplaceError(WorkbenchError):
+    """The run cannot go on until a person acts: the folder is gone, the disk is full, the quota is spent."""
+
+
+@dataclass(frozen=True)
+class View:
+    """A throw-away view of a snapshot. Calls that name the same view see each other's writes."""
+
+    tree: str
+    name: str
+
+
+class Workplace(Protocol):
+    """Any method may raise WorkplaceError. Cancelling one ends the processes that it started."""
+
+    async def prepare(self) -> Protection:
+        """Ends what a dead worker left running, and checks that the folder is there."""
+
+    def tools(self, role: Role) -> Sequence[ToolSpec]:
+        """In a fixed order, since they open every prompt."""
+
+    async def run_tool(self, role: Role, call: ToolCall, view: View | None) -> ToolResult:
+        """Works on the real folder when `view` is None. A wrong call is a result, not an exception."""
+
+    async def run_check(self, command: str, tree: str) -> CheckResult:
+        """Runs on a view of its own, which nothing else has written to."""
+
+    async def snapshot(self) -> Snapshot: ...
+
+    async def surroundings(self) -> str:
+        """A fingerprint of what checks depend on and snapshots omit, such as rebuildable folders."""
+
+    async def changes(self, before: str, after: str) -> Sequence[FileChange]: ...
+
+    async def diff(self, before: str, after: str, limit: int) -> str:
+        """A unified diff of about `limit` characters at most."""
+
+    async def outline(self, tree: str, limit: int) -> str:
+        """The tree's files and folders, shallow ones first, in `limit` characters at most."""
+
+    async def read_text(self, tree: str, path: str) -> str | None:
+        """None when the snapshot holds no such text file."""
+
+    def background(self) -> Sequence[str]:
+        """One line for each background process that still runs."""
+
+    async def close(self) -> None:
+        """Ends every process of the run, and discards its views."""

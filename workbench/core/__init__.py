@@ -1,0 +1,1 @@
+"""Events, state, fold and decide. Nothing here does I/O."""

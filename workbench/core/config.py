@@ -1,0 +1,86 @@
+"""What a run was asked to do, and with what."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from workbench.core.frozen import Frozen
+from workbench.core.messages import Role
+from workbench.core.money import Price
+
+Provider = Literal["anthropic", "openai", "openai-chat", "scripted"]
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+Autonomy = Literal["ask", "guarded", "full"]
+
+# Left out of snapshots. Views show the live ones, except for the tool caches, which rebuild themselves.
+TOOL_CACHES = ("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache")
+REBUILDABLE = (".venv", "venv", "node_modules", "target", ".tox", ".nox", ".gradle", ".next", *TOOL_CACHES)
+
+
+class ModelChoice(Frozen):
+    provider: Provider
+    name: str
+    base_url: str | None = None
+    effort: Effort | None = None
+    price: Price | None = None  # None: unknown, which is not free
+    context_window: int | None = None
+    max_output_tokens: int = 16_000
+
+    @property
+    def id(self) -> str:
+        return f"{self.provider}:{self.name}"
+
+    @property
+    def label(self) -> str:
+        return f"{self.id} (a script, not a real model)" if self.provider == "scripted" else self.id
+
+
+class Models(Frozen):
+    manager: ModelChoice
+    executor: ModelChoice
+    auditor: ModelChoice
+    fallback: ModelChoice | None = None  # stands in while a provider keeps failing
+
+    def of(self, role: Role) -> ModelChoice:
+        return {"manager": self.manager, "executor": self.executor, "auditor": self.auditor}[role]
+
+    def all(self) -> tuple[ModelChoice, ...]:
+        return tuple(model for model in (self.manager, self.executor, self.auditor, self.fallback) if model)
+
+
+class Limits(Frozen):
+    max_rounds: int = 25
+    max_tokens: int | None = None
+    max_nano_usd: int | None = None
+    manager_seconds: float = 300
+    executor_seconds: float = 1800
+    auditor_seconds: float = 300
+    command_seconds: float = 600  # when a call names no time-out
+    check_seconds: float = 1800
+
+    def turn_seconds(self, role: Role) -> float:
+        seconds = {"manager": self.manager_seconds, "executor": self.executor_seconds, "auditor": self.auditor_seconds}
+        return seconds[role]
+
+
+class SandboxConfig(Frozen):
+    enabled: bool = True
+    network: bool = True
+    writable: tuple[str, ...] = ()  # real paths of extra folders that the executor may write
+
+
+class RunConfig(Frozen):
+    goal: str
+    workspace: str  # a real path
+    models: Models
+    constraints: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()  # the person's: each must exit 0 for the run to be verified
+    autonomy: Autonomy = "guarded"
+    limits: Limits = Field(default_factory=Limits)
+    sandbox: SandboxConfig = Field(default_factory=SandboxConfig)
+    rebuildable: tuple[str, ...] = REBUILDABLE  # folder names, at any depth
+    environment: dict[str, str] = Field(default_factory=dict)  # for commands; holds no secret
+
+    @property
+    def scripted(self) -> bool:
+        return any(model.provider == "scripted" for model in self.models.all())

@@ -1,0 +1,114 @@
+"""What is said to and by a model, in a form that no wire owns."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from workbench.core.frozen import Frozen
+from workbench.core.money import Usage
+
+Role = Literal["manager", "executor", "auditor"]
+ROLES: tuple[Role, ...] = ("manager", "executor", "auditor")
+Json = dict[str, Any]
+
+
+class _Block(Frozen):
+    # What only the wire understands (a signature, encrypted reasoning, an item's id or phase).
+    # It is echoed unchanged to the model that wrote it, and to no other.
+    native: Json | None = None
+
+
+class Text(_Block):
+    type: Literal["text"] = "text"
+    text: str
+
+
+class Thinking(_Block):
+    type: Literal["thinking"] = "thinking"
+    text: str = ""
+
+
+class ToolCall(_Block):
+    type: Literal["tool_call"] = "tool_call"
+    id: str  # the provider's own in a reply, where it may be empty or repeated; unique in a request
+    name: str
+    arguments: Json = Field(default_factory=dict)
+    broken: str | None = None  # the raw arguments, when they were not a JSON object
+
+
+Block = Annotated[Text | Thinking | ToolCall, Field(discriminator="type")]
+
+# "length": cut at the output limit. "rejected": the provider could not make the reply fit the tools' schemas.
+Stop = Literal["end", "length", "refusal", "rejected"]
+
+
+class Reply(Frozen):
+    blocks: tuple[Block, ...] = ()
+    stop: Stop = "end"
+    usage: Usage | None = None  # None: the server reported none
+
+
+class Image(Frozen):
+    media_type: str
+    ref: str  # in the object store
+
+
+class ToolSpec(Frozen):
+    name: str
+    description: str
+    parameters: Json  # JSON Schema
+    changes_files: bool = False  # a snapshot follows the call, and a crash never repeats it
+
+
+@dataclass(frozen=True)
+class UserMessage:
+    text: str
+
+
+@dataclass(frozen=True)
+class AssistantMessage:
+    blocks: tuple[Text | Thinking | ToolCall, ...]
+    model: str  # "provider:name" of its writer
+
+
+@dataclass(frozen=True)
+class ToolMessage:
+    """One result. All results of a reply follow it directly, in the order of its calls."""
+
+    call_id: str
+    text: str
+    is_error: bool = False
+    images: tuple[Image, ...] = ()
+
+
+Message = UserMessage | AssistantMessage | ToolMessage
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    messages: tuple[Message, ...]
+    tools: tuple[ToolSpec, ...]  # empty for a bookkeeping call, such as a summary
+    max_output_tokens: int
+    cache_key: str = ""  # the same for all requests that share a prefix
+    role: Role = "executor"
+    round: int = 0
+
+
+@dataclass(frozen=True)
+class Delta:
+    """A piece of a reply in the making. It is shown, never logged."""
+
+    kind: Literal["text", "thinking", "tool_call"]
+    text: str
+    tool: str = ""
+
+
+ProviderProblem = Literal[
+    "transient",  # rate limit, overload, 5xx, dropped, stalled or cut: waiting mends it
+    "auth",  # a missing or bad key, or no permission
+    "quota",  # credit or quota is spent
+    "context",  # the request is longer than the model's window
+    "rejected",  # any other refusal of the request, such as an unknown model
+]

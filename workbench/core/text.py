@@ -1,0 +1,45 @@
+"""Small operations on text that comes from people, models and tools."""
+
+import re
+from collections.abc import Iterable
+
+# Shorter values are placeholders such as "ollama", and hiding them would garble ordinary text.
+SHORTEST_SECRET = 12
+REDACTED = "[key hidden]"
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])?")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def excerpt(text: str, limit: int) -> str:
+    """The head and the tail of a long text, where the command and its conclusion usually are."""
+    if len(text) <= limit:
+        return text
+    head = limit // 2
+    return f"{text[:head]}\n[… {len(text) - limit:,} characters left out …]\n{text[len(text) - (limit - head) :]}"
+
+
+def one_line(text: str, limit: int = 100) -> str:
+    line = " ".join(printable(text[: limit * 8]).split())
+    return line if len(line) <= limit and len(text) <= limit * 8 else f"{line[: limit - 1]}…"
+
+
+def printable(text: str) -> str:
+    """Without terminal escapes and control characters, so that showing it does nothing else."""
+    plain = _ESCAPES.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    return _CONTROLS.sub("\ufffd", plain)
+
+
+def redact(text: str, secrets: Iterable[str]) -> str:
+    for secret in secrets:
+        if len(secret) >= SHORTEST_SECRET:
+            text = text.replace(secret, REDACTED)
+    return text
+
+
+def size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -1,0 +1,1 @@
+"""Performs the actions that the core decides on, and logs what happened."""

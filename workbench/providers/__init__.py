@@ -1,0 +1,1 @@
+"""Model providers, one folder per wire, and their prices."""

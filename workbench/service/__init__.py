@@ -1,0 +1,1 @@
+"""The background processes: one supervisor per home, one worker per awake run."""

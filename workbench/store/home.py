@@ -1,0 +1,69 @@
+"""Where data and settings live."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench.core.errors import BadInput
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def default(cls) -> Home:
+        if chosen := os.environ.get("WORKBENCH_HOME"):
+            return cls(Path(chosen).expanduser().resolve())
+        from platformdirs import user_data_path
+
+        return cls(user_data_path("horizon-workbench", appauthor=False).resolve())
+
+    def create(self) -> None:
+        try:
+            for folder in (self.root, self.objects, self.runs):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise BadInput(f"Cannot keep data in {self.root}: {error.strerror}. Set WORKBENCH_HOME.") from error
+
+    @property
+    def control(self) -> Path:
+        return self.root / "control.db"
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "settings.toml"
+
+    @property
+    def objects(self) -> Path:
+        return self.root / "objects"
+
+    @property
+    def runs(self) -> Path:
+        return self.root / "runs"
+
+    @property
+    def service_lock(self) -> Path:
+        return self.root / "service.lock"
+
+    @property
+    def service_socket(self) -> Path:
+        return self.root / "service.sock"
+
+    def run(self, run_id: str) -> Path:
+        return self.runs / run_id
+
+    def log(self, run_id: str) -> Path:
+        return self.run(run_id) / "log.db"
+
+    def scratch(self, run_id: str) -> Path:
+        """The run's temporary folder, caches and views. Nothing in it is needed to open the run."""
+        return self.run(run_id) / "scratch"
+
+    def worker_lock(self, run_id: str) -> Path:
+        return self.run(run_id) / "worker.lock"
+
+    def worker_socket(self, run_id: str) -> Path:
+        return self.run(run_id) / "worker.sock"

@@ -1,0 +1,1 @@
+"""The tools that the executor and the auditor call."""
