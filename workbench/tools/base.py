@@ -1,0 +1,98 @@
+"""What a tool is, and what it works with."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from workbench.core.config import RunConfig
+from workbench.core.messages import Json, Role, ToolSpec
+from workbench.core.results import Outcome, ToolResult
+from workbench.core.schema import explain, parameters
+
+if TYPE_CHECKING:
+    from workbench.store.objects import ObjectStore
+
+Arguments = TypeVar("Arguments", bound=BaseModel)
+
+
+class ToolError(Exception):
+    """Ends a call. The message goes to the model, so it says what to do instead."""
+
+    def __init__(self, message: str, outcome: Outcome = "error") -> None:
+        super().__init__(message)
+        self.message = message
+        self.outcome = outcome
+
+
+class FileAccess(Protocol):
+    """The files as the role's shell sees them. Every method blocks, and may raise ToolError or OSError.
+
+    A path may be relative to the workspace, absolute, or start with `~`.
+    """
+
+    def resolve_read(self, path: str) -> Path:
+        """The host path to read, with every link followed. It need not exist."""
+
+    def resolve_write(self, path: str) -> Path:
+        """The host path to write, with every link followed. Neither it nor its folders need exist."""
+
+    def listdir(self, path: str) -> list[tuple[str, bool]]:
+        """Sorted names, each with whether it is a real folder (a link to one is not)."""
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    objects: ObjectStore
+    config: RunConfig
+    files: FileAccess
+    secrets: Sequence[str] = ()  # the values to hide in whatever is shown or stored
+
+
+@dataclass(frozen=True)
+class Tool(Generic[Arguments]):
+    name: str
+    description: str
+    arguments: type[Arguments]
+    run: Callable[[Arguments, ToolContext], Awaitable[ToolResult]]
+    roles: tuple[Role, ...]
+    changes_files: bool = False
+
+    @property
+    def spec(self) -> ToolSpec:
+        return ToolSpec(
+            name=self.name,
+            description=self.description,
+            parameters=parameters(self.arguments),
+            changes_files=self.changes_files,
+        )
+
+    async def call(self, arguments: Json, context: ToolContext) -> ToolResult:
+        """Runs the tool on a model's raw arguments. A wrong call or a ToolError becomes a result."""
+        try:
+            return await self.run(self._parse(arguments), context)
+        except ToolError as error:
+            return ToolResult(outcome=error.outcome, text=error.message)
+
+    @property
+    def usage(self) -> str:
+        schema = parameters(self.arguments)
+        shown = (
+            f"{name}{'' if name in schema.get('required', ()) else '?'}: {shape.get('type', 'any')}"
+            for name, shape in schema.get("properties", {}).items()
+        )
+        return f"{self.name}({', '.join(shown)})"
+
+    def _parse(self, arguments: Json) -> Arguments:
+        try:
+            # Models often spell "left out" as null.
+            return self.arguments.model_validate(
+                {name: value for name, value in arguments.items() if value is not None}
+            )
+        except ValidationError as error:
+            message = f"Nothing ran, because the arguments are wrong: {explain(error)}\nCall it as {self.usage}."
+            raise ToolError(message, "invalid") from None
