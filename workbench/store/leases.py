@@ -1,0 +1,93 @@
+"""Keeps a sweep away from objects that a live process uses and that no log names yet."""
+
+import fcntl
+import os
+import tempfile
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+
+class Leases:
+    """A writer lists its objects in a file that it keeps locked, so the list ends when the writer does."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._thread = threading.local()
+        self._mutex = threading.Lock()
+        self._lines: set[str] = set()
+        self._file: int | None = None
+
+    def writing(self) -> AbstractContextManager[None]:
+        """No sweep runs meanwhile. Writers do not wait for each other."""
+        return self._locked(fcntl.LOCK_SH)
+
+    def sweeping(self) -> AbstractContextManager[None]:
+        """Nobody else writes or sweeps meanwhile. It cannot begin inside `writing`."""
+        return self._locked(fcntl.LOCK_EX)
+
+    def hold(self, ref: str, *, tree: bool = False) -> None:
+        """Call it inside `writing`. Holding a tree holds all that is in it."""
+        line = _line(ref, tree)
+        with self._mutex:
+            if line in self._lines:
+                return
+            if self._file is None:
+                self._file, _ = tempfile.mkstemp(suffix=".lease", dir=self._folder)
+                self._close = weakref.finalize(self, os.close, self._file)
+                fcntl.flock(self._file, fcntl.LOCK_EX)
+            data = line.encode()
+            while data:
+                data = data[os.write(self._file, data) :]
+            self._lines.add(line)
+
+    def holds(self, ref: str, *, tree: bool = False) -> bool:
+        return _line(ref, tree) in self._lines
+
+    def release(self) -> None:
+        """Lets go of everything, as the end of the process does."""
+        with self._mutex:
+            if self._file is not None:
+                self._close()
+            self._file = None
+            self._lines.clear()
+
+    def held(self) -> tuple[set[str], set[str]]:
+        """The trees and the other objects that live writers hold. Call it inside `sweeping`."""
+        refs: dict[str, set[str]] = {"tree": set(), "blob": set()}
+        for path in self._folder.glob("*.lease"):
+            with path.open() as file:
+                try:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    for line in file:
+                        kind, _, ref = line.strip().partition(" ")
+                        refs.get(kind, set()).add(ref)
+                else:
+                    path.unlink()
+        return refs["tree"], refs["blob"]
+
+    @contextmanager
+    def _locked(self, mode: int) -> Iterator[None]:
+        if outer := getattr(self._thread, "mode", None):
+            if (outer, mode) == (fcntl.LOCK_SH, fcntl.LOCK_EX):
+                raise RuntimeError("A sweep cannot begin inside a write.")
+            yield
+            return
+        self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        lock = os.open(self._folder / "lock", os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            fcntl.flock(lock, mode)
+            self._thread.mode = mode
+            yield
+        finally:
+            self._thread.mode = None
+            os.close(lock)
+
+
+def _line(ref: str, tree: bool) -> str:
+    # The line break comes first, so that a line cut short by a full disk cannot spoil the next one.
+    return f"\n{'tree' if tree else 'blob'} {ref}"

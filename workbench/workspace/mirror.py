@@ -1,0 +1,152 @@
+"""Turns trees back into folders.
+
+Build tools compare mtimes, which no tree holds. So pass `Snapshotter.stamps()`: a file whose bytes equal the
+workspace's then gets that file's time, and is as fresh or as stale against the build outputs as it really is.
+Any other file, and with no stamps every file that is written, gets the present time, and so is built again.
+"""
+
+import os
+import shutil
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from workbench.api.workplace import WorkplaceError
+from workbench.store.objects import CHUNK, MissingObject, ObjectStore
+from workbench.workspace.removal import open_folder, remove_at, remove_tree
+from workbench.workspace.scan import OPEN_FOLDER
+from workbench.workspace.statcache import Stamps
+from workbench.workspace.trees import Entry, read_tree
+
+__all__ = ["Mirror", "remove_tree", "restore"]
+
+
+class Mirror:
+    """A folder that nothing else writes to. A note beside it, `<folder>.tree`, says which tree it holds."""
+
+    def __init__(self, objects: ObjectStore, folder: Path) -> None:
+        self._objects = objects
+        self.folder = folder
+        self._note = folder.with_name(f"{folder.name}.tree")
+        self._times: dict[str, int] = {}
+
+    def sync(self, tree: str, stamps: Stamps | None = None) -> None:
+        """Large files and rebuildable folders are not in a tree, and nothing stands in their place."""
+        with _explained(self.folder):
+            held = self._held()
+            if held == tree and stamps is None:
+                return
+            self._note.unlink(missing_ok=True)  # so that a crash from here on leads to a fresh start
+            if held is None or not self._update(held, tree, stamps):
+                self._times.clear()
+                remove_tree(self.folder)
+                self.folder.mkdir(parents=True)
+                _Writer(self._objects, stamps, self._times).write(self.folder, None, tree)
+            self._note.write_text(f"{tree} {_boot()}")
+
+    def _held(self) -> str | None:
+        try:
+            tree, _, boot = self._note.read_text(errors="replace").partition(" ")
+        except FileNotFoundError:
+            return None
+        # The files are never forced to the disk, so they are not trusted after a restart of the machine.
+        return tree if boot == _boot() and self.folder.is_dir() and not self.folder.is_symlink() else None
+
+    def _update(self, held: str, tree: str, stamps: Stamps | None) -> bool:
+        try:
+            _Writer(self._objects, stamps, self._times).write(self.folder, held, tree)
+        except (OSError, MissingObject):  # the folder was disturbed, or its old tree was swept
+            return False
+        return True
+
+
+def restore(objects: ObjectStore, tree: str, into: Path, stamps: Stamps | None = None) -> None:
+    """`into` is an empty folder, or does not exist yet."""
+    with _explained(into):
+        into.mkdir(parents=True, exist_ok=True)
+        if os.listdir(into):
+            raise WorkplaceError(f"{into} is not empty. Choose an empty folder.")
+        _Writer(objects, stamps, {}).write(into.resolve(), None, tree)
+
+
+class _Writer:
+    """Creates only new names, inside open folders, so no link can lead a write elsewhere."""
+
+    def __init__(self, objects: ObjectStore, stamps: Stamps | None, times: dict[str, int]) -> None:
+        self._objects = objects
+        self._stamps = stamps
+        self._times = times  # the mtimes that the files are known to have
+        self._now = time.time_ns()
+
+    def write(self, root: Path, before: str | None, after: str) -> None:
+        folder = os.open(root, OPEN_FOLDER)
+        try:
+            self._fill(folder, before, after, "")
+        finally:
+            os.close(folder)
+
+    def _fill(self, folder: int, before: str | None, after: str, prefix: str) -> None:
+        new = read_tree(self._objects, after)
+        old = new if before == after else read_tree(self._objects, before) if before else {}
+        for name in old.keys() - new.keys():
+            remove_at(folder, name)
+        for name, entry in new.items():
+            was, path = old.get(name), prefix + name
+            if was and was != entry and not was.kind == entry.kind == "folder":
+                remove_at(folder, name)
+                was = None
+            if entry.kind == "folder" and (was != entry or self._stamps is not None):
+                self._folder(folder, name, was, entry, path)
+            elif entry.kind == "file" and was is None:
+                self._file(folder, name, entry, path)
+            elif entry.kind == "file" and self._stamps is not None:
+                self._date(folder, name, entry, path)
+            elif entry.kind == "link" and was is None:
+                os.symlink(entry.ref, name, dir_fd=folder)
+
+    def _folder(self, parent: int, name: str, was: Entry | None, entry: Entry, path: str) -> None:
+        if was is None:
+            os.mkdir(name, 0o700, dir_fd=parent)
+        folder = open_folder(parent, name)
+        try:
+            self._fill(folder, was.ref if was else None, entry.ref, f"{path}/")
+            if stat.S_IMODE(os.fstat(folder).st_mode) != entry.mode:
+                os.fchmod(folder, entry.mode)
+        finally:
+            os.close(folder)
+
+    def _file(self, folder: int, name: str, entry: Entry, path: str) -> None:
+        created = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder)
+        with open(created, "wb") as file, self._objects.open(entry.ref) as source:
+            shutil.copyfileobj(source, file, CHUNK)
+            # The copy may have another owner, whose rights it must not hand out.
+            os.fchmod(created, entry.mode & ~(stat.S_ISUID | stat.S_ISGID))
+        self._times.pop(path, None)
+        self._date(folder, name, entry, path)
+
+    def _date(self, folder: int, name: str, entry: Entry, path: str) -> None:
+        known = self._stamps.get(path) if self._stamps else None
+        changed = known.changed_ns if known and known.ref == entry.ref else self._now
+        if self._times.get(path) != changed:
+            os.utime(name, ns=(self._now, changed), dir_fd=folder, follow_symlinks=False)
+            self._times[path] = changed
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WorkplaceError(f"Cannot copy a snapshot to {folder}: {error.strerror}. Mend that and retry.") from error
+    except MissingObject as error:
+        raise WorkplaceError(f"Cannot copy a snapshot to {folder}: part of it is gone. {error}") from error
+
+
+def _boot() -> str:
+    with suppress(OSError):
+        return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    import psutil
+
+    return str(round(psutil.boot_time()))

@@ -1,0 +1,57 @@
+"""What is known of each file, so that a snapshot reads only those that changed."""
+
+import json
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+SECOND = 1_000_000_000
+_VERSION = 1
+
+
+class Known(NamedTuple):
+    status: tuple[int, int, int, int]  # size, mtime, ctime, inode
+    settled: bool  # False: it was read so soon after a write that another could have left the same status
+    ref: str
+    size: int
+    changed_ns: int  # the mtime that a copy should have
+
+
+Stamps = Mapping[str, Known]  # by path
+
+
+def status_of(status: os.stat_result) -> tuple[int, int, int, int]:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def learn(before: Known | None, status: os.stat_result, read_at_ns: int, ref: str, size: int) -> Known:
+    # File times move in ticks: some milliseconds, or up to two seconds where they have no fraction.
+    tick = SECOND // 20 if status.st_ctime_ns % SECOND else 3 * SECOND
+    if before is None:
+        changed = status.st_mtime_ns
+    elif (before.ref, before.status[1]) == (ref, status.st_mtime_ns):
+        changed = before.changed_ns
+    else:  # `mv` and `cp -p` bring new bytes with an old mtime, which a build tool would take for no change
+        changed = max(status.st_mtime_ns, status.st_ctime_ns)
+    return Known(status_of(status), status.st_ctime_ns + tick < read_at_ns, ref, size, changed)
+
+
+def load(file: Path) -> dict[str, Known]:
+    """Empty if it is missing or damaged, which only costs time."""
+    try:
+        version, rows = json.loads(file.read_bytes())
+        if version == _VERSION:
+            return {path: Known(tuple(row[0]), *row[1:]) for path, row in rows.items()}
+    except (OSError, ValueError, TypeError, LookupError, AttributeError):
+        pass
+    return {}
+
+
+def save(file: Path, known: Stamps) -> None:
+    part = file.with_name(f"{file.name}.part")
+    with suppress(OSError):
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        part.write_text(json.dumps([_VERSION, known], separators=(",", ":")))
+        part.replace(file)
