@@ -1,0 +1,43 @@
+import codecs
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from workbench.core.encoding import UTF8, WESTERN, decode, detect
+
+TEXT = "café “quoted” costs 5 €\r\nsecond line\n"
+
+
+@pytest.mark.parametrize(
+    "name", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252"]
+)
+def test_text_is_read_as_it_was_saved(name):
+    assert decode(TEXT.encode(name)) == TEXT
+
+
+def test_a_big_endian_mark_is_honoured_for_text_with_no_ascii():
+    assert decode(codecs.BOM_UTF16_BE + "日本語".encode("utf-16-be")) == "日本語"
+
+
+@pytest.mark.parametrize(
+    "data", [b"\0" * 64, b"a\0", b"\x7fELF\x02\x01\x01\0\0\0", bytes(range(256)), bytes(range(1, 256)), b"\xff\xfe\0"]
+)
+def test_binary_data_is_no_text(data):
+    assert decode(data) is None
+
+
+def test_one_stray_byte_does_not_turn_utf_8_into_latin_1():
+    assert decode("größer ".encode() + b"\xff") == "größer \ufffd"
+
+
+def test_a_sample_may_end_inside_a_character():
+    assert detect("abcé".encode()[:-1], whole=False) == UTF8
+    assert detect("abcé".encode()[:-1]) == WESTERN
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.binary())
+def test_any_bytes_come_back_from_the_western_encoding_and_none_break_decoding(data):
+    assert WESTERN.encode(WESTERN.decode(data)) == data
+    (decode(data) or "").encode()
