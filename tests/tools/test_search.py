@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 
@@ -76,6 +77,15 @@ async def test_a_catastrophic_pattern_ends_with_what_was_found(desk, monkeypatch
 @pytest.mark.parametrize("pattern", ["call(", "*", "((a{1000}){1000}){1000}", "(" * 900 + ")" * 900], ids=range(4))
 async def test_a_pattern_that_cannot_be_compiled_is_an_invalid_call(desk, pattern):
     assert (await desk.call("search", pattern=pattern)).outcome == "invalid"
+
+
+@pytest.mark.parametrize("pattern", ["b$", r"^\s*b", r"b(?!\s)", r"\Ab", "^$", r"a\s+b", "[^a]$", "x*", r"b\s*+$"])
+@pytest.mark.parametrize("last", ["", "\n"])
+async def test_each_line_is_matched_alone(desk, pattern, last):
+    lines = ["a", "", " b", "b", "a b c", "ab"]
+    desk.put("f", "\n".join(lines) + last)
+    expected = [f"f:{number}: {line}" for number, line in enumerate(lines, 1) if re.search(pattern, line)]
+    assert await desk.text("search", pattern=pattern) == "\n".join(expected)
 
 
 async def test_a_missing_path_says_so(desk):

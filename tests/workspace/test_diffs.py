@@ -84,6 +84,11 @@ def test_a_huge_repetitive_file_gives_a_bounded_diff(project):
     assert text.endswith("left out …]\n")
 
 
+def test_a_long_line_is_cut_between_words_so_that_no_half_of_a_key_shows(project):
+    before, after = project.take(), project.take({"f": "a " * 995 + "sk-0123456789abcdef\n"})
+    assert file_diff(project.objects, before, after, "f").endswith("a a [… 20 more characters]\n")
+
+
 def test_a_generated_file_does_not_hide_the_edit_beside_it(project):
     before = project.take({"z.py": "old\n"})
     after = project.take({"a.lock": "".join(f"{n}\n" for n in range(9000)), "z.py": "new\n"})

@@ -6,6 +6,7 @@ from workbench.tools.base import ToolError
 
 _LARGEST = 100_000
 _TOKEN = regex.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\{(\d++),?\d*+\}|.", regex.DOTALL)
+_LINE_BOUND = regex.compile(r"\(\?(?![:=]|P<|i[:)])|\(\*|\\[AZzGKDW]|\[\^|[*+?}]\+")
 _GLOB_TOKEN = regex.compile(r"\*\*/|\*+|\[[^\]]+\]|\{[^{}]*\}|.", regex.DOTALL)
 
 
@@ -13,12 +14,17 @@ def compile_pattern(pattern: str) -> regex.Pattern[str]:
     if _unrolled(pattern) > _LARGEST:
         raise ToolError("The counts in `pattern` are too large. Use * or + instead.", "invalid")
     try:
-        return regex.compile(pattern, cache_pattern=False)
+        return regex.compile(pattern, regex.MULTILINE, cache_pattern=False)
     except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
         raise ToolError(
             f"`pattern` is not a regular expression: {error}. Put a backslash before a literal ( [ {{ . * + or ?.",
             "invalid",
         ) from error
+
+
+def needs_single_lines(pattern: str) -> bool:
+    """Whether a search of a whole text could miss, or be far slower to find, what a search of each line finds."""
+    return _LINE_BOUND.search(pattern) is not None
 
 
 def compile_glob(glob: str) -> regex.Pattern[str]:

@@ -14,7 +14,7 @@ from workbench.core.results import ToolResult
 from workbench.core.text import count, redact
 from workbench.tools.base import Tool, ToolContext, ToolError
 from workbench.tools.disk import explained, open_regular
-from workbench.tools.patterns import compile_glob, compile_pattern
+from workbench.tools.patterns import compile_glob, compile_pattern, needs_single_lines
 from workbench.tools.reading import PAGE, visible
 from workbench.workspace.rebuildable import is_rebuildable
 from workbench.workspace.trees import label
@@ -48,7 +48,7 @@ class _Searcher:
         self.deadline = time.monotonic() + SECONDS
         self._context = context
         self._pattern = compile_pattern(call.pattern)
-        self._literal = "" if set(call.pattern) & set(r"\.^$*+?{}[]|()") else call.pattern
+        self._by_line = needs_single_lines(call.pattern)
         self._glob = compile_glob(call.glob or "**")
         self._searched = 0
         self._skipped = 0
@@ -114,15 +114,26 @@ class _Searcher:
             return False
 
     def _in_file(self, path: str) -> Iterator[str]:
-        text = self._text(path)
-        if not text or self._literal not in text:
-            return
-        lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
-        for number, line in enumerate(lines, 1):
-            if self._literal in line and (match := self._pattern.search(line, timeout=self._left(), concurrent=True)):
+        for number, line in self._candidates(self._text(path) or ""):
+            if match := self._pattern.search(line, timeout=self._left(), concurrent=True):
                 begin = max(0, min(match.start() - _WIDTH // 3, len(line) - _WIDTH))
                 part = f"{'…' * (begin > 0)}{line[begin : begin + _WIDTH]}{'…' * (begin + _WIDTH < len(line))}"
                 yield f"{redact(label(path), self._context.secrets)}:{number}: {visible(part)}"
+
+    def _candidates(self, text: str) -> Iterator[tuple[int, str]]:
+        """Numbered lines that may match. One search of the whole text costs far less than one of each line."""
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        number, at = 1, 0
+        while at < len(text):
+            if not self._by_line:
+                if not (match := self._pattern.search(text, at, timeout=self._left(), concurrent=True)):
+                    return
+                number += text.count("\n", at, match.start())
+                at = text.rfind("\n", 0, match.start()) + 1
+            end = text.find("\n", at) % (len(text) + 1)  # the last line may have no end
+            if at < len(text):
+                yield number, text[at:end]
+            number, at = number + 1, end + 1
 
     def _text(self, path: str) -> str | None:
         with open_regular(self._context.files.resolve_read(path)) as file:

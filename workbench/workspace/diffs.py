@@ -1,6 +1,7 @@
 """What differs between two snapshots."""
 
 import re
+import string
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -13,7 +14,9 @@ from workbench.workspace.trees import LARGEST_TEXT, Entry, children, find, label
 
 FILE_LIMIT = 200_000
 _LONGEST_LINE = 2_000
+_MOST_LINES = 200_000
 _SMALLEST_SHARE = 600
+_WORD = f"{string.ascii_letters}{string.digits}-_+/=."
 _LINE = re.compile("[^\n]*\n|[^\n]+")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -125,9 +128,8 @@ def _side(objects: ObjectStore, entry: Entry | None) -> _Side:
         return _Side(f"a link to {label(entry.ref)}")
     if entry.kind != "file":
         return _Side("a file too large to store" if entry.kind == "large" else "unreadable")
-    if entry.size > LARGEST_TEXT:
+    if entry.size > LARGEST_TEXT or (data := objects.get(entry.ref)).count(b"\n") > _MOST_LINES:
         return _Side("a file too large to compare")
-    data = objects.get(entry.ref)
     if (encoding := detect(data)) is None:
         return _Side("a binary file")
     what = "text" if encoding == UTF8 else f"{encoding.name} text{' with a BOM' if encoding.bom else ''}"
@@ -140,7 +142,10 @@ def _size(entry: Entry | None) -> str:
 
 def _tame(line: str) -> str:
     if len(line) > _LONGEST_LINE:
-        line = f"{line[:_LONGEST_LINE]}[… {len(line) - _LONGEST_LINE:,} more characters]\n"
+        # Not in the middle of a word, which may be a key that only its whole would get hidden.
+        kept = line[: _LONGEST_LINE - 300] + line[_LONGEST_LINE - 300 : _LONGEST_LINE].rstrip(_WORD)
+        kept = kept if len(kept) > _LONGEST_LINE - 300 else line[:_LONGEST_LINE]
+        line = f"{kept}[… {len(line) - len(kept):,} more characters]\n"
     return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], line)
 
 
