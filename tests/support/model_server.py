@@ -144,8 +144,8 @@ class _Handler(BaseHTTPRequestHandler):
         if fault.kind == "error":
             events.append(wire.error_event(fault))
         self._stream(events, end=fault.kind in ("cut", "error"))
-        if fault.kind == "stall":
-            self.model.closing.wait()
+        while fault.kind == "stall" and not self.model.closing.wait(0.05):
+            self._chunk(": keep-alive")
 
     def _fail(self, wire: ModuleType, fault: Fault) -> None:
         wait = {} if fault.retry_after is None else {"Retry-After": str(fault.retry_after)}
@@ -162,10 +162,13 @@ class _Handler(BaseHTTPRequestHandler):
             if not isinstance(event, str):
                 name = f"event: {event['type']}\n" if "type" in event else ""
                 event = f"{name}data: {json.dumps(event)}"
-            content = f"{event}\n\n".encode()
-            self.wfile.write(b"%x\r\n%s\r\n" % (len(content), content))
+            self._chunk(event)
         if end:
             self.wfile.write(b"0\r\n\r\n")
+
+    def _chunk(self, event: str) -> None:
+        content = f"{event}\n\n".encode()
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(content), content))
 
     def _begin(self, status: int, headers: Mapping[str, str]) -> None:
         self.send_response(status)

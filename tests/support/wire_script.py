@@ -52,7 +52,7 @@ class Say:
 class Fault:
     """`Fault(429, retry_after=2)`, `Fault(400, "prompt is too long")`, `Fault(kind="cut")`.
 
-    "drop" closes the connection unanswered. The other kinds begin a reply, and then "stall" goes silent,
+    "drop" closes the connection unanswered. The other kinds begin a reply, and then "stall" sends only keep-alives,
     "cut" ends the body with no terminal event, "reset" breaks the connection and "error" sends an error event.
     """
 
