@@ -15,7 +15,9 @@ from workbench.core.results import Outcome, ToolResult
 from workbench.core.schema import explain, parameters
 
 if TYPE_CHECKING:
+    from workbench.api.workplace import View
     from workbench.store.objects import ObjectStore
+    from workbench.workspace.site import Site
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
 
@@ -51,6 +53,8 @@ class ToolContext:
     config: RunConfig
     files: FileAccess
     secrets: Sequence[str] = ()  # the values to hide in whatever is shown or stored
+    site: Site | None = None  # where commands run; the file tools do without
+    view: View | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,145 @@
+"""A run's workplace on this machine."""
+
+import asyncio
+import contextlib
+import hashlib
+import uuid
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from workbench.api.workplace import View
+from workbench.core.config import RunConfig
+from workbench.core.messages import Role, ToolCall, ToolSpec
+from workbench.core.results import CheckResult, FileChange, Protection, Snapshot, ToolResult
+from workbench.core.text import one_line, redact
+from workbench.store.home import Home
+from workbench.store.objects import ObjectStore
+from workbench.tools.access import WorldFiles
+from workbench.tools.background import READ_PROCESS, START_PROCESS, STOP_PROCESS
+from workbench.tools.base import Tool, ToolContext
+from workbench.tools.files import FILE_TOOLS
+from workbench.tools.search import SEARCH
+from workbench.tools.shell import READ_OUTPUT, SHELL
+from workbench.workspace import diffs, faults, outline, trees
+from workbench.workspace.site import Site
+from workbench.workspace.snapshots import Snapshotter
+
+Result = TypeVar("Result")
+
+TOOLS: tuple[Tool[Any], ...] = (SHELL, *FILE_TOOLS, SEARCH, READ_OUTPUT, START_PROCESS, READ_PROCESS, STOP_PROCESS)
+
+
+class LocalWorkplace:
+    """Implements `api.workplace.Workplace`. After `close`, it may be prepared and used again."""
+
+    def __init__(
+        self,
+        config: RunConfig,
+        home: Home,
+        run_id: str,
+        objects: ObjectStore,
+        secrets: Callable[[], Sequence[str]] = tuple,
+    ) -> None:
+        self._config, self._home, self._run_id, self._objects, self._secrets = config, home, run_id, objects, secrets
+        self._workspace = Path(config.workspace)
+        self._snapshots = Snapshotter(objects, self._workspace, config.rebuildable, home.scratch(run_id) / "stat-cache")
+        self._site: Site | None = None
+        self._opening = asyncio.Lock()
+        self._scanned = False
+        self._outside = uuid.uuid4().hex  # changes whenever something outside the workspace may have
+
+    async def prepare(self) -> Protection:
+        return (await self._ready()).protection
+
+    def tools(self, role: Role) -> Sequence[ToolSpec]:
+        return [tool.spec for tool in TOOLS if role in tool.roles]
+
+    async def run_tool(self, role: Role, call: ToolCall, view: View | None) -> ToolResult:
+        offered = {tool.name: tool for tool in TOOLS if role in tool.roles}
+        tool = offered.get(call.name)
+        if tool is None:
+            text = f"You have no tool named {one_line(call.name)!r}. Tools for the workspace: {', '.join(offered)}."
+            return ToolResult(outcome="invalid", text=text)
+        if call.broken is not None:
+            text = f"Nothing ran, because the arguments are not a JSON object. Call it as {tool.usage}."
+            return ToolResult(outcome="invalid", text=text)
+        site = await self._ready()
+        if view is None and role != "executor":  # whatever the caller forgot, only the executor gets the real folder
+            view = View((await self.snapshot()).tree, "")
+        if view is None and tool.changes_files:
+            self._outside = uuid.uuid4().hex
+            await self._blocking(lambda: faults.require_space(self._workspace))
+        with faults.explained(self._workspace):
+            if view:
+                await self._know_live_folders()
+            async with site.views_in_use if view else contextlib.nullcontext():
+                secrets = tuple(self._secrets())
+                files = WorldFiles(await site.world(view), site.layout.empty_folder)
+                context = ToolContext(self._objects, self._config, files, secrets, site, view)
+                result = await tool.call(call.arguments, context)
+            if result.images or result.output_ref:
+                await asyncio.to_thread(self._objects.flush)
+        return result.model_copy(update={"text": redact(result.text, secrets)})
+
+    async def run_check(self, command: str, tree: str) -> CheckResult:
+        site = await self._ready()
+        await self._know_live_folders()
+        with faults.explained(self._workspace):
+            return await site.check(command, tree)
+
+    async def snapshot(self) -> Snapshot:
+        snapshot = await self._blocking(self._snapshots.take)
+        self._scanned = True
+        return snapshot
+
+    async def surroundings(self) -> str:
+        await self._know_live_folders()
+        parts = [await self._blocking(self._snapshots.surroundings), *self.background()]
+        if not self._config.sandbox.enabled or self._config.sandbox.writable:
+            parts.append(self._outside)
+        return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:32]
+
+    async def changes(self, before: str, after: str) -> Sequence[FileChange]:
+        return await self._blocking(lambda: diffs.changes(self._objects, before, after))
+
+    async def diff(self, before: str, after: str, limit: int) -> str:
+        return redact(await self._blocking(lambda: diffs.diff(self._objects, before, after, limit)), self._secrets())
+
+    async def outline(self, tree: str, limit: int) -> str:
+        return await self._blocking(lambda: outline.outline(self._objects, tree, limit))
+
+    async def read_text(self, tree: str, path: str) -> str | None:
+        text = await self._blocking(lambda: trees.read_text(self._objects, tree, path))
+        return text and redact(text, self._secrets())
+
+    def background(self) -> Sequence[str]:
+        return [job.line(self._secrets()) for job in self._site.background.running()] if self._site else []
+
+    async def close(self) -> None:
+        async with self._opening:
+            site, self._site = self._site, None
+            if site:
+                with faults.explained(self._workspace):
+                    await site.close()
+
+    async def _ready(self) -> Site:
+        async with self._opening:
+            if self._site is None:
+                parts = (self._config, self._home, self._run_id, self._objects, self._snapshots, self._secrets)
+                self._site = await self._blocking(lambda: Site(*parts))
+                with faults.explained(self._workspace):
+                    await self._site.connect()
+            site = self._site
+        await self._blocking(lambda: faults.require_workspace(self._workspace))
+        await self._blocking(lambda: faults.require_space(self._home.root))
+        return site
+
+    async def _know_live_folders(self) -> None:
+        """A scan finds them, and a restarted worker may not have made one yet."""
+        if not self._scanned:
+            await self.snapshot()
+
+    async def _blocking(self, work: Callable[[], Result]) -> Result:
+        with faults.explained(self._workspace):
+            return await asyncio.to_thread(work)

@@ -1,0 +1,150 @@
+"""The parent of one command. It outlives every descendant, and ends them all when the worker says so or dies.
+
+Run as a script with the standard library alone, since it starts once for each command:
+
+    python -I -S keeper.py LINE_FD ORDERS_FD
+
+The line is a socket. Its closing is the order to stop; the answer on it is "EXIT_CODE LEFT_BEHIND".
+"""
+
+import contextlib
+import marshal
+import os
+import select
+import signal
+import sys
+import time
+
+_PATIENCE = 0.25  # for children to finish by themselves, and again after SIGTERM
+_SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 36, 38
+_LANDLOCK_CREATE_RULESET, _LANDLOCK_RESTRICT_SELF = 444, 446
+
+
+def _set_up_linux(namespaces: list[int], confined: bool) -> None:
+    import ctypes
+
+    libc, word = ctypes.CDLL(None, use_errno=True), ctypes.c_ulong
+    # Orphans become our children, so neither setsid nor a double fork hides one.
+    libc.prctl(_SET_CHILD_SUBREAPER, word(1), word(0), word(0), word(0))
+    for namespace in namespaces:
+        if libc.setns(namespace, 0):
+            raise OSError(ctypes.get_errno(), "cannot join the run's network")
+        os.close(namespace)
+    if confined:
+        # Abstract sockets (X11, some buses) belong to the network, so no mount hides them. Needs Linux 6.12.
+        scope = (ctypes.c_uint64 * 3)(0, 0, 1)
+        rules = libc.syscall(word(_LANDLOCK_CREATE_RULESET), scope, word(ctypes.sizeof(scope)), word(0))
+        if rules >= 0:
+            libc.prctl(_SET_NO_NEW_PRIVS, word(1), word(0), word(0), word(0))
+            libc.syscall(word(_LANDLOCK_RESTRICT_SELF), word(rules), word(0))
+            os.close(rules)
+
+
+def _descendants() -> dict[int, bytes]:
+    """The living ones, with their names. Empty where there is no /proc, and the process group must do."""
+    children: dict[int, list[tuple[int, bytes, bool]]] = {}
+    for entry in filter(str.isdigit, os.listdir("/proc") if sys.platform == "linux" else ()):
+        with contextlib.suppress(OSError, ValueError), open(f"/proc/{entry}/stat", "rb") as file:
+            name, _, rest = file.read().partition(b"(")[2].rpartition(b")")
+            state, parent, *fields = rest.split()
+            alive = state != b"Z" or fields[15] != b"1"  # a dead main thread may leave others running
+            children.setdefault(int(parent), []).append((int(entry), name, alive))
+    found, parents = {}, [os.getpid()]
+    while parents:
+        for pid, name, alive in children.pop(parents.pop(), ()):
+            parents.append(pid)
+            if alive:
+                found[pid] = name
+    return found
+
+
+class _Keeper:
+    def __init__(self, line: int) -> None:
+        self.line = line
+        self.command = 0
+        self.code: int | None = None
+        self.stopping = False
+        self.signals, ring = os.pipe()
+        os.set_blocking(ring, False)
+        signal.set_wakeup_fd(ring, warn_on_full_buffer=False)
+        for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, self._note)
+
+    def _note(self, number: int, _frame: object) -> None:
+        self.stopping |= number != signal.SIGCHLD
+
+    def has_children(self) -> bool:
+        try:
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if ended[0] == self.command:
+                    code = os.waitstatus_to_exitcode(ended[1])
+                    self.code = code if code >= 0 else 128 - code
+        except ChildProcessError:
+            return False
+        return True
+
+    def sleep(self, seconds: float | None) -> None:
+        poll = select.poll()
+        for watched in (self.signals,) if self.stopping else (self.signals, self.line):
+            poll.register(watched, select.POLLIN)
+        for ready, _ in poll.poll(None if seconds is None else seconds * 1000):
+            if ready == self.line:
+                self.stopping = True
+            else:
+                os.read(self.signals, 4096)
+
+    def outlast(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while self.has_children():
+            if (left := deadline - time.monotonic()) <= 0:
+                return False
+            self.sleep(left)
+        return True
+
+    def send(self, number: int) -> None:
+        for target in _descendants() if sys.platform == "linux" else (-self.command,):
+            with contextlib.suppress(OSError):
+                os.kill(target, number)
+
+    def keep(self, linger: bool) -> int:
+        """Returns when nothing runs any more, with the number of processes that the command left behind."""
+        while self.has_children() and not self.stopping and (linger or self.code is None):
+            self.sleep(None)
+        left = 0
+        if not self.stopping and not self.outlast(_PATIENCE):
+            left = sum(name != b"bwrap" for name in _descendants().values())
+        if self.has_children() or sys.platform != "linux":
+            self.send(signal.SIGTERM)  # so that git and the like remove their locks
+            self.outlast(_PATIENCE)
+        for _ in range(200):  # bounded, since a child under sudo cannot be ended
+            if self.outlast(0.005):
+                break
+            self.send(signal.SIGKILL)
+        return left
+
+
+def main() -> None:
+    line = int(sys.argv[1])
+    os.set_inheritable(line, False)
+    with open(int(sys.argv[2]), "rb") as file:
+        orders = marshal.load(file)
+    keeper = _Keeper(line)
+    try:
+        if sys.platform == "linux":
+            _set_up_linux(orders["namespaces"], orders["confined"])
+        os.chdir(orders["folder"])
+        ignored = (signal.SIGPIPE, signal.SIGXFSZ)  # by Python; a pipeline needs them back
+        argv = orders["argv"]
+        keeper.command = os.posix_spawn(argv[0], argv, orders["environment"], setsid=True, setsigdef=ignored)
+    except (OSError, ValueError) as error:
+        print(error, file=sys.stderr, flush=True)
+        keeper.code, left = 126, 0
+    else:
+        left = keeper.keep(orders["linger"])
+    with contextlib.suppress(OSError):
+        os.write(line, f"{137 if keeper.code is None else keeper.code} {left}".encode())
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,165 @@
+"""Decides what each role sees and may write. Everything here blocks."""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from workbench.core.config import RunConfig
+from workbench.workspace import private, toolchain
+from workbench.workspace.environment import blank_secrets
+from workbench.workspace.sandbox import Sandbox
+from workbench.workspace.toolchain import REPLACED, within
+from workbench.workspace.world import Mount, World
+
+# Nobody is there to answer a prompt, quit a pager or close an editor.
+_UNATTENDED = {
+    **dict.fromkeys(("PAGER", "GIT_PAGER", "MANPAGER"), "cat"),
+    **dict.fromkeys(("EDITOR", "VISUAL", "GIT_EDITOR"), "true"),
+    "GIT_TERMINAL_PROMPT": "0",
+    "DEBIAN_FRONTEND": "noninteractive",
+    "PYTHONUNBUFFERED": "1",
+    "TERM": "dumb",
+}
+_LARGEST_SETTINGS = 1 << 18
+_ROOT = Path("/")
+_SYSTEM = (Mount(Path("/proc"), "system"), Mount(Path("/dev"), "system"))
+
+
+class Layout:
+    def __init__(self, config: RunConfig, home: Path, scratch: Path, sandbox: Sandbox) -> None:
+        self.sandbox, self.workspace, self.scratch = sandbox, Path(config.workspace), scratch
+        self._home = home
+        self._writable = tuple(map(Path, config.sandbox.writable))
+        defaults = {"PATH": f"/usr/local/bin:{os.defpath}", "HOME": private.account_home()}
+        self._environment = defaults | config.environment | _UNATTENDED
+        self.empty_folder, self._empty_file = scratch / "empty", scratch / "nothing"
+        self.empty_folder.mkdir(exist_ok=True)
+        self._empty_file.write_bytes(b"")
+
+    def live(self) -> World:
+        """The whole machine. Only the file tools keep out of its private places."""
+        return self._guarded(World([Mount.same(_ROOT, "write"), *_SYSTEM], self.workspace, self._environment))
+
+    def executor(self, own_caches: Path | None = None) -> World:
+        """A command that runs beside others needs `own_caches`, since two overlays cannot share their writes."""
+        if self.sandbox.level == "off":
+            return self.live()
+        files = [Mount.same(folder, "write") for folder in (*self._extra(), self.workspace)]
+        if self.sandbox.level == "copy":
+            return self._unconfined(files, self.workspace, self.scratch)
+        caches = own_caches if own_caches and self.sandbox.overlays else self.scratch / "cache"
+        return self._confined(files, self.scratch, caches, skip=(self.workspace, *self._writable))
+
+    def view(self, files: Sequence[Mount], own: Path) -> World:
+        """`files` stand in for the workspace, and all else that is written goes to `own`."""
+        if self.sandbox.level == "copy":
+            copy = files[0].layers[0]
+            return self._unconfined([*files, Mount.same(copy, "write")], copy, own)
+        extra = [Mount.same(folder, "read") for folder in self._extra() if not within(folder, self.workspace)]
+        return self._confined([*extra, *files], own, own / "cache", skip=(self.workspace,))
+
+    def _extra(self) -> list[Path]:
+        # One that has become a link leads somewhere that the person did not choose.
+        return [folder for folder in self._writable if folder.is_dir() and folder.resolve() == folder]
+
+    def _unconfined(self, files: Sequence[Mount], folder: Path, own: Path) -> World:
+        temporary = _made(own / "tmp")
+        environment = {
+            name: os.pathsep.join(
+                f"{folder}{part[len(str(self.workspace)) :]}" if f"{part}/".startswith(f"{self.workspace}/") else part
+                for part in value.split(os.pathsep)
+            )
+            for name, value in self._environment.items()
+        }
+        mounts = [Mount.same(_ROOT, "read"), *_SYSTEM, Mount.same(temporary, "write"), *files]
+        return self._guarded(World(mounts, folder, environment | {"TMPDIR": str(temporary)}))
+
+    def _confined(self, files: Sequence[Mount], own: Path, caches: Path, skip: tuple[Path, ...]) -> World:
+        environment = {
+            name: value for name, value in self._environment.items() if name not in ("TMPDIR", "TMP", "TEMP")
+        }
+        needed, real_paths = toolchain.programs(environment, self.workspace)
+        inherited = None if caches == self.scratch / "cache" else self.scratch / "cache"
+        cached, moved = toolchain.caches(environment, caches, inherited, overlays=self.sandbox.overlays, skip=skip)
+        secret = (self._home, *private.credentials(self._environment))
+        shown = [Mount.same(path, "read") for path in needed if not within(path, *skip, *secret, *(needed - {path}))]
+        chosen = [*shown, *files, *(mount for mount in cached if not within(mount.target, *secret))]
+        mounts = [
+            Mount.same(_ROOT, "read"),
+            *_SYSTEM,
+            Mount(Path("/run"), "blank"),
+            Mount(Path("/tmp"), "write", (_made(own / "tmp"),)),
+            *(Mount(path, "write", (_made(own / "var-tmp"),)) for path in REPLACED[1:2] if _is_real_folder(path)),
+            *_frames(chosen, own),
+            *chosen,
+        ]
+        world = World(mounts, self.workspace, environment | real_paths | moved | {"TMPDIR": "/tmp"})
+        return self._guarded(
+            world, [path for path in private.sockets() if not within(path, self.workspace, *self._writable)]
+        )
+
+    def _guarded(self, world: World, sockets: Sequence[Path] = ()) -> World:
+        chosen = (self.workspace, *self._writable)
+        secret = {self._home, *sockets, *(private.credentials(self._environment) - set(chosen))}
+        masks = [Mount(path, "hidden", () if path.is_dir() else (self._empty_file,)) for path in secret]
+        if self.sandbox.level != "off":
+            masks += self._blanked([path for path in private.settings(self._environment) if not within(path, *chosen)])
+        for mask in sorted(masks, key=lambda mount: len(mount.target.parts)):
+            with contextlib.suppress(PermissionError):  # then it is out of the role's reach too
+                place = world.find(mask.target)
+                # The private /tmp may hold something else of the same name, and a view holds a copy.
+                shown = str(mask.target) in place.hosts or within(mask.target, self.workspace)
+                if shown and place.mode is not None and place.path == str(mask.target):
+                    world = world.adding([*self._pins(place.mount, mask.target), mask])
+        return world
+
+    def _pins(self, around: Mount, hidden: Path) -> list[Mount]:
+        """A mount point cannot be renamed. Else moving a parent would bring the hidden place out from its mask."""
+        if around.kind != "write" or around.layers != (around.target,):
+            return []
+        return [Mount.same(folder, "write") for folder in hidden.parents if around.target in folder.parents]
+
+    def _blanked(self, files: Sequence[Path]) -> Iterator[Mount]:
+        for file in files:
+            try:
+                with file.open("rb") as opened:
+                    text = os.fsdecode(opened.read(_LARGEST_SETTINGS))
+            except OSError:
+                continue
+            if (safe := blank_secrets(text)) != text:
+                copy = _made(self.scratch / "settings") / hashlib.sha256(os.fsencode(safe)).hexdigest()[:16]
+                if not copy.exists() or copy.read_bytes() != os.fsencode(safe):
+                    copy.write_bytes(os.fsencode(safe))
+                yield Mount(file, "read", (copy,))
+
+
+def _frames(mounts: Sequence[Mount], own: Path) -> Iterator[Mount]:
+    """Mounts for the folders on the way to one in /tmp, so that no command can put a link in their place.
+
+    The nearest is read-only: a write beside the workspace should fail, not vanish into the private /tmp.
+    """
+    targets = [mount.target for mount in mounts]
+    ways = {
+        folder
+        for target in targets
+        for folder in target.parents
+        if within(folder.parent, *REPLACED[:2]) and not within(folder, *targets)
+    }
+    nearest = ways & {target.parent for target in targets}
+    for folder in ways:
+        if within(folder, *nearest):
+            yield Mount(folder, "blank")
+        else:
+            yield Mount(folder, "write", (_made(own / f"tmp-{hashlib.sha256(bytes(folder)).hexdigest()[:16]}"),))
+
+
+def _is_real_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
+
+
+def _made(folder: Path) -> Path:
+    folder.mkdir(exist_ok=True)
+    folder.chmod(0o700)  # a command that took these rights away would keep every later one from starting
+    return folder

@@ -1,0 +1,144 @@
+"""The files and variables that a role sees. The sandbox is built from it and the file tools walk it, so they agree."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+_MOST_LINKS = 40
+
+Kind = Literal[
+    "read",
+    "write",
+    "overlay",  # writes go to the first layer
+    "hidden",  # something private lies here, and an empty stand-in is shown
+    "blank",  # an empty folder that only holds other mounts
+    "system",  # /proc and /dev, which each command has for itself
+]
+
+
+@dataclass(frozen=True)
+class Mount:
+    target: Path
+    kind: Kind
+    layers: tuple[Path, ...] = ()  # host paths, the top one first
+    work: Path | None = None  # an overlay's work folder
+
+    @classmethod
+    def same(cls, path: Path, kind: Kind) -> "Mount":
+        return cls(path, kind, (path,))
+
+    @classmethod
+    def overlay(cls, target: Path, folder: Path, *lower: Path) -> "Mount":
+        """Keeps what is written in `folder`, whose parent must exist."""
+        upper, work = folder / "upper", folder / "work"
+        if not upper.is_dir():
+            for made in (folder, work, upper):
+                made.mkdir(exist_ok=True)
+            upper.chmod(stat.S_IMODE(lower[0].stat().st_mode) | 0o700)  # the overlay's root takes this mode
+        return cls(target, "overlay", (upper, *lower), work)
+
+
+class Place(NamedTuple):
+    path: str  # as the role names it
+    mount: Mount
+    hosts: tuple[str, ...]  # where it is, or would be, on the host; several for a folder of an overlay
+    mode: int | None  # None: it does not exist
+
+    @property
+    def is_folder(self) -> bool:
+        return self.mode is not None and stat.S_ISDIR(self.mode)
+
+
+class World:
+    def __init__(self, mounts: Iterable[Mount], folder: Path, environment: Mapping[str, str]) -> None:
+        """Of two mounts on one target, the later counts."""
+        self.folder, self.environment = folder, environment
+        self._at = {str(mount.target): mount for mount in mounts}
+        self.mounts = sorted(self._at.values(), key=lambda mount: len(mount.target.parts))
+        self._leading: dict[str, set[str]] = {}  # the names in a folder that lead to a mount
+        for mount in self.mounts:
+            for step in (mount.target, *mount.target.parents)[:-1]:
+                self._leading.setdefault(str(step.parent), set()).add(step.name)
+
+    def adding(self, mounts: Iterable[Mount]) -> "World":
+        return World((*self.mounts, *mounts), self.folder, self.environment)
+
+    def find(self, path: str | Path) -> Place:
+        """Follows links one step at a time, as the kernel would inside the sandbox."""
+        trail = [self._enter("/")]
+        ahead, links = os.path.join(self.folder, path).split("/")[::-1], 0
+        while ahead:
+            name = ahead.pop()
+            if name == "..":
+                del trail[max(len(trail) - 1, 1) :]
+            elif name not in ("", "."):
+                place = self._step(trail[-1], name)
+                if place.mode is None or not stat.S_ISLNK(place.mode):
+                    trail.append(place)
+                    continue
+                if (links := links + 1) > _MOST_LINKS:
+                    raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), str(path))
+                target = os.readlink(place.hosts[0])
+                if target.startswith("/"):
+                    del trail[1:]
+                ahead += target.split("/")[::-1]
+        return trail[-1]
+
+    def children(self, folder: Place) -> dict[str, Place]:
+        names = set(self._leading.get(folder.path, ()))
+        for host in folder.hosts:
+            if not names or os.path.lexists(host):
+                names.update(os.listdir(host))
+        places = {name: self._step(folder, name) for name in sorted(names)}
+        return {name: place for name, place in places.items() if place.mode is not None}
+
+    def _enter(self, path: str) -> Place:
+        mount = self._at[path]
+        hosts = tuple(map(str, mount.layers))
+        return Place(path, mount, hosts, _mode(hosts[0]) if hosts else stat.S_IFDIR)
+
+    def _step(self, parent: Place, name: str) -> Place:
+        path = os.path.join(parent.path, name)
+        if path in self._at:
+            return self._enter(path)
+        hosts = tuple(os.path.join(host, name) for host in parent.hosts)
+        if parent.mount.kind == "overlay":
+            hosts = _merged(hosts)
+        mode = _mode(hosts[0]) if hosts else None
+        if mode is None and path in self._leading:
+            mode = stat.S_IFDIR
+        return Place(path, parent.mount, hosts, mode)
+
+
+def _mode(host: str) -> int | None:
+    try:
+        return os.lstat(host).st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def _merged(layers: tuple[str, ...]) -> tuple[str, ...]:
+    """The layers that an overlay shows of one name: a file hides all below it, and folders merge."""
+    shown: list[str] = []
+    for layer in layers:
+        mode = _mode(layer)
+        if mode is None:
+            continue
+        if not stat.S_ISDIR(mode):
+            deleted = stat.S_ISCHR(mode) and os.lstat(layer).st_rdev == 0
+            return tuple(shown) if shown or deleted else (layer,)
+        shown.append(layer)
+        if _is_opaque(layer):
+            break
+    return tuple(shown)
+
+
+def _is_opaque(folder: str) -> bool:
+    try:
+        return os.getxattr(folder, "user.overlay.opaque") == b"y"
+    except OSError:
+        return False
