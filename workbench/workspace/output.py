@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,17 +45,20 @@ class Log:
     def __init__(self, limit: int = LOG_BYTES) -> None:
         self._limit = limit
         self._kept = bytearray()
+        self._mutex = threading.Lock()  # the event loop adds, and threads read
         self.end = 0
 
     def add(self, chunk: bytes) -> None:
-        self._kept += chunk
-        self.end += len(chunk)
-        del self._kept[: -self._limit]
+        with self._mutex:
+            self._kept += chunk
+            self.end += len(chunk)
+            del self._kept[: -self._limit]
 
     def since(self, position: int, secrets: Sequence[str], *, final: bool) -> tuple[str, int]:
         """The text after `position`, and the next position. Half a character or half a key waits for its rest."""
-        first = self.end - len(self._kept)
-        raw, held = bytes(self._kept[max(position - first, 0) :]), 0
+        with self._mutex:
+            first, end = self.end - len(self._kept), self.end
+            raw, held = bytes(self._kept[max(position - first, 0) :]), 0
         if not final:
             decoder = codecs.getincrementaldecoder("utf-8")("replace")
             ending = decoder.decode(raw[-_PIECE:])
@@ -63,7 +67,7 @@ class Log:
         text = clean(raw[: len(raw) - held], secrets)
         if position < first:
             text = f"[… {first - position:,} earlier bytes not kept …]\n{text[_open_start(text, secrets) :]}"
-        return text, self.end - held
+        return text, end - held
 
 
 @dataclass(frozen=True)
