@@ -6,11 +6,17 @@ from pydantic import Field
 
 from workbench.core.frozen import Frozen
 from workbench.core.messages import Role
-from workbench.core.money import Price
+from workbench.core.money import Price, format_usd
 
 Provider = Literal["anthropic", "openai", "openai-chat", "scripted"]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Autonomy = Literal["ask", "guarded", "full"]
+
+KEY_VARIABLES: dict[Provider, str] = {
+    "anthropic": "ANTHROPIC_API_KEY",
+    "openai": "OPENAI_API_KEY",
+    "openai-chat": "OPENAI_API_KEY",
+}
 
 # Left out of snapshots. Views show the live ones, except for the tool caches, which rebuild themselves.
 TOOL_CACHES = ("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache")
@@ -57,6 +63,12 @@ class Limits(Frozen):
     auditor_seconds: float = 300
     command_seconds: float = 600  # when a call names no time-out
     check_seconds: float = 1800
+
+    def in_words(self) -> str:
+        caps = [f"{self.max_rounds} rounds"]
+        caps += [format_usd(self.max_nano_usd)] if self.max_nano_usd is not None else []
+        caps += [f"{self.max_tokens:,} tokens"] if self.max_tokens is not None else []
+        return ", ".join(caps)
 
     def turn_seconds(self, role: Role) -> float:
         seconds = {"manager": self.manager_seconds, "executor": self.executor_seconds, "auditor": self.auditor_seconds}

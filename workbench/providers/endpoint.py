@@ -4,13 +4,8 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from workbench.api.model import ModelError
-from workbench.core.config import Provider
+from workbench.core.config import KEY_VARIABLES, Provider
 
-KEY_VARIABLES: dict[Provider, str] = {
-    "anthropic": "ANTHROPIC_API_KEY",
-    "openai": "OPENAI_API_KEY",
-    "openai-chat": "OPENAI_API_KEY",
-}
 _DEFAULT_URLS: dict[Provider, str] = {
     "anthropic": "https://api.anthropic.com",
     "openai": "https://api.openai.com/v1",

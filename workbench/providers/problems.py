@@ -3,9 +3,10 @@
 import httpx2
 
 from workbench.api.model import ModelError
+from workbench.core.config import KEY_VARIABLES
 from workbench.core.messages import ProviderProblem
 from workbench.core.text import REDACTED, one_line, redact
-from workbench.providers.endpoint import KEY_VARIABLES, Endpoint
+from workbench.providers.endpoint import Endpoint
 from workbench.providers.failure import Failure
 from workbench.providers.loose import number
 

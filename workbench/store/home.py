@@ -52,6 +52,15 @@ class Home:
     def service_socket(self) -> Path:
         return self.root / "service.sock"
 
+    @property
+    def service_log(self) -> Path:
+        return self.root / "service.log"
+
+    @property
+    def service_stopped(self) -> Path:
+        """Marks a service that was stopped on purpose, which those who are already waiting must not undo."""
+        return self.root / "service.stopped"
+
     def run(self, run_id: str) -> Path:
         return self.runs / run_id
 
@@ -67,3 +76,6 @@ class Home:
 
     def worker_socket(self, run_id: str) -> Path:
         return self.run(run_id) / "worker.sock"
+
+    def worker_log(self, run_id: str) -> Path:
+        return self.run(run_id) / "worker.log"

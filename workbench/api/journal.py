@@ -1,0 +1,51 @@
+"""What the engine needs from storage and from the process that hosts it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from workbench.api.model import Model
+from workbench.core.commands import Command
+from workbench.core.config import ModelChoice
+from workbench.core.events import Record
+from workbench.core.messages import Delta
+from workbench.core.state import State
+
+
+class Journal(Protocol):
+    def append(self, records: Sequence[Record], state: State) -> None:
+        """Durably, and all or nothing."""
+
+    def records(self, after: int) -> Iterator[Record]: ...
+
+    def trouble(self) -> str | None:
+        """Why no further work should begin, such as a full disk."""
+
+
+class Objects(Protocol):
+    def put(self, data: bytes) -> str: ...
+
+    def get(self, ref: str) -> bytes: ...
+
+    def flush(self) -> None: ...
+
+
+class Inbox(Protocol):
+    def next(self) -> tuple[str, Command] | None:
+        """The oldest command without a receipt, with its id."""
+
+    def settle(self, command: str, rejection: str | None) -> None: ...
+
+    async def wait(self) -> None:
+        """Returns when a command may have come, and in any case within a second."""
+
+
+class Host(Protocol):
+    async def model(self, choice: ModelChoice) -> Model: ...
+
+    def secrets(self) -> Sequence[str]:
+        """What must never be written down."""
+
+    def show(self, delta: Delta) -> None: ...
+
+    def claim_folder(self) -> str | None:
+        """The id of the run that holds the workspace, or None once this run does."""

@@ -1,0 +1,111 @@
+"""From a model's name to all that a run records about it: server, price and window."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
+
+from workbench.core.config import Effort, ModelChoice, Models, Provider
+from workbench.core.errors import BadInput
+from workbench.core.money import Price
+from workbench.store.settings import Settings
+
+PROVIDERS: dict[Provider, str] = {
+    "anthropic": "Anthropic",
+    "openai": "OpenAI",
+    "openai-chat": "OpenAI-compatible server",
+}
+SMALLEST_WINDOW = 2048
+_URL_VARIABLES = {"anthropic": "ANTHROPIC_BASE_URL", "openai": "OPENAI_BASE_URL", "openai-chat": "OPENAI_BASE_URL"}
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    name: str | None = None  # "provider:name"
+    base_url: str | None = None
+    effort: Effort | None = None
+    price: Price | None = None
+    context_window: int | None = None
+    max_output_tokens: int | None = None
+
+
+def split_name(text: str) -> tuple[Provider, str]:
+    prefix, _, name = (part.strip() for part in text.partition(":"))
+    for provider in PROVIDERS:
+        if provider == prefix.lower() and name:
+            return provider, name
+    problem = f"There is no provider {prefix!r}." if name else f"{text!r} does not name a provider and a model."
+    raise BadInput(f"{problem} Write PROVIDER:NAME, where PROVIDER is one of {', '.join(PROVIDERS)}.")
+
+
+def checked_url(url: str) -> str:
+    try:
+        parts = urlsplit(url.strip())
+        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        usable = False
+    if usable and (parts.username or parts.password or parts.query):
+        raise BadInput("A base URL is stored with the run, so it must hold no password or query. Give a key instead.")
+    if not usable or any(character.isspace() for character in url.strip()):
+        raise BadInput(f"{url!r} is not a server's address, such as http://localhost:11434/v1.")
+    return url.strip()
+
+
+def base_url_of(provider: Provider, settings: Settings, environ: Mapping[str, str]) -> str | None:
+    saved = settings.providers.get(provider)
+    return environ.get(_URL_VARIABLES[provider]) or (saved.base_url if saved else None)
+
+
+def resolve_model(spec: ModelSpec, settings: Settings, environ: Mapping[str, str]) -> ModelChoice:
+    from workbench.providers.prices import known_context_window, known_price
+
+    provider, name = split_name(spec.name or "")
+    url = spec.base_url or base_url_of(provider, settings, environ)
+    url = checked_url(url) if url else None
+    if spec.context_window is not None and spec.context_window < SMALLEST_WINDOW:
+        raise BadInput(
+            f"A context window of {spec.context_window} tokens is too small; the least is {SMALLEST_WINDOW}."
+        )
+    if spec.max_output_tokens is not None and spec.max_output_tokens < 16:
+        raise BadInput(f"An output limit of {spec.max_output_tokens} tokens is too small; the least is 16.")
+    price = spec.price
+    if price is None and (saved := settings.prices.get(f"{provider}:{name}")):
+        cached = saved.input if saved.cached is None else saved.cached
+        price = Price(input=saved.input, output=saved.output, cached=cached, cache_write=saved.cache_write)
+    choice = ModelChoice(
+        provider=provider,
+        name=name,
+        base_url=url,
+        effort=spec.effort,
+        price=price or known_price(provider, name, url),
+        context_window=spec.context_window or known_context_window(provider, name, url),
+    )
+    # Reasoning counts as output, and at these efforts it can fill the usual limit by itself.
+    usual = choice.max_output_tokens * (4 if spec.effort in ("high", "xhigh", "max") else 1)
+    return choice.model_copy(update={"max_output_tokens": spec.max_output_tokens or usual})
+
+
+def resolve_models(
+    main: ModelSpec, roles: Mapping[str, ModelSpec | None], settings: Settings, environ: Mapping[str, str]
+) -> Models:
+    split_name(main.name or "")
+    chosen = {
+        role: resolve_model(inherit(spec or ModelSpec(), main), settings, environ)
+        for role, spec in roles.items()
+        if role != "fallback" or (spec and spec.name)
+    }
+    return Models(**chosen)
+
+
+def inherit(spec: ModelSpec, main: ModelSpec) -> ModelSpec:
+    """A role takes the main model's server if it has the same provider, and its price if it is the same model."""
+    spec = replace(spec, name=spec.name or main.name, effort=spec.effort or main.effort)
+    own, others = split_name(spec.name or ""), split_name(main.name or "")
+    if own[0] == others[0]:
+        spec = replace(spec, base_url=spec.base_url or main.base_url)
+    if own == others:
+        spec = replace(spec, price=spec.price or main.price)
+    return replace(
+        spec,
+        context_window=main.context_window if spec.context_window is None else spec.context_window,
+        max_output_tokens=main.max_output_tokens if spec.max_output_tokens is None else spec.max_output_tokens,
+    )

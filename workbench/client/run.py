@@ -1,0 +1,139 @@
+"""One run: read it, steer it, wait for it."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import cached_property
+
+from workbench.client.link import Link
+from workbench.core import commands
+from workbench.core.commands import Caps, Command
+from workbench.core.errors import BadInput, WorkbenchError
+from workbench.core.results import FileChange
+from workbench.core.state import State
+from workbench.core.summary import Summary, summarise
+from workbench.core.text import redact
+from workbench.store.locks import owner
+from workbench.store.log_reader import LogReader
+from workbench.store.objects import ObjectStore
+
+_POLL_SECONDS = 0.03
+_EXIT_SECONDS = 5.0
+_MOST_REVIVALS = 5
+
+
+class Run:
+    """Its methods block, and may be called from any thread."""
+
+    def __init__(self, run_id: str, link: Link) -> None:
+        self.id = run_id
+        self.link = link
+        self.log = LogReader(link.home.log(run_id))
+        self._state: State | None = None
+        self._folding = threading.Lock()
+
+    def close(self) -> None:
+        self.log.close()
+
+    def state(self) -> State:
+        """The present. Only events that are new since the last call are folded."""
+        with self._folding:
+            self._state = self.log.state(known=self._state)
+            return self._state
+
+    def summary(self) -> Summary:
+        seen = self.link.present(summarise(self.id, self.state()))
+        if seen.interrupted and self.log.last_seq() != seen.last_seq:
+            return self.summary()  # its worker wrote its last event and left, between the two looks
+        return seen
+
+    @cached_property
+    def objects(self) -> ObjectStore:
+        return ObjectStore(self.link.home.objects)
+
+    def changes(self, before: str | None = None, after: str | None = None) -> list[FileChange]:
+        """Between two snapshots; by default the run's first and latest."""
+        from workbench.workspace import diffs
+
+        before, after = before or self.state().first_tree, after or self.state().tree
+        return diffs.changes(self.objects, before, after) if before and after else []
+
+    def diff(self, before: str, after: str, path: str | None = None, limit: int = 200_000) -> str:
+        from workbench.workspace import diffs
+
+        if path is None:
+            return diffs.diff(self.objects, before, after, limit)
+        return diffs.file_diff(self.objects, before, after, path, limit)
+
+    def pause(self) -> None:
+        self.send(commands.Pause())
+
+    def resume(self, caps: Caps | None = None) -> None:
+        self.send(commands.Resume(caps=caps or Caps()))
+
+    def stop(self) -> None:
+        self.send(commands.Stop())
+
+    def answer(self, text: str) -> None:
+        self.send(commands.AnswerQuestion(text=commands.message(text, "answer")))
+
+    def follow_up(self, text: str, caps: Caps | None = None) -> None:
+        self.send(commands.FollowUp(text=commands.message(text, "follow-up"), caps=caps or Caps()))
+
+    def send(self, command: Command) -> None:
+        """Returns once the command is applied. Raises BadInput if it is rejected."""
+        state = self.state()
+        if state.ended and not self.link.control.next_command(self.id) and not commands.events_for(state, command):
+            return  # no need to start processes for nothing
+        command_id, revivals = self.post(command), 0
+        while (receipt := self.link.control.receipt(command_id)) is None:
+            time.sleep(_POLL_SECONDS)
+            if self.link.control.receipt(command_id) is None:
+                revivals += self._mind_the_service(revivals)
+        if receipt.rejection is not None:
+            raise BadInput(receipt.rejection)
+
+    def post(self, command: Command) -> str:
+        """Queues the command, and sees to it that a worker will come."""
+        self.link.hand_over_keys(self.id)
+        self.link.control.set_fault(self.id, None)
+        command_id = self.link.control.send(self.id, redact(command.model_dump_json(), self.link.keys.values()))
+        self.link.ring(self.id)
+        return command_id
+
+    def wait(self, timeout: float | None = None, on_poll: Callable[[Summary], None] | None = None) -> Summary:
+        """Until the run ends or needs a person, or `timeout` seconds have passed."""
+        deadline, waiting = None if timeout is None else time.monotonic() + timeout, False
+        while True:
+            summary = self.summary()
+            if on_poll:
+                on_poll(summary)
+            stopped_meanwhile = waiting and self.link.home.service_stopped.exists()
+            if summary.interrupted and summary.reason == "paused" and not stopped_meanwhile:
+                self.send(commands.Attend())
+            elif not summary.going:
+                return self._without_worker() if summary.ended else summary
+            elif deadline is not None and time.monotonic() >= deadline:
+                return summary
+            waiting = True
+            time.sleep(_POLL_SECONDS)
+
+    def _without_worker(self) -> Summary:
+        deadline = time.monotonic() + _EXIT_SECONDS
+        while (summary := self.summary()).worker_pid and summary.ended and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS / 3)
+        return summary
+
+    def _mind_the_service(self, revivals: int) -> bool:
+        """Whether it had to be started again."""
+        home = self.link.home
+        if owner(home.worker_lock(self.id)):
+            return False
+        if (entry := self.link.control.run(self.id)) and entry.fault:
+            raise WorkbenchError(entry.fault)
+        if owner(home.service_lock):
+            return False
+        if revivals >= _MOST_REVIVALS:
+            raise WorkbenchError(f"The background service keeps stopping. See {home.service_log}.")
+        self.link.hand_over_keys(self.id)
+        return True

@@ -1,0 +1,43 @@
+"""Ends the background processes of a home, leaving every run ready to go on."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from workbench.store.home import Home
+from workbench.store.locks import owner
+
+_PATIENCE = 20.0
+
+
+def stop_all(home: Home) -> int:
+    if not home.runs.is_dir():
+        return 0
+    home.service_stopped.touch()
+    # The service goes first, or it would start the workers again.
+    return _end([home.service_lock]) + _end([home.worker_lock(run.name) for run in home.runs.iterdir()])
+
+
+def _end(locks: list[Path]) -> int:
+    processes = []
+    for pid in filter(None, map(owner, locks)):
+        with suppress(psutil.NoSuchProcess):
+            processes.append(psutil.Process(pid))
+            processes[-1].terminate()
+    deadline = time.monotonic() + _PATIENCE
+    while left := [process for process in processes if _alive(process)]:
+        if time.monotonic() > deadline:
+            for process in left:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+        time.sleep(0.02)
+    return len(processes)
+
+
+def _alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

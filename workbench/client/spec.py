@@ -1,0 +1,108 @@
+"""What a person asks for, checked and completed into a run's configuration."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from workbench.client.models import ModelSpec, resolve_models
+from workbench.core.commands import message
+from workbench.core.config import REBUILDABLE, Autonomy, Limits, RunConfig, SandboxConfig
+from workbench.core.errors import BadInput
+from workbench.store.home import Home
+from workbench.store.settings import Settings
+from workbench.workspace.environment import recordable
+
+__all__ = ["ModelSpec", "RunSpec", "build_config", "workspace_folder"]
+
+
+@dataclass(frozen=True)
+class RunSpec:
+    goal: str
+    workspace: str | Path
+    model: ModelSpec | str
+    manager: ModelSpec | None = None  # what a role leaves out comes from `model`
+    executor: ModelSpec | None = None
+    auditor: ModelSpec | None = None
+    fallback: ModelSpec | None = None
+    constraints: Sequence[str] = ()
+    checks: Sequence[str] = ()
+    autonomy: Autonomy = "guarded"
+    limits: Limits = field(default_factory=Limits)
+    sandbox: bool = True
+    network: bool = True
+    writable: Sequence[str | Path] = ()
+    rebuildable: Sequence[str] = REBUILDABLE
+
+
+def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping[str, str]) -> RunConfig:
+    goal, workspace = message(spec.goal, "goal"), workspace_folder(spec.workspace, home)
+    main = ModelSpec(spec.model) if isinstance(spec.model, str) else spec.model
+    roles = {"manager": spec.manager, "executor": spec.executor, "auditor": spec.auditor, "fallback": spec.fallback}
+    models = resolve_models(main, roles, settings, environ)
+    for name, value in spec.limits:
+        if value is not None and value <= 0:
+            raise BadInput(f"The limit {name.replace('nano_', '').replace('_', '-')} must be above zero.")
+    for model in models.all():
+        if spec.limits.max_nano_usd is not None and model.price is None:
+            raise BadInput(
+                f"The price of {model.id} is unknown, so a money cap cannot be kept. "
+                "Give it with --price IN,OUT,CACHED (USD per million tokens), or cap tokens instead."
+            )
+    if not spec.sandbox and not spec.network:
+        raise BadInput("The network cannot be turned off without the sandbox.")
+    for name in spec.rebuildable:
+        if not name or "/" in name or name in (".", "..", ".git"):
+            raise BadInput(f"{name!r} cannot be a rebuildable folder. Give a plain name, such as node_modules.")
+    return RunConfig(
+        goal=goal,
+        workspace=str(workspace),
+        models=models,
+        constraints=tuple(dict.fromkeys(message(text, "constraint") for text in spec.constraints)),
+        checks=tuple(dict.fromkeys(message(text, "check") for text in spec.checks)),
+        autonomy=spec.autonomy,
+        limits=spec.limits,
+        sandbox=SandboxConfig(
+            enabled=spec.sandbox,
+            network=spec.network,
+            writable=tuple(str(_writable(folder, home)) for folder in spec.writable),
+        ),
+        rebuildable=tuple(spec.rebuildable),
+        environment=recordable(environ),
+    )
+
+
+def workspace_folder(given: str | Path, home: Home) -> Path:
+    folder = _folder(given, "workspace")
+    if Path.home().resolve().is_relative_to(folder):
+        raise BadInput(
+            f"{folder} cannot be a workspace: it is or holds your home folder, and the agent could change "
+            "all of it, credentials too, while every step copied it. Choose a project's folder."
+        )
+    if home.root.is_relative_to(folder) or folder.is_relative_to(home.root):
+        raise BadInput(f"The workspace {folder} overlaps Workbench's own data in {home.root}. Keep the two apart.")
+    return folder
+
+
+def _writable(given: str | Path, home: Home) -> Path:
+    folder = _folder(given, "writable folder")
+    if folder.is_relative_to(home.root) or folder == folder.parent:
+        raise BadInput(f"{folder} cannot be made writable. For work on the whole machine, turn the sandbox off.")
+    return folder
+
+
+def _folder(given: str | Path, what: str) -> Path:
+    if not str(given).strip():
+        raise BadInput(f"Choose a folder as the {what}.")
+    try:
+        folder = Path(os.path.expanduser(given)).resolve(strict=True)
+        str(folder).encode()
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise BadInput(f"The {what} {given} does not exist.") from error
+    except (OSError, ValueError, RuntimeError) as error:
+        raise BadInput(f"The {what} {str(given)!r} cannot be used: {error}") from error
+    if not folder.is_dir():
+        raise BadInput(f"The {what} {given} is not a folder.")
+    if not os.access(folder, os.R_OK | os.X_OK):
+        raise BadInput(f"The {what} {given} cannot be read.")
+    return folder

@@ -1,0 +1,112 @@
+"""A home and its runs."""
+
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from workbench.client import shutdown
+from workbench.client.link import Link
+from workbench.client.run import Run
+from workbench.client.spec import RunSpec, build_config
+from workbench.core.commands import Attend
+from workbench.core.config import KEY_VARIABLES, RunConfig
+from workbench.core.errors import BadInput, WorkbenchError
+from workbench.core.events import Record, RunCreated
+from workbench.core.fold import fold
+from workbench.core.redaction import cleaned
+from workbench.core.summary import Summary, summarise
+from workbench.store import keys
+from workbench.store.home import Home
+from workbench.store.settings import Settings, load_settings
+
+
+class Workbench:
+    """Its methods block, and may be called from any thread."""
+
+    def __init__(self, home: Home | None = None, environ: Mapping[str, str] | None = None) -> None:
+        self.home = home or Home.default()
+        self.link = Link(self.home, dict(os.environ if environ is None else environ))
+
+    def settings(self) -> Settings:
+        return load_settings(self.home)
+
+    def start(self, spec: RunSpec) -> Run:
+        """Raises BadInput, having made nothing, if the run cannot start as asked."""
+        run = self.create(spec)
+        run.post(Attend())
+        return run
+
+    def create(self, spec: RunSpec) -> Run:
+        """A run that no worker serves yet."""
+        config = build_config(spec, self.home, self.settings(), self.link.environ)
+        known = list(self.link.keys.values())
+        for model in config.models.all():
+            if key := keys.find(model.provider, model.base_url, self.link.keys):
+                known.append(key)
+            elif not model.base_url:
+                variable = KEY_VARIABLES[model.provider]
+                raise BadInput(f"There is no key for {model.id}. Set {variable}, or save one in the window's settings.")
+        return self._create(config, known)
+
+    def start_demo(self, *, watched: bool = False) -> Run:
+        """`watched`: a person looks on, so the scripted model takes its time."""
+        from workbench.demo.setup import demo_config
+
+        run = self._create(demo_config(self.link.environ, watched=watched), [])
+        run.post(Attend())
+        return run
+
+    def runs(self) -> list[Summary]:
+        """Newest first, from the index, which may lag a working run by a second."""
+        summaries = []
+        for entry in self.link.control.runs():
+            try:
+                summary = Summary.model_validate_json(entry.summary)
+            except ValidationError:
+                continue  # written by another version; the run still opens by its id
+            summaries.append(self.link.present(summary) if entry.going else summary)
+        return summaries
+
+    def run(self, run_id: str) -> Run:
+        """By its id, or by the start of it."""
+        wanted = run_id.strip().lower()
+        if wanted.isalnum() and len(wanted) < 100 and self.home.log(wanted).exists():
+            return Run(wanted, self.link)
+        matches = [entry.id for entry in self.link.control.runs() if wanted and entry.id.startswith(wanted)]
+        if len(matches) > 1:
+            raise BadInput(f"{run_id!r} could be any of these runs: {', '.join(matches[:8])}.")
+        if not matches:
+            raise BadInput(f"There is no run {run_id!r} in {self.home.root}. `workbench list` shows the runs.")
+        return Run(matches[0], self.link)
+
+    def stop_service(self) -> int:
+        """Suspends all work and ends every background process of this home. Returns how many there were."""
+        return shutdown.stop_all(self.home)
+
+    def _create(self, config: RunConfig, known_keys: list[str]) -> Run:
+        from workbench.store.log_writer import LogWriter
+
+        self.home.create()
+        record = Record(1, time.time(), 0, cleaned(RunCreated(config=config), known_keys), "person")
+        state, run_id = fold(None, record), secrets.token_hex(4)
+        folder: Path = self.home.run(run_id)
+        try:
+            folder.mkdir(mode=0o700)
+        except OSError as error:
+            raise WorkbenchError(f"Cannot make {folder}: {error.strerror}.") from error
+        try:
+            writer = LogWriter(self.home.log(run_id))
+            try:
+                writer.append([record], state)
+            finally:
+                writer.close()
+            self.link.control.index(run_id, record.at, True, 1, summarise(run_id, state).model_dump_json())
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        return Run(run_id, self.link)

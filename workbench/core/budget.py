@@ -1,0 +1,61 @@
+"""Caps. The worst case of a call is reserved before it is made, so no reply can pass one."""
+
+from dataclasses import replace
+
+from workbench.core.actions import Action, CallModel, Emit, emit
+from workbench.core.events import RunHeld
+from workbench.core.money import Price, Usage, format_usd, nano_of_millionths
+from workbench.core.state import State
+
+LEAST_OUTPUT = 1024  # a reply with less room than this would only be cut short
+
+
+def admit_round(state: State, start: Emit) -> Action:
+    most = state.config.limits.max_rounds
+    if state.round < most:
+        return start
+    return _hold(f"All {most} rounds are used, and the goal is not verified. Allow more rounds to go on.")
+
+
+def admit_call(state: State, call: CallModel) -> Action:
+    """The call with its output limit lowered to what is left, or a hold."""
+    limits, spent, reading = state.config.limits, state.spent, call.reserve.input_tokens
+    output = call.reserve.output_tokens
+    least = min(LEAST_OUTPUT, output)
+    if limits.max_tokens is not None:
+        output = min(output, limits.max_tokens - spent.usage.total - reading)
+        if output < least:
+            used = f"{spent.usage.total:,} of {limits.max_tokens:,} tokens are used"
+            return _hold(f"{used}, and the next call could pass the cap. Raise the cap to go on.")
+    if limits.max_nano_usd is not None:
+        if call.model.price is None:
+            return _hold(f"The price of {call.model.id} is unknown, so a money cap cannot be kept.")
+        output = affordable(call.model.price, reading, output, limits.max_nano_usd - spent.priced_nano_usd)
+        if output < least:
+            used = f"{format_usd(spent.priced_nano_usd)} of {format_usd(limits.max_nano_usd)} is spent"
+            return _hold(f"{used}, and the next call could pass the cap. Raise the cap to go on.")
+    return replace(call, reserve=Usage(input_tokens=reading, output_tokens=output))
+
+
+def worst_cost(price: Price, reserve: Usage) -> int:
+    """As if every input token were billed at the dearest rate that a call of up to this length can meet."""
+    reachable = [price, *(tier for tier in price.tiers if reserve.input_tokens > tier.above)]
+    reading = max(max(rates.input, rates.write, rates.cached) for rates in reachable)
+    writing = max(rates.output for rates in reachable)
+    return nano_of_millionths(reserve.input_tokens * reading + reserve.output_tokens * writing)
+
+
+def affordable(price: Price, reading: int, wanted: int, nano_left: int) -> int:
+    """The most output tokens, up to `wanted`, that `nano_left` surely pays for; negative if not even the input."""
+    low, high = -1, wanted
+    while low < high:
+        middle = (low + high + 1) // 2
+        if worst_cost(price, Usage(input_tokens=reading, output_tokens=middle)) <= nano_left:
+            low = middle
+        else:
+            high = middle - 1
+    return low
+
+
+def _hold(detail: str) -> Emit:
+    return emit(RunHeld(reason="budget", detail=detail))

@@ -1,0 +1,84 @@
+"""What becomes of a model's tool call: an error that it can mend, an answer, or work for the environment."""
+
+import json
+
+from pydantic import ValidationError
+
+from workbench.core import judging, managing
+from workbench.core.actions import Action, Emit, RunTool, emit
+from workbench.core.errors import BadInput
+from workbench.core.events import Event, ToolFinished, TurnEnded, WorkReported
+from workbench.core.messages import Role, ToolCall
+from workbench.core.results import Outcome
+from workbench.core.role_tools import ENDS_TURN, ROLE_TOOLS, GiveVerdict, Report
+from workbench.core.schema import explain
+from workbench.core.state import PendingCall, State, Turn
+from workbench.core.text import excerpt, one_line
+
+_SUBJECTS = ("command", "pattern", "path", "query", "id", "goal", "question")
+
+
+def propose(state: State, turn: Turn, pending: PendingCall) -> Action:
+    try:
+        _check_form(turn, pending)
+        if pending.call.name not in ROLE_TOOLS[turn.role]:
+            return RunTool(turn.role, pending)
+        text, events = _answer(state, turn, pending.call)
+    except BadInput as problem:
+        return emit(finished(turn.role, pending, "invalid", str(problem)))
+    closing: list[Event] = []
+    if pending.call.name in ENDS_TURN:
+        closing += [finished(turn.role, rest, "skipped", "Not run: the turn had ended.") for rest in turn.queue[1:]]
+        closing.append(TurnEnded(role=turn.role, outcome="answered"))
+    done = finished(turn.role, pending, "ok", text)
+    return Emit((done, *closing, *events), "manager" if turn.role == "manager" else "harness")
+
+
+def finished(role: Role, pending: PendingCall, outcome: Outcome, text: str) -> ToolFinished:
+    call = pending.call
+    return ToolFinished(
+        role=role,
+        tool=call.name,
+        call_id=call.id,
+        index=pending.index,
+        subject=subject(call),
+        outcome=outcome,
+        text=text,
+    )
+
+
+def subject(call: ToolCall) -> str:
+    """What the call is about, for a ledger or a transcript's heading."""
+    for name in _SUBJECTS:
+        if isinstance(value := call.arguments.get(name), str):
+            return excerpt(value, 2000)
+    if call.name in ENDS_TURN or not call.arguments:
+        return ""
+    return one_line(json.dumps(call.arguments, ensure_ascii=False), 200)
+
+
+def _check_form(turn: Turn, pending: PendingCall) -> None:
+    call = pending.call
+    if turn.stop in ("refusal", "rejected"):
+        why = "was stopped as a refusal" if turn.stop == "refusal" else "did not fit the tools' schemas"
+        raise BadInput(f"Not run: the provider says that your reply {why}. Try again.")
+    if pending.flaw == "cut":
+        raise BadInput("Not run: your reply was cut at the output limit inside this call. Send it in smaller parts.")
+    if pending.flaw == "twin":
+        raise BadInput("Not run: your reply held this very call, with the same id, twice.")
+    if call.name not in turn.tools:
+        raise BadInput(f"There is no tool {one_line(call.name, 60)!r}. Your tools are: {', '.join(turn.tools)}.")
+    if call.broken is not None:
+        raise BadInput(f"Not run: the arguments were not one valid JSON object: {excerpt(call.broken, 300)}")
+
+
+def _answer(state: State, turn: Turn, call: ToolCall) -> tuple[str, list[Event]]:
+    try:
+        arguments = ROLE_TOOLS[turn.role][call.name].model_validate(call.arguments)
+    except ValidationError as error:
+        raise BadInput(f"Wrong arguments for `{call.name}`: {explain(error)}. Call it again.") from error
+    if isinstance(arguments, Report):
+        return "Reported.", [WorkReported(summary=arguments.summary, notes=arguments.notes or "")]
+    if isinstance(arguments, GiveVerdict):
+        return "Recorded.", judging.judge(state, turn, arguments)
+    return managing.answer(state, arguments)

@@ -1,0 +1,65 @@
+"""Which checks bind the run, and which of them are due."""
+
+from collections.abc import Iterable
+
+from workbench.core.actions import RunCheck
+from workbench.core.events import CheckPurpose, Event, FactBroken, FactRestored
+from workbench.core.results import CheckResult
+from workbench.core.state import State
+from workbench.core.verdicts import Fact, describe_check
+
+SLOW_SECONDS = 60
+
+
+def live_facts(state: State) -> list[Fact]:
+    """Verified and stale facts, without those of dropped nodes."""
+    plan = state.plan
+    return [
+        fact
+        for fact in state.facts.values()
+        if fact.status != "retired"
+        and (not fact.node or (fact.node in plan.nodes and plan.status(fact.node) != "dropped"))
+    ]
+
+
+def standing(state: State) -> list[str]:
+    return list(dict.fromkeys(fact.check for fact in live_facts(state) if fact.check))
+
+
+def required(state: State) -> list[str]:
+    """All that must pass at the finish."""
+    nodes = (node for node in state.plan.nodes.values() if state.plan.status(node.id) != "dropped")
+    of_nodes = [criterion.check for node in nodes for criterion in node.criteria if criterion.check]
+    return list(dict.fromkeys([*state.config.checks, *of_nodes, *standing(state)]))
+
+
+def current(state: State, check: str) -> CheckResult | None:
+    """The check's result, if it still holds for the present files."""
+    known = state.checks.get(check)
+    if not known or known.doubted or known.stamp != state.stamp:
+        return None
+    return known.result if known.result.passed or known.effects == state.effects else None
+
+
+def first_due(state: State, checks: Iterable[str], purpose: CheckPurpose, *, slow_too: bool = True) -> RunCheck | None:
+    for check in checks:
+        known = state.checks.get(check)
+        rerun = bool(known and known.doubted and known.stamp == state.stamp)
+        slow = known and known.result.seconds > SLOW_SECONDS
+        if rerun or (current(state, check) is None and (slow_too or not slow)):
+            return RunCheck(check, purpose, rerun)
+    return None
+
+
+def fact_changes(state: State) -> list[Event]:
+    """Facts whose standing check has just broken, or holds again."""
+    changes: list[Event] = []
+    for fact in live_facts(state):
+        if not fact.check or not (result := current(state, fact.check)):
+            continue
+        if fact.status == "verified" and not result.passed:
+            evidence = f"It broke in round {state.round}. {describe_check(fact.check, result, 2000)}"
+            changes.append(FactBroken(fact=fact.id, text=fact.text, evidence=evidence))
+        elif fact.status == "stale" and result.passed:
+            changes.append(FactRestored(fact=fact.id, text=fact.text))
+    return changes

@@ -1,0 +1,35 @@
+"""Turns and runs that end without their proper answer."""
+
+from typing import Literal
+
+from workbench.core.actions import Emit
+from workbench.core.answer import compose
+from workbench.core.calls import finished
+from workbench.core.events import Event, RunEnded, TurnEnded, WorkReported
+from workbench.core.judging import fail_closed
+from workbench.core.state import State, Turn
+
+
+def end_unanswered(state: State, turn: Turn, outcome: Literal["timeout", "no_answer"], detail: str) -> Emit:
+    """A role's failure never ends the run: work is audited all the same, and an audit fails closed."""
+    events: list[Event] = [TurnEnded(role=turn.role, outcome=outcome, detail=detail)]
+    if turn.role == "executor":
+        last_words = f" Its last words: {turn.prose}" if turn.prose else ""
+        events.append(WorkReported(summary=f"The executor made no report. {detail}{last_words}"))
+    elif turn.role == "auditor":
+        events.append(fail_closed(state, detail))
+    return Emit(tuple(events))
+
+
+def interrupt_turn(state: State, why: str) -> list[Event]:
+    """Every call gets its result, so that no history ever holds one without."""
+    turn = state.turn
+    if turn is None:
+        return []
+    skipped = [finished(turn.role, pending, "skipped", f"Not run. {why}") for pending in turn.queue]
+    return [*skipped, TurnEnded(role=turn.role, outcome="interrupted", detail=why)]
+
+
+def stop_run(state: State) -> list[Event]:
+    answer = compose(state, "Stopped by you before the goal was verified.")
+    return [*interrupt_turn(state, "The run was stopped."), RunEnded(status="stopped", answer=answer)]

@@ -1,0 +1,180 @@
+"""How events move the round along, and what they leave in the plan and the facts."""
+
+from dataclasses import replace
+
+from workbench.core import events as e
+from workbench.core.plan import DONE
+from workbench.core.plan_edits import apply_edit
+from workbench.core.state import CheckState, Closing, Stage, State, Work
+from workbench.core.text import excerpt, one_line
+from workbench.core.verdicts import Fact, Verdict
+
+_NEWS, _ROUNDS, _NOTES, _LEDGER = 12, 8, 4, 80
+
+
+def fold_round(state: State, record: e.Record) -> State:
+    match event := record.event:
+        case e.SnapshotTaken():
+            return _snapshot(state, event)
+        case e.RoundStarted():
+            return replace(state, round=event.number, stage="manage", work=None)
+        case e.TurnEnded() if event.role == "manager":
+            return _manager_ended(state, event)
+        case e.PlanEdited():
+            return _plan_edited(state, event)
+        case e.CheckRetired():
+            return _retired(state, event)
+        case e.ContractAssigned():
+            node = state.plan.nodes[event.contract.node]
+            plan = state.plan.put(replace(node, status="active", attempts=node.attempts + 1))
+            return replace(state, plan=plan, stage="execute", work=Work(event.contract, state.tree))
+        case e.ToolFinished() if event.role == "executor" and state.work and event.tool != "report":
+            return _entered(state, state.work, event)
+        case e.WorkReported() if state.work:
+            note = f"Round {state.round}: {excerpt(event.notes or event.summary, 1000)}"
+            state = replace(state, work=replace(state.work, report=event), last_report=event)
+            return _enter(replace(state, notes=(*state.notes, note)[-_NOTES:]), "audit")
+        case e.CheckFinished():
+            return _checked(state, event)
+        case e.VerdictReached():
+            return _judged(state, event.verdict, record.seq)
+        case e.FactVerified():
+            return _with_fact(state, event.fact)
+        case e.FactBroken():
+            return _broken(state, event)
+        case e.FactRestored():
+            return _restored(state, state.facts[event.fact])
+        case e.FinishProposed():
+            return _enter(replace(state, closing=Closing(event.summary)), "close")
+        case e.FinishRefused():
+            state = tell_manager(state, "Your `finish` was refused:\n" + excerpt("\n".join(event.reasons), 6000))
+            return replace(_summed_up(state, "finish refused"), stage="between", closing=None)
+        case e.RunEnded():
+            return _enter(abandon_work(state), "between")
+    return state
+
+
+def tell_manager(state: State, news: str) -> State:
+    return replace(state, news=(*state.news, news)[-_NEWS:])
+
+
+def abandon_work(state: State) -> State:
+    node = state.plan.nodes.get(state.work.contract.node) if state.work else None
+    if node and node.status == "active":
+        state = replace(state, plan=state.plan.put(replace(node, status="open")))
+    return replace(state, work=None, closing=None)
+
+
+def _enter(state: State, stage: Stage) -> State:
+    return replace(state, stage=stage, scanned=False)
+
+
+def _summed_up(state: State, line: str) -> State:
+    return replace(state, rounds=(*state.rounds, f"Round {state.round}: {line}")[-_ROUNDS:])
+
+
+def _snapshot(state: State, event: e.SnapshotTaken) -> State:
+    if event.changed:
+        paths = excerpt(", ".join(change.path for change in event.changes), 600)
+        when = "during the audit" if event.cause == "audit" else "between calls"
+        state = tell_manager(state, f"Files changed {when}, not by the executor: {paths}")
+    if event.surroundings is None:
+        return state
+    # With the sandbox off, checks look at the live machine, which no snapshot describes.
+    live = not state.config.sandbox.enabled and event.cause in ("work", "finish")
+    stamp = state.stamp + (live or event.surroundings != state.surroundings)
+    return replace(state, scanned=True, surroundings=event.surroundings, stamp=stamp, omitted=event.omitted)
+
+
+def _manager_ended(state: State, event: e.TurnEnded) -> State:
+    if event.outcome == "answered":
+        return replace(state, news=())
+    if event.outcome in ("timeout", "no_answer"):
+        state = tell_manager(state, f"Your last turn ended without a decision: {event.detail}")
+        return _enter(_summed_up(state, "the manager decided nothing"), "between")
+    return state
+
+
+def _plan_edited(state: State, event: e.PlanEdited) -> State:
+    plan = state.plan
+    for edit in event.edits:
+        plan = apply_edit(plan, edit)
+    return replace(state, plan=plan)
+
+
+def _retired(state: State, event: e.CheckRetired) -> State:
+    plan = state.plan
+    for node in state.plan.nodes.values():
+        if any(criterion.check == event.check for criterion in node.criteria):
+            criteria = tuple(
+                c.model_copy(update={"check": None}) if c.check == event.check else c for c in node.criteria
+            )
+            plan = plan.put(replace(node, criteria=criteria))
+    for fact in state.facts.values():
+        if fact.check == event.check:
+            state = _with_fact(state, fact.model_copy(update={"status": "retired"}))
+    return replace(state, plan=plan, retired=(*state.retired, event))
+
+
+def _entered(state: State, work: Work, event: e.ToolFinished) -> State:
+    if event.outcome == "invalid":
+        return state
+    outcome = f"exit {event.exit_code}" if event.exit_code else event.outcome
+    ledger = (*work.ledger, f"{event.tool}: {excerpt(event.subject, 400)} → {outcome}")
+    if len(ledger) > _LEDGER:
+        # Refused calls and commands say most about conduct, so reading goes first.
+        dull = (i for i, line in enumerate(ledger) if line.startswith(("read_", "search")) and line.endswith("→ ok"))
+        ran = (i for i, line in enumerate(ledger) if not line.endswith("→ denied"))
+        oldest = next(dull, next(ran, 0))
+        ledger = ledger[:oldest] + ledger[oldest + 1 :]
+    effects = state.effects + bool(state.turn and state.turn.tools.get(event.tool))
+    return replace(state, work=replace(work, ledger=ledger, calls=work.calls + 1), effects=effects)
+
+
+def _checked(state: State, event: e.CheckFinished) -> State:
+    before, passed = state.checks.get(event.check), event.result.passed
+    kept = event.result.model_copy(update={"output": excerpt(event.result.output, 600)}) if passed else event.result
+    check = CheckState(
+        kept,
+        state.stamp,
+        state.effects,
+        doubted=bool(before and before.result.passed and not passed),
+        flaky=bool(before and before.flaky) or (event.rerun and passed),
+        baseline=passed if event.purpose == "baseline" and not before else before.baseline if before else None,
+    )
+    return replace(state, checks={**state.checks, event.check: check})
+
+
+def _judged(state: State, verdict: Verdict, seq: int) -> State:
+    if verdict.node is None:
+        closing = state.closing and replace(state.closing, verdict=verdict, audits=state.closing.audits + 1)
+        return _enter(replace(state, closing=closing), "confirm")
+    node = state.plan.nodes[verdict.node]
+    node = replace(node, status="verified" if verdict.passed else "failed", failure=verdict.failure(), verdict_seq=seq)
+    state = _summed_up(state, f"{node.id} {one_line(verdict.title, 120)} → {node.status}")
+    return _enter(replace(state, plan=state.plan.put(node)), "settle")
+
+
+def _with_fact(state: State, fact: Fact) -> State:
+    return replace(state, facts={**state.facts, fact.id: fact})
+
+
+def _broken(state: State, event: e.FactBroken) -> State:
+    fact = state.facts[event.fact]
+    node = state.plan.nodes.get(fact.node or "")
+    if node and node.status in (*DONE, "stale"):
+        state = replace(state, plan=state.plan.put(replace(node, status="stale", failure=event.evidence)))
+    state = tell_manager(state, f"Verified work broke, so {fact.node} is open again: {one_line(fact.text, 200)}")
+    return _with_fact(state, fact.model_copy(update={"status": "stale"}))
+
+
+def _restored(state: State, fact: Fact) -> State:
+    state = _with_fact(state, fact.model_copy(update={"status": "verified"}))
+    node = state.plan.nodes.get(fact.node or "")
+    if not node or node.status != "stale":
+        return state
+    own = [other for other in state.facts.values() if other.node == node.id]
+    holding = {(other.text, other.check) for other in own if other.status == "verified"}
+    if any(other.status == "stale" for other in own) or any((c.text, c.check) not in holding for c in node.criteria):
+        return state
+    return replace(state, plan=state.plan.put(replace(node, status="verified", failure="")))

@@ -1,0 +1,116 @@
+"""The manager's calls, turned into events. A call that does not fit raises BadInput, which the manager sees."""
+
+from workbench.core import checks
+from workbench.core import role_tools as tools
+from workbench.core.answer import compose
+from workbench.core.errors import BadInput
+from workbench.core.events import (
+    CheckRetired,
+    ContractAssigned,
+    Event,
+    FinishProposed,
+    PlanEdited,
+    QuestionAsked,
+    RunEnded,
+)
+from workbench.core.frozen import Frozen
+from workbench.core.listing import recall
+from workbench.core.plan import Criterion, Node, Plan
+from workbench.core.plan_edits import AddNode, DropNode, EditNode, PlanEdit, ReopenNode, apply_edit, find_node
+from workbench.core.state import State
+from workbench.core.text import one_line
+from workbench.core.verdicts import Contract
+
+_TITLE = 140
+_MOST_CRITERIA = 20
+
+
+def answer(state: State, call: Frozen) -> tuple[str, list[Event]]:
+    match call:
+        case tools.Assign():
+            return _assign(state, call)
+        case tools.UpdatePlan():
+            return _update(state, call)
+        case tools.Recall():
+            return recall(state, call.query), []
+        case tools.Finish():
+            return "The checks and the closing audit follow.", [FinishProposed(summary=call.summary)]
+        case tools.AskUser():
+            return "Asked.", [QuestionAsked(question=call.question, choices=tuple(call.choices))]
+        case tools.GiveUp():
+            headline = f"Not verified: the manager gave up. Its reason: {call.reason}"
+            return "The run ends.", [RunEnded(status="failed", answer=compose(state, headline))]
+    raise AssertionError(call)
+
+
+def _assign(state: State, call: tools.Assign) -> tuple[str, list[Event]]:
+    criteria = tuple(dict.fromkeys(Criterion(text=given.text, check=given.check) for given in call.criteria))
+    if not 1 <= len(criteria) <= _MOST_CRITERIA:
+        example = '[{"text": "The tests pass", "check": "pytest -q"}]'
+        raise BadInput(f"A contract needs 1 to {_MOST_CRITERIA} criteria, such as {example}.")
+    plan, events = state.plan, list[Event]()
+    edit: PlanEdit
+    if call.node is None or call.node == plan.next_id:
+        edit = AddNode(node=plan.next_id, title=one_line(call.goal, _TITLE), criteria=criteria)
+    else:
+        node = _assignable(plan, call.node)
+        edit = EditNode(node=node.id, criteria=criteria)
+        events += _replaced_checks(state, node, criteria)
+    node = apply_edit(plan, edit).nodes[edit.node]
+    contract = Contract(node=node.id, revision=node.revision, goal=call.goal, criteria=criteria)
+    return f"Assigned as {node.id}.", [PlanEdited(edits=(edit,)), *events, ContractAssigned(contract=contract)]
+
+
+def _assignable(plan: Plan, node_id: str) -> Node:
+    try:
+        node = find_node(plan, node_id)
+    except BadInput as problem:
+        raise BadInput(f"{problem} Leave `node` out to create one.") from problem
+    if plan.status(node.id) == "dropped":
+        raise BadInput(f"{node.id} is dropped. Reopen it with `update_plan` first.")
+    if waiting := plan.waits_for(node.id):
+        raise BadInput(f"{node.id} comes after {', '.join(waiting)}, which must be verified or dropped first.")
+    return node
+
+
+def _replaced_checks(state: State, node: Node, criteria: tuple[Criterion, ...]) -> list[Event]:
+    """Assigning a node again must not be a silent way to lose a check that fails."""
+    elsewhere = {c.check for other in state.plan.nodes.values() if other.id != node.id for c in other.criteria}
+    kept = {*(criterion.check for criterion in criteria), *checks.standing(state), *state.config.checks, *elsewhere}
+    gone = dict.fromkeys(c.check for c in node.criteria if c.check and c.check not in kept)
+    reason = f"It had not passed, and the manager replaced it on assigning {node.id} again in round {state.round}."
+    return [CheckRetired(check=check, reason=reason) for check in gone]
+
+
+def _update(state: State, call: tools.UpdatePlan) -> tuple[str, list[Event]]:
+    plan, edits, added = state.plan, list[PlanEdit](), dict[str, str]()
+    for new in call.add:
+        parent = added.get(new.parent, new.parent) if new.parent else None
+        after = tuple(added.get(other, other) for other in new.after)
+        edits.append(AddNode(node=plan.next_id, title=one_line(new.title, _TITLE), parent=parent, after=after))
+        added[new.title] = plan.next_id
+        plan = apply_edit(plan, edits[-1])
+    others: list[PlanEdit] = [
+        *(EditNode(node=item.node, title=one_line(item.title, _TITLE)) for item in call.rename),
+        *(DropNode(node=item.node, reason=item.reason) for item in call.drop),
+        *(ReopenNode(node=node) for node in call.reopen),
+    ]
+    for edit in others:
+        plan = apply_edit(plan, edit)
+    events: list[Event] = [_retire(state, item) for item in call.retire]
+    if edits or others:
+        events.append(PlanEdited(edits=(*edits, *others)))
+    if not events:
+        raise BadInput(
+            'Nothing to change. Give `add`, `rename`, `drop`, `reopen` or `retire`: {"add": [{"title": "…"}]}.'
+        )
+    ids = "".join(f"\n{edit.node}: {edit.title}" for edit in edits if isinstance(edit, AddNode))
+    return f"The plan is updated.{ids}", events
+
+
+def _retire(state: State, item: tools.Retiring) -> CheckRetired:
+    if item.check in state.config.checks:
+        raise BadInput(f"`{item.check}` is the person's check. Only they can withdraw it.")
+    if item.check not in checks.required(state):
+        raise BadInput(f"No node or fact has the check `{item.check}`. Give its exact command.")
+    return CheckRetired(check=item.check, reason=item.reason)

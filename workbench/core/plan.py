@@ -1,0 +1,101 @@
+"""The plan tree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+from workbench.core.frozen import Frozen
+
+Author = Literal["harness", "manager", "person"]
+NodeStatus = Literal[
+    "open",
+    "active",
+    "verified",
+    "failed",
+    "stale",  # it was verified, until one of its checks broke or its criteria changed
+    "dropped",
+]
+DONE: tuple[NodeStatus, ...] = ("verified",)
+CLOSED: tuple[NodeStatus, ...] = (*DONE, "dropped")
+
+
+class Criterion(Frozen):
+    text: str
+    check: str | None = None
+
+
+@dataclass(frozen=True)
+class Node:
+    id: str
+    title: str
+    parent: str | None = None
+    criteria: tuple[Criterion, ...] = ()
+    after: tuple[str, ...] = ()  # nodes that must be closed first
+    status: NodeStatus = "open"  # its own; `Plan.status` takes parents and children into account
+    revision: int = 0  # of the criteria; a verdict holds for one revision
+    attempts: int = 0
+    failure: str = ""  # the evidence of its last failure
+    drop_reason: str = ""
+    verdict_seq: int | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    nodes: dict[str, Node] = field(default_factory=dict)  # siblings stand in this order
+    revision: int = 0
+    created: int = 0  # ids are never reused
+
+    @cached_property
+    def _children(self) -> dict[str | None, list[Node]]:
+        children: dict[str | None, list[Node]] = {}
+        for node in self.nodes.values():
+            children.setdefault(node.parent, []).append(node)
+        return children
+
+    @property
+    def next_id(self) -> str:
+        return f"n{self.created + 1}"
+
+    def children(self, parent: str | None) -> list[Node]:
+        return self._children.get(parent, [])
+
+    def walk(self, parent: str | None = None, depth: int = 0) -> Iterator[tuple[Node, int]]:
+        for node in self.children(parent):
+            yield node, depth
+            yield from self.walk(node.id, depth + 1)
+
+    def lineage(self, node_id: str) -> list[Node]:
+        """The node, its parent, and so on up to the top level."""
+        line = [self.nodes[node_id]]
+        while line[-1].parent:
+            line.append(self.nodes[line[-1].parent])
+        return line
+
+    def is_heading(self, node: Node) -> bool:
+        """A heading has no criteria of its own: it stands or falls with its children."""
+        return not node.criteria and any(child.status != "dropped" for child in self.children(node.id))
+
+    def status(self, node_id: str) -> NodeStatus:
+        node = self.nodes[node_id]
+        if any(above.status == "dropped" for above in self.lineage(node_id)):
+            return "dropped"
+        if not self.is_heading(node):
+            return node.status
+        below = {self.status(child.id) for child in self.children(node_id)} - {"dropped"}
+        ranked: tuple[NodeStatus, ...] = ("active", "stale", "failed", "open", "verified")
+        return next(status for status in ranked if status in below)
+
+    def waits_for(self, node_id: str) -> list[str]:
+        needed = (other for node in self.lineage(node_id) for other in node.after)
+        return [other for other in needed if self.status(other) not in CLOSED]
+
+    def progress(self) -> tuple[int, int]:
+        """How many pieces of work are verified, and how many there are."""
+        statuses = [self.status(node.id) for node in self.nodes.values() if not self.is_heading(node)]
+        return statuses.count("verified"), len(statuses) - statuses.count("dropped")
+
+    def put(self, node: Node) -> Plan:
+        return replace(self, nodes={**self.nodes, node.id: node})

@@ -1,0 +1,96 @@
+"""A run at a glance: what `--json` prints, and what the list of runs shows."""
+
+from workbench.core.events import Reason
+from workbench.core.frozen import Frozen
+from workbench.core.messages import ROLES
+from workbench.core.money import NANO
+from workbench.core.results import Protection
+from workbench.core.state import Spend, State, Status
+from workbench.core.text import one_line
+
+
+class UsageSummary(Frozen):
+    input_tokens: int
+    cached_tokens: int
+    output_tokens: int
+    usd: float | None  # None: a price is unknown
+    estimated: bool  # some call's usage was not reported
+
+    @classmethod
+    def of(cls, spend: Spend) -> "UsageSummary":
+        return cls(
+            input_tokens=spend.usage.input_tokens,
+            cached_tokens=spend.usage.cached_tokens,
+            output_tokens=spend.usage.output_tokens,
+            usd=None if spend.nano_usd is None else spend.nano_usd / NANO,
+            estimated=spend.estimated,
+        )
+
+
+class Summary(Frozen):
+    id: str
+    status: Status
+    reason: Reason | None = None
+    detail: str = ""  # why it waits or how it ended, in words
+    title: str
+    round: int
+    max_rounds: int
+    last_seq: int
+    workspace: str
+    worker_pid: int | None = None
+    usage: UsageSummary
+    usage_by_role: dict[str, UsageSummary]
+    models: dict[str, str]
+    scripted: bool
+    protection: Protection | None = None
+    nodes_verified: int
+    nodes: int
+    choices: tuple[str, ...] = ()  # of the manager's question
+    behind: str | None = None  # the run that holds its folder
+    retry_at: float | None = None  # while a provider is waited out
+    interrupted: bool = False  # it has work to do, and no process serves it
+    answer: str | None = None
+    created_at: float
+    updated_at: float
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ("verified", "failed", "stopped")
+
+    @property
+    def going(self) -> bool:
+        """It needs a worker, and nobody else."""
+        return self.status == "running" or self.behind is not None
+
+
+def summarise(run_id: str, state: State) -> Summary:
+    verified, nodes = state.plan.progress()
+    hold, turn = state.hold, state.turn
+    retrying = turn if turn and turn.retry_at and not hold and not state.in_flight else None
+    detail = (
+        state.ended.answer.headline if state.ended else hold.detail if hold else retrying.trouble if retrying else ""
+    )
+    return Summary(
+        id=run_id,
+        status=state.status,
+        reason=hold.reason if hold else None,
+        detail=detail,
+        title=one_line(state.config.goal, 200),
+        round=state.round,
+        max_rounds=state.config.limits.max_rounds,
+        last_seq=state.seq,
+        workspace=state.config.workspace,
+        usage=UsageSummary.of(state.spent),
+        usage_by_role={role: UsageSummary.of(state.spend.get(role, Spend())) for role in ROLES},
+        models={role: state.config.models.of(role).id for role in ROLES},
+        scripted=state.config.scripted,
+        protection=state.protection,
+        nodes_verified=verified,
+        nodes=nodes,
+        choices=state.question.choices if state.question else (),
+        behind=hold.behind if hold else None,
+        retry_at=retrying.retry_at if retrying else None,
+        answer=state.ended.answer.text() if state.ended else None,
+        created_at=state.created_at,
+        updated_at=state.at,
+    )

@@ -1,0 +1,1 @@
+"""The bundled demo: a small real project, and a scripted model that works on it."""

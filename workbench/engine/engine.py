@@ -1,0 +1,201 @@
+"""The loop: decide, perform, and listen to the person meanwhile."""
+
+import asyncio
+import time
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any, assert_never
+
+from workbench.api.journal import Host, Inbox, Journal, Objects
+from workbench.api.workplace import Workplace, WorkplaceError
+from workbench.core import actions as a
+from workbench.core.commands import Command, events_for, interrupts
+from workbench.core.compaction import plan_compaction
+from workbench.core.decide import decide
+from workbench.core.errors import BadInput
+from workbench.core.events import Event, ModelRequested, RunEnded, RunHeld, RunResumed, WorkerStarted
+from workbench.core.state import State
+from workbench.engine import effects
+from workbench.engine.briefing import open_turn
+from workbench.engine.model_calls import call_model, lost_call
+from workbench.engine.recorder import Recorder
+
+SHUTDOWN_GRACE = 5.0  # for a tool call to end by itself, which is better than an unknown outcome
+
+
+class Engine:
+    def __init__(
+        self, state: State, journal: Journal, objects: Objects, workplace: Workplace, inbox: Inbox, host: Host
+    ) -> None:
+        self._recorder = Recorder(state, journal, host.secrets)
+        self._journal, self._objects, self._workplace, self._inbox, self._host = (
+            journal,
+            objects,
+            workplace,
+            inbox,
+            host,
+        )
+        self._effect: asyncio.Task[None] | None = None
+        self._prepared = False
+        self._leave_by: float | None = None
+
+    @property
+    def state(self) -> State:
+        return self._recorder.state
+
+    @property
+    def leaving(self) -> bool:
+        return self._leave_by is not None
+
+    def shut_down(self) -> None:
+        """Makes `run` return soon, leaving the run ready for the next worker."""
+        self._leave_by = self._leave_by or time.monotonic() + SHUTDOWN_GRACE
+
+    async def run(self) -> None:
+        """Returns when the run has ended or needs a person, or after `shut_down`."""
+        await self._recover()
+        while not self.leaving:
+            try:
+                if not await self._step():
+                    return
+            except WorkplaceError as error:
+                await self._close_intent(f"the call failed. {error}", ask=False)
+                self._hold(str(error))
+            await asyncio.sleep(0)  # bookkeeping alone would never let the sockets be served
+
+    async def _recover(self) -> None:
+        if self.state.in_flight and not self._prepared:
+            with suppress(WorkplaceError):  # the next action meets it again, and holds the run
+                await self._prepare()  # orphans end before their files are looked at
+            await self._close_intent("the worker died during this call.", ask=True)
+
+    async def _step(self) -> bool:
+        if await self._take_commands() and self.state.ended:
+            return False
+        queued = self.state.hold is not None and self.state.hold.behind is not None
+        action = decide(self.state)
+        if isinstance(action, a.Wait) and not queued:
+            return False
+        if isinstance(action, a.Emit):
+            await self._emit(action)
+        elif not self._folder_is_ours():
+            await self._inbox.wait()
+        elif isinstance(action, a.Wait):
+            pass  # the folder has just come free
+        elif trouble := self._journal.trouble():
+            self._hold(trouble)
+        elif not self._prepared:
+            await self._prepare()
+        elif isinstance(action, a.CallModel) and (action.not_before or 0) > time.time():
+            await self._sleep_until(action.not_before or 0)
+        else:
+            await self._listening(self._perform(action))
+        return not self.state.ended
+
+    async def _perform(
+        self, action: a.TakeSnapshot | a.OpenTurn | a.CallModel | a.Compact | a.RunTool | a.RunCheck
+    ) -> None:
+        recorder, workplace = self._recorder, self._workplace
+        match action:
+            case a.TakeSnapshot():
+                await effects.take_snapshot(recorder, workplace, action.cause)
+            case a.OpenTurn():
+                await open_turn(recorder, workplace, self._objects, action.role)
+            case a.CallModel():
+                await call_model(recorder, self._host, self._objects, action)
+            case a.Compact():
+                assert self.state.turn
+                recorder.commit(*plan_compaction(self.state, self.state.turn, recorder.history, action.target_bytes))
+            case a.RunTool():
+                await effects.run_tool(recorder, workplace, action)
+            case a.RunCheck():
+                await effects.run_check(recorder, workplace, action)
+            case _:
+                assert_never(action)
+
+    async def _listening(self, effect: Coroutine[Any, Any, None]) -> None:
+        """Commands are read while an effect runs: Stop must not wait behind a build."""
+        task = self._effect = asyncio.create_task(effect)
+        try:
+            while not task.done():
+                bell = asyncio.create_task(self._inbox.wait())
+                await asyncio.wait((task, bell), return_when=asyncio.FIRST_COMPLETED)
+                bell.cancel()
+                if task.done():
+                    break
+                if self._leave_by and (
+                    time.monotonic() > self._leave_by or isinstance(self.state.in_flight, ModelRequested)
+                ):
+                    await self._interrupt("the service was stopped during this call.", ask=True)
+                else:
+                    await self._take_commands()
+            if not task.cancelled() and not self.state.ended:
+                task.result()
+        finally:
+            task.cancel()
+            self._effect = None
+
+    async def _take_commands(self) -> bool:
+        taken = False
+        while (entry := self._inbox.next()) and not (taken and self.state.ended):
+            command_id, command = entry
+            try:
+                if command_id != self.state.last_command:  # else a crash came between the commit and the receipt
+                    await self._apply(command_id, command)
+                self._inbox.settle(command_id, None)
+            except BadInput as rejection:
+                self._inbox.settle(command_id, str(rejection))
+            taken = True
+        return taken
+
+    async def _apply(self, command_id: str, command: Command) -> None:
+        events_for(self.state, command)  # a command that will be rejected interrupts nothing
+        if interrupts(self.state, command):
+            await self._interrupt("the person interrupted this call.", ask=False)
+        events = events_for(self.state, command)
+        await self._wind_up(events)
+        self._recorder.commit(*events, author="person", command=command_id)
+
+    async def _emit(self, action: a.Emit) -> None:
+        await self._wind_up(list(action.events))
+        self._recorder.commit(*action.events, author=action.author)
+
+    async def _wind_up(self, events: list[Event]) -> None:
+        """Whoever sees that a run has ended may rely on its processes being gone."""
+        if any(isinstance(event, RunEnded) for event in events):
+            await self._workplace.close()
+
+    async def _interrupt(self, why: str, *, ask: bool) -> None:
+        if self._effect:
+            self._effect.cancel()
+            await asyncio.wait([self._effect])
+        await self._close_intent(why, ask=ask)
+
+    async def _close_intent(self, why: str, *, ask: bool) -> None:
+        """One path for a crash, a Stop and a shutdown: an intent without a result gets one."""
+        intent = self.state.in_flight
+        if isinstance(intent, ModelRequested):
+            self._recorder.commit(lost_call(intent, f"The reply was lost: {why}"))
+        elif intent:
+            self._recorder.commit(*await effects.lost_tool_call(self.state, self._workplace, why, ask=ask))
+
+    async def _prepare(self) -> None:
+        self._recorder.commit(WorkerStarted(protection=await self._workplace.prepare()))
+        self._prepared = True
+
+    async def _sleep_until(self, moment: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._inbox.wait(), moment - time.time())
+
+    def _folder_is_ours(self) -> bool:
+        holder, hold = self._host.claim_folder(), self.state.hold
+        if holder and (not hold or hold.behind != holder):
+            detail = f"Run {holder} is working in this folder. This run goes on when that one has ended or waits."
+            self._recorder.commit(RunHeld(reason="workspace", detail=detail, behind=holder))
+        elif not holder and hold:
+            self._recorder.commit(RunResumed())
+        return holder is None
+
+    def _hold(self, detail: str) -> None:
+        if not self.state.ended:
+            self._recorder.commit(RunHeld(reason="workspace", detail=detail))

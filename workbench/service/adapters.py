@@ -1,0 +1,146 @@
+"""The engine's protocols, filled in with this home's log, control database and providers."""
+
+import asyncio
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from pydantic import TypeAdapter, ValidationError
+
+from workbench.api.model import Model
+from workbench.core.commands import Command
+from workbench.core.config import ModelChoice, RunConfig
+from workbench.core.events import Billed, ModelRequested, Record
+from workbench.core.messages import Delta
+from workbench.core.state import State
+from workbench.core.summary import summarise
+from workbench.service.switchboard import Switchboard
+from workbench.store import keys
+from workbench.store.control import Control
+from workbench.store.database import StoreError
+from workbench.store.home import Home
+from workbench.store.log_reader import LogReader
+from workbench.store.log_writer import LogWriter
+from workbench.store.objects import ObjectStore
+
+_POLL_SECONDS = 0.25
+_INDEX_SECONDS = 1.0
+
+
+class RunJournal:
+    """The log, and those who must hear when it grows: the index of runs and the followers."""
+
+    def __init__(self, home: Home, run: str, switchboard: Switchboard) -> None:
+        self._run, self._control, self._switchboard = run, Control(home), switchboard
+        self.reader = LogReader(home.log(run))
+        self._writer = LogWriter(home.log(run))
+        self._indexed: tuple[object, ...] = ()
+        self._indexed_at = 0.0
+
+    def append(self, records: Sequence[Record], state: State) -> None:
+        self._writer.append(records, state)
+        first = records[0].event
+        calling = True if isinstance(first, ModelRequested) else False if isinstance(first, Billed) else None
+        if _outward(state) != self._indexed or time.monotonic() - self._indexed_at > _INDEX_SECONDS:
+            self.index(state)
+        self._switchboard.committed(state.seq, request=calling)
+
+    def index(self, state: State) -> None:
+        summary = summarise(self._run, state)
+        try:
+            self._control.index(self._run, state.created_at, summary.going, state.seq, summary.model_dump_json())
+        except StoreError:
+            self._writer.release_reserve()  # the log is the run, and the index can catch up later
+            return
+        self._indexed, self._indexed_at = _outward(state), time.monotonic()
+
+    def records(self, after: int) -> Iterator[Record]:
+        return self.reader.records(after)
+
+    def trouble(self) -> str | None:
+        return self._writer.trouble()
+
+    def close(self) -> None:
+        self.reader.close()
+        self._writer.close()
+
+
+def _outward(state: State) -> tuple[object, ...]:
+    return state.status, state.hold, state.round, state.turn and state.turn.retry_at
+
+
+class CommandInbox:
+    def __init__(self, control: Control, run: str, bell: asyncio.Event) -> None:
+        self._control, self._run, self._bell = control, run, bell
+        self._commands: TypeAdapter[Command] = TypeAdapter(Command)
+
+    def next(self) -> tuple[str, Command] | None:
+        while entry := self._control.next_command(self._run):
+            try:
+                return entry[0], self._commands.validate_json(entry[1])
+            except ValidationError:
+                self.settle(entry[0], "The running service does not know this command. Run `workbench service stop`.")
+        return None
+
+    def settle(self, command: str, rejection: str | None) -> None:
+        self._control.settle(command, rejection)
+
+    async def wait(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._bell.wait(), _POLL_SECONDS)
+        self._bell.clear()
+
+
+class WorkerHost:
+    def __init__(self, control: Control, run: str, config: RunConfig, objects: ObjectStore, board: Switchboard) -> None:
+        self._control, self._run, self._config, self._objects, self._board = control, run, config, objects, board
+        self._models: dict[ModelChoice, tuple[str | None, Model]] = {}
+        self._keys: dict[ModelChoice, str | None] = {}
+        self._seen: set[str] = set()
+        self._has_folder = False
+
+    async def find_keys(self) -> None:
+        """Before any tool runs, so that every key is known and can be hidden; and again after each hold."""
+        for choice in set(self._config.models.all()):
+            if choice.provider != "scripted":
+                self._keys[choice] = await asyncio.to_thread(
+                    keys.find, choice.provider, choice.base_url, self._board.keys
+                )
+        self._seen.update(filter(None, self._keys.values()))
+
+    async def model(self, choice: ModelChoice) -> Model:
+        key, opened = self._keys.get(choice), self._models.get(choice)
+        if opened is None or opened[0] != key:
+            if opened:
+                await opened[1].close()
+            opened = self._models[choice] = key, self._open(choice, key)
+        return opened[1]
+
+    def secrets(self) -> Sequence[str]:
+        self._seen.update(self._board.keys.values())
+        return list(self._seen)
+
+    def show(self, delta: Delta) -> None:
+        self._board.show(delta)
+
+    def claim_folder(self) -> str | None:
+        holder = None if self._has_folder else self._control.claim(self._run, self._config.workspace)
+        self._has_folder = holder is None
+        return holder
+
+    def release_folder(self) -> None:
+        self._has_folder = False
+        self._control.release(self._run)
+
+    async def close(self) -> None:
+        for _, model in self._models.values():
+            await model.close()
+
+    def _open(self, choice: ModelChoice, key: str | None) -> Model:
+        if choice.provider == "scripted":
+            from workbench.demo.model import ScriptedModel
+
+            return ScriptedModel(choice.name)
+        from workbench.providers.registry import open_model
+
+        return open_model(choice, key, self._objects.get)

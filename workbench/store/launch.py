@@ -1,0 +1,62 @@
+"""Starts the background processes of a home."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from workbench.core.errors import WorkbenchError
+from workbench.store import doorbell
+from workbench.store.home import Home
+from workbench.store.locks import owner
+
+_START_SECONDS = 60
+_LARGEST_LOG = 2**20
+
+
+def spawn(home: Home, words: list[str], environ: Mapping[str, str], log: Path) -> subprocess.Popen[bytes]:
+    """In a session of its own, so that closing the terminal or the window stops nothing."""
+    try:
+        if log.exists() and log.stat().st_size > _LARGEST_LOG:
+            log.replace(log.with_suffix(".old"))
+        output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    except OSError:
+        output = os.open(os.devnull, os.O_WRONLY)
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "workbench.service", *words],
+            env={**environ, "WORKBENCH_HOME": str(home.root)},
+            cwd=home.root,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+    finally:
+        os.close(output)
+
+
+def ensure_service(home: Home, environ: Mapping[str, str], run: str, keys: Mapping[str, str]) -> None:
+    """Returns once a service is up and has the run's keys. `environ` holds no secret."""
+    home.service_stopped.unlink(missing_ok=True)
+    deadline = time.monotonic() + _START_SECONDS
+    started: subprocess.Popen[bytes] | None = None
+    silent_since: float | None = None
+    while not doorbell.ring(home.service_socket, {"run": run, "keys": dict(keys)}):
+        now = time.monotonic()
+        if owner(home.service_lock):
+            silent_since = silent_since or now
+            if now - silent_since > 5:
+                return  # it has no socket, so it polls, and its workers use the keyring
+        elif started is None or started.poll() == 0:
+            silent_since, started = None, spawn(home, ["supervise"], environ, home.service_log)
+            assert started.stdin
+            started.stdin.close()
+        elif started.returncode is not None or now > deadline:
+            raise WorkbenchError(f"The background service did not start. See {home.service_log}.")
+        time.sleep(0.01)
+    if started:
+        threading.Thread(target=started.wait, daemon=True).start()  # or it would linger as a zombie

@@ -1,0 +1,90 @@
+"""Reads a run's log while its worker writes. Every read is by key, so its cost does not grow with the log."""
+
+import sqlite3
+import threading
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from workbench.core.events import Record
+from workbench.core.fold import fold_all
+from workbench.core.state import State
+from workbench.store.codec import decode_event, decode_state, state_layout
+from workbench.store.database import StoreError, explain, is_set_up
+
+_PAGE = 500
+_COLUMNS = "seq, at, round, kind, version, author, command, body"
+_LAST = 2**62
+
+
+class LogReader:
+    """May be shared between threads."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.Lock()
+        try:
+            # Read-only, so that it never checkpoints: SQLite before 3.51.3 can corrupt a WAL file that way.
+            self._connection = sqlite3.connect(
+                f"{path.as_uri()}?mode=ro", uri=True, check_same_thread=False, timeout=30
+            )
+            is_set_up(self._connection, path)
+        except sqlite3.Error as error:
+            raise explain(error, path) from error
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def last_seq(self) -> int:
+        return self._query("SELECT max(seq) FROM events")[0][0] or 0
+
+    def after(self, seq: int, limit: int = _PAGE, *, kinds: Collection[str] = (), through: int = _LAST) -> list[Record]:
+        """The first `limit` events after `seq`, of any kind or of these."""
+        return self._records("seq > ? AND seq <= ?", (seq, through), kinds, "ASC", limit)
+
+    def before(self, seq: int, limit: int = _PAGE, *, kinds: Collection[str] = ()) -> list[Record]:
+        """The last `limit` events before `seq`, oldest first."""
+        return self._records("seq < ?", (seq,), kinds, "DESC", limit)[::-1]
+
+    def records(self, after: int = 0, *, kinds: Collection[str] = (), through: int = _LAST) -> Iterator[Record]:
+        while page := self.after(after, kinds=kinds, through=through):
+            yield from page
+            after = page[-1].seq
+
+    def state(self, at: int = _LAST, known: State | None = None) -> State:
+        """The state after event `at`. `known` is an earlier state to go on from, if that is quicker."""
+        start = known if known and known.seq <= at else None
+        if start is None or min(at, self.last_seq()) - start.seq > _PAGE:
+            start = self._checkpoint(at, start.seq if start else 0) or start
+        try:
+            return fold_all(self.records(start.seq if start else 0, through=at), start)
+        except (ValueError, LookupError, StopIteration) as error:
+            raise StoreError(f"The log {self.path} is damaged: {error!r}") from error
+
+    def _checkpoint(self, at: int, after: int) -> State | None:
+        query = "SELECT state FROM checkpoints WHERE seq <= ? AND seq > ? AND layout = ? ORDER BY seq DESC LIMIT 1"
+        rows = self._query(query, at, after, state_layout())
+        return decode_state(rows[0][0]) if rows else None
+
+    def _records(
+        self, where: str, values: tuple[int, ...], kinds: Collection[str], order: str, limit: int
+    ) -> list[Record]:
+        if kinds:
+            # Walking by seq finds common kinds at once; only a few rare ones are worth their index.
+            column = "kind" if len(kinds) <= 3 else "+kind"
+            where += f" AND {column} IN ({', '.join('?' * len(kinds))})"
+        rows = self._query(
+            f"SELECT {_COLUMNS} FROM events WHERE {where} ORDER BY seq {order} LIMIT ?", *values, *kinds, limit
+        )
+        return [
+            Record(seq, at, number, decode_event(kind, version, body), author, command)
+            for seq, at, number, kind, version, author, command, body in rows
+        ]
+
+    def _query(self, query: str, *values: object) -> list[Any]:
+        with self._lock:
+            try:
+                return self._connection.execute(query, values).fetchall()
+            except sqlite3.Error as error:
+                raise explain(error, self.path) from error

@@ -1,0 +1,91 @@
+"""Appends to a run's log. Only the holder of the run's lock may have one of these."""
+
+import os
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+
+from sqlalchemy import StaticPool, create_engine, insert
+from sqlalchemy.exc import DBAPIError
+
+from workbench.core.events import Record
+from workbench.core.state import State
+from workbench.store import tables
+from workbench.store.codec import encode_event, encode_state, state_layout
+from workbench.store.database import explain, is_disk_full, set_up
+
+CHECKPOINT_EVERY = 256
+_RESERVE_BYTES = 2**20
+
+
+class LogWriter:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._reserve = path.with_name("reserve")
+        self._has_reserve = False
+        try:
+            raw = sqlite3.connect(path, isolation_level=None, timeout=30)
+            set_up(raw, path, lambda: tables.definitions(tables.LOG_TABLES))
+            raw.execute("PRAGMA journal_mode = WAL")
+            raw.execute("PRAGMA synchronous = FULL")  # an intent must outlast a power cut, or its effect could repeat
+        except sqlite3.Error as error:
+            raise explain(error, path) from error
+        raw.isolation_level = "IMMEDIATE"
+        self._engine = create_engine("sqlite://", creator=lambda: raw, poolclass=StaticPool)
+        self._connection = self._engine.connect()
+        self._events, self._checkpoints = (insert(tables.table(name)) for name in tables.LOG_TABLES)
+
+    def append(self, records: Sequence[Record], state: State) -> None:
+        """All or nothing. `state` is the fold up to the last of them."""
+        try:
+            try:
+                self._write(records, state)
+            except DBAPIError as error:
+                if not is_disk_full(error.orig) or not self.release_reserve():
+                    raise
+                self._write(records, state)
+        except DBAPIError as error:
+            raise explain(error.orig or error, self._path) from error
+
+    def trouble(self) -> str | None:
+        """Holds a little of the disk back, so that a full disk still has room for the last result and its cause."""
+        if not self._has_reserve:
+            try:
+                self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))  # zeros may be compressed away
+            except OSError as error:
+                self._reserve.unlink(missing_ok=True)
+                return (
+                    f"The disk that holds {self._path.parent} is full ({error.strerror}). Free some space, and resume."
+                )
+            self._has_reserve = True
+        return None
+
+    def release_reserve(self) -> bool:
+        had, self._has_reserve = self._has_reserve, False
+        self._reserve.unlink(missing_ok=True)
+        return had
+
+    def close(self) -> None:
+        self.release_reserve()
+        self._connection.close()
+        self._engine.dispose()
+
+    def _write(self, records: Sequence[Record], state: State) -> None:
+        rows = [
+            {
+                "seq": record.seq,
+                "at": record.at,
+                "round": record.round,
+                "kind": record.event.kind,
+                "version": record.event.version,
+                "author": record.author,
+                "command": record.command,
+                "body": encode_event(record.event),
+            }
+            for record in records
+        ]
+        with self._connection.begin():
+            self._connection.execute(self._events, rows)
+            if state.seq // CHECKPOINT_EVERY > (records[0].seq - 1) // CHECKPOINT_EVERY:
+                checkpoint = {"seq": state.seq, "layout": state_layout(), "state": encode_state(state)}
+                self._connection.execute(self._checkpoints, checkpoint)

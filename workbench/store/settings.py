@@ -1,0 +1,87 @@
+"""The user's settings file. Changes keep its comments. It never holds a key."""
+
+import os
+import tomllib
+from decimal import Decimal
+
+from pydantic import ConfigDict, Field, ValidationError
+
+from workbench.core.config import Provider
+from workbench.core.encoding import decode
+from workbench.core.errors import BadInput
+from workbench.core.frozen import Frozen
+from workbench.core.schema import explain
+from workbench.store.home import Home
+
+
+class _Section(Frozen):
+    model_config = ConfigDict(extra="forbid")
+
+
+class ProviderSettings(_Section):
+    base_url: str | None = None
+
+
+class PriceSettings(_Section):
+    """US dollars per million tokens."""
+
+    input: Decimal = Field(ge=0)
+    output: Decimal = Field(ge=0)
+    cached: Decimal | None = Field(None, ge=0)
+    cache_write: Decimal | None = Field(None, ge=0)
+
+
+class Settings(_Section):
+    model: str | None = None  # for a run that names none
+    max_workers: int = Field(20, ge=1)
+    providers: dict[Provider, ProviderSettings] = Field(default_factory=dict)
+    prices: dict[str, PriceSettings] = Field(default_factory=dict)  # by "provider:name"
+
+
+def load_settings(home: Home) -> Settings:
+    return _parse(home, _text(home))
+
+
+def change_setting(home: Home, path: tuple[str, ...], value: object) -> None:
+    """Sets one key, such as ("providers", "openai-chat", "base_url"). None removes it."""
+    import tomlkit
+
+    text = _text(home)
+    _parse(home, text)
+    document = tomlkit.parse(text)
+    section: dict[str, object] = document
+    for depth, name in enumerate(path[:-1], 2):
+        inner = section.setdefault(name, tomlkit.table(is_super_table=depth < len(path)))
+        assert isinstance(inner, dict)
+        section = inner
+    if value is None:
+        section.pop(path[-1], None)
+    else:
+        section[path[-1]] = value
+    text = tomlkit.dumps(document)
+    _parse(home, text)
+    home.create()
+    draft = home.settings.with_suffix(f".{os.getpid()}.tmp")
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(home.settings.resolve())
+
+
+def _text(home: Home) -> str:
+    try:
+        text = decode(home.settings.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError as error:
+        raise BadInput(f"Cannot read {home.settings}: {error.strerror}.") from error
+    if text is None:
+        raise BadInput(f"{home.settings} is not a text file.")
+    return text
+
+
+def _parse(home: Home, text: str) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{home.settings} is not valid TOML: {error}.") from error
+    except ValidationError as error:
+        raise BadInput(f"{home.settings}: {explain(error)}.") from error

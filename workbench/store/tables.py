@@ -1,0 +1,83 @@
+"""The tables of both databases.
+
+SQLModel takes half a second to import, so only the code that creates a database or
+appends to a log loads this module. Everything else reads through `sqlite3`.
+"""
+
+from sqlalchemy import Table
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.schema import CreateIndex, CreateTable
+from sqlmodel import Field, SQLModel
+
+
+class EventRow(SQLModel, table=True):
+    __tablename__ = "events"
+
+    seq: int = Field(primary_key=True)
+    at: float
+    round: int
+    kind: str = Field(index=True)
+    version: int
+    author: str
+    command: str | None = None
+    body: str  # JSON
+
+
+class CheckpointRow(SQLModel, table=True):
+    """The fold up to an event. Disposable: it only saves time."""
+
+    __tablename__ = "checkpoints"
+
+    seq: int = Field(primary_key=True)
+    layout: str
+    state: bytes
+
+
+class RunRow(SQLModel, table=True):
+    """An index over the logs, so that listing runs opens none of them."""
+
+    __tablename__ = "runs"
+
+    id: str = Field(primary_key=True)
+    created_at: float = Field(index=True)
+    going: bool = Field(index=True)
+    last_seq: int
+    summary: str  # JSON
+    fault: str | None = None  # why the service stopped restarting its worker
+
+
+class CommandRow(SQLModel, table=True):
+    __tablename__ = "commands"
+
+    number: int | None = Field(default=None, primary_key=True)
+    id: str = Field(unique=True)
+    run: str
+    body: str  # JSON
+    settled: bool = Field(default=False, index=True)
+    rejection: str | None = None
+
+
+class ClaimRow(SQLModel, table=True):
+    """A run's place in the queue for a folder. It counts only while its worker lives."""
+
+    __tablename__ = "claims"
+
+    number: int | None = Field(default=None, primary_key=True)
+    run: str = Field(unique=True)
+    folder: str
+
+
+LOG_TABLES = ("events", "checkpoints")
+CONTROL_TABLES = ("runs", "commands", "claims")
+
+
+def table(name: str) -> Table:
+    return SQLModel.metadata.tables[name]
+
+
+def definitions(names: tuple[str, ...]) -> list[str]:
+    """The SQL that creates these tables."""
+    tables = [table(name) for name in names]
+    dialect = sqlite.dialect()
+    creations = [str(CreateTable(each).compile(dialect=dialect)) for each in tables]
+    return creations + [str(CreateIndex(index).compile(dialect=dialect)) for each in tables for index in each.indexes]
