@@ -1,0 +1,33 @@
+"""Tests here are plain functions: asyncio's tasks advance whenever `qtbot` waits."""
+
+import asyncio
+import os
+from collections.abc import Iterator
+
+import pytest
+import qasync
+from PySide6.QtWidgets import QApplication
+from pytestqt.qtbot import QtBot
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(autouse=True)
+def qt_loop(qapp: QApplication, qtbot: QtBot) -> Iterator[asyncio.AbstractEventLoop]:
+    """An error in a task fails the test."""
+    loop = qasync.QEventLoop(qapp, already_running=True)
+    errors: list[dict[str, object]] = []
+    loop.set_exception_handler(lambda _, context: errors.append(context))
+    asyncio.set_event_loop(loop)
+    asyncio.events._set_running_loop(loop)
+    try:
+        yield loop
+        for task in asyncio.all_tasks(loop):
+            task.cancel()
+        qtbot.waitUntil(lambda: not asyncio.all_tasks(loop), timeout=20_000)
+    finally:
+        asyncio.events._set_running_loop(None)
+        asyncio.set_event_loop(None)
+        loop._QEventLoop__is_running = False  # its own `stop` would quit the application
+        loop.close()
+    assert errors == []
