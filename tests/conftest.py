@@ -1,4 +1,8 @@
 import os
+import tempfile
+from contextlib import ExitStack
+
+import pytest
 
 # No test may reach a real provider, keyring or screen.
 for name in list(os.environ):
@@ -6,3 +10,18 @@ for name in list(os.environ):
         del os.environ[name]
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    """A scratch home and workspace. Afterwards its processes are ended, and no server may have refused a history."""
+    from tests.support.runs import Desk
+
+    with ExitStack() as stack:
+        desk = Desk(tmp_path.resolve(), stack)
+        monkeypatch.setattr(tempfile, "tempdir", desk.environ["TMPDIR"])
+        try:
+            yield desk
+        finally:
+            desk.workbench.stop_service()
+    assert [problem for server in desk.servers for problem in server.refused] == []

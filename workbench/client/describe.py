@@ -74,7 +74,7 @@ def _of_round(event: e.Event) -> Line | None:
         case e.RoundStarted():
             return Line("heading", f"Round {event.number}")
         case e.PlanEdited():
-            return Line("quiet", "Plan changed", "\n".join(map(describe_edit, event.edits)))
+            return Line("plain", "Plan changed", "\n".join(map(describe_edit, event.edits)))
         case e.CheckRetired():
             return Line("attention", f"Check retired: {event.check}", event.reason)
         case e.ContractAssigned():

@@ -17,10 +17,10 @@ def stop_all(home: Home) -> int:
         return 0
     home.service_stopped.touch()
     # The service goes first, or it would start the workers again.
-    return _end([home.service_lock]) + _end([home.worker_lock(run.name) for run in home.runs.iterdir()])
+    return end_owners([home.service_lock]) + end_owners([home.worker_lock(run.name) for run in home.runs.iterdir()])
 
 
-def _end(locks: list[Path]) -> int:
+def end_owners(locks: list[Path]) -> int:
     processes = []
     for pid in filter(None, map(owner, locks)):
         with suppress(psutil.NoSuchProcess):

@@ -74,19 +74,28 @@ class Workbench:
 
     def run(self, run_id: str) -> Run:
         """By its id, or by the start of it."""
+        return Run(self._resolve(run_id), self.link)
+
+    def delete(self, run_id: str) -> int:
+        """Removes a run that is not working, and the objects that only it needed. Returns their bytes."""
+        from workbench.client.deletion import delete_run
+
+        return delete_run(self._resolve(run_id), self.link)
+
+    def stop_service(self) -> int:
+        """Suspends all work and ends every background process of this home. Returns how many there were."""
+        return shutdown.stop_all(self.home)
+
+    def _resolve(self, run_id: str) -> str:
         wanted = run_id.strip().lower()
         if wanted.isalnum() and len(wanted) < 100 and self.home.log(wanted).exists():
-            return Run(wanted, self.link)
+            return wanted
         matches = [entry.id for entry in self.link.control.runs() if wanted and entry.id.startswith(wanted)]
         if len(matches) > 1:
             raise BadInput(f"{run_id!r} could be any of these runs: {', '.join(matches[:8])}.")
         if not matches:
             raise BadInput(f"There is no run {run_id!r} in {self.home.root}. `workbench list` shows the runs.")
-        return Run(matches[0], self.link)
-
-    def stop_service(self) -> int:
-        """Suspends all work and ends every background process of this home. Returns how many there were."""
-        return shutdown.stop_all(self.home)
+        return matches[0]
 
     def _create(self, config: RunConfig, known_keys: list[str]) -> Run:
         from workbench.store.log_writer import LogWriter

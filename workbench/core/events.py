@@ -198,6 +198,7 @@ class CheckRetired(Event):
 class ContractAssigned(Event):
     kind = "contract_assigned"
     contract: Contract
+    edit: PlanEdit | None = None  # that makes its node, or gives the node these criteria
 
 
 class WorkReported(Event):

@@ -25,8 +25,9 @@ def fold_round(state: State, record: e.Record) -> State:
         case e.CheckRetired():
             return _retired(state, event)
         case e.ContractAssigned():
-            node = state.plan.nodes[event.contract.node]
-            plan = state.plan.put(replace(node, status="active", attempts=node.attempts + 1))
+            plan = apply_edit(state.plan, event.edit) if event.edit else state.plan
+            node = plan.nodes[event.contract.node]
+            plan = plan.put(replace(node, status="active", attempts=node.attempts + 1))
             return replace(state, plan=plan, stage="execute", work=Work(event.contract, state.tree))
         case e.ToolFinished() if event.role == "executor" and state.work and event.tool != "report":
             return _entered(state, state.work, event)

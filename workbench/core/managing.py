@@ -58,7 +58,7 @@ def _assign(state: State, call: tools.Assign) -> tuple[str, list[Event]]:
         events += _replaced_checks(state, node, criteria)
     node = apply_edit(plan, edit).nodes[edit.node]
     contract = Contract(node=node.id, revision=node.revision, goal=call.goal, criteria=criteria)
-    return f"Assigned as {node.id}.", [PlanEdited(edits=(edit,)), *events, ContractAssigned(contract=contract)]
+    return f"Assigned as {node.id}.", [ContractAssigned(contract=contract, edit=edit), *events]
 
 
 def _assignable(plan: Plan, node_id: str) -> Node:

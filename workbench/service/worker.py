@@ -6,6 +6,7 @@ import signal
 import time
 from contextlib import AsyncExitStack, suppress
 
+from workbench.core.commands import Command
 from workbench.core.errors import WorkbenchError
 from workbench.engine.engine import Engine
 from workbench.service.adapters import CommandInbox, RunJournal, WorkerHost
@@ -24,12 +25,15 @@ LINGER_WITH_PROCESSES = 3600.0  # its background processes end with it
 _SERVICE_CHECK_SECONDS = 2.0
 
 
-async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool) -> None:
+async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, first: Command | None = None) -> None:
     """Returns at once if the run has a worker. Unsupervised, it needs no service and never lingers."""
     async with AsyncExitStack() as stack:
         if not stack.enter_context(own(home.worker_lock(run))):
             return
         control, board, objects = Control(home), Switchboard(keys), ObjectStore(home.objects)
+        if first:  # only now that the lock is ours, or a service would send a worker for it
+            control.set_fault(run, None)
+            control.send(run, first.model_dump_json())
         journal = RunJournal(home, run, board)
         stack.callback(journal.close)
         state = journal.reader.state()

@@ -92,9 +92,8 @@ class Control:
     def claim(self, run: str, folder: str) -> str | None:
         """Queues the run for the folder. Returns the first run ahead of it there, above or below; None if it is free."""
         self._execute("INSERT OR IGNORE INTO claims (run, folder) VALUES (?, ?)", run, folder)
-        query = (
-            "SELECT run, folder FROM claims WHERE number < (SELECT number FROM claims WHERE run = ?) ORDER BY number"
-        )
+        ahead = "number < (SELECT number FROM claims WHERE run = ?)"
+        query = f"SELECT run, folder FROM claims WHERE {ahead} ORDER BY number"
         for other, held in self._execute(query, run):
             overlaps = Path(held).is_relative_to(folder) or Path(folder).is_relative_to(held)
             if overlaps and owner(self._home.worker_lock(other)):

@@ -1,0 +1,100 @@
+"""From the flags' text to values."""
+
+import os
+from argparse import Namespace
+from collections.abc import Callable
+from typing import TypeVar
+
+from workbench.cli.run_flags import MODEL_SLOTS
+from workbench.client import ModelSpec, RunSpec
+from workbench.client.amounts import parse_count, parse_price, parse_seconds, parse_usd
+from workbench.core.commands import LONGEST_MESSAGE, Caps
+from workbench.core.config import REBUILDABLE, Limits
+from workbench.core.encoding import decode
+from workbench.core.errors import BadInput
+from workbench.core.money import to_nano
+
+Value = TypeVar("Value")
+_LARGEST_FILE = LONGEST_MESSAGE * 4
+
+
+def flag(arguments: Namespace, name: str, read: Callable[[str], Value]) -> Value | None:
+    text = getattr(arguments, name)
+    try:
+        return None if text is None else read(text)
+    except BadInput as problem:
+        raise BadInput(f"--{name.replace('_', '-')}: {problem}") from problem
+
+
+def text_or_file(given: str) -> str:
+    if not given.startswith("@"):
+        return given
+    path = given[1:]
+    try:
+        with open(os.path.expanduser(path), "rb") as file:
+            data = file.read(_LARGEST_FILE + 1)
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > _LARGEST_FILE:
+        raise BadInput(
+            f"{path} is too long: {LONGEST_MESSAGE:,} characters is the limit. Put the rest in the workspace."
+        )
+    text = decode(data)
+    if text is None or not text.strip():
+        raise BadInput(f"{path} is {'not a text file' if text is None else 'empty'}.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def caps(arguments: Namespace) -> Caps:
+    return Caps(
+        max_rounds=flag(arguments, "max_rounds", _above_zero(parse_count)),
+        max_tokens=flag(arguments, "max_tokens", _above_zero(parse_count)),
+        max_nano_usd=flag(arguments, "max_usd", _above_zero(lambda text: to_nano(parse_usd(text)))),
+    )
+
+
+def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
+    arguments.model = arguments.model or default_model
+    if not arguments.model:
+        raise BadInput("Name a model with --model PROVIDER:NAME, such as openai-chat:qwen3 with --base-url.")
+    kinds = ("manager", "executor", "auditor", "command", "check")
+    times = {f"{kind}_seconds": flag(arguments, f"{kind}_time", _above_zero(parse_seconds)) for kind in kinds}
+    limits = Limits.model_validate({name: seconds for name, seconds in times.items() if seconds})
+    manager, executor, auditor, fallback = (_model(arguments, f"{slot}_") for slot in MODEL_SLOTS)
+    return RunSpec(
+        goal=text_or_file(arguments.task),
+        workspace=arguments.workspace,
+        model=_model(arguments, ""),
+        manager=manager,
+        executor=executor,
+        auditor=auditor,
+        fallback=fallback,
+        constraints=arguments.constraint,
+        checks=arguments.check,
+        autonomy=arguments.autonomy,
+        limits=caps(arguments).over(limits),
+        sandbox=arguments.sandbox == "on",
+        network=arguments.network == "on",
+        writable=arguments.writable,
+        rebuildable=[name for name in (*REBUILDABLE, *arguments.rebuildable) if name not in arguments.capture],
+    )
+
+
+def _model(arguments: Namespace, prefix: str) -> ModelSpec:
+    return ModelSpec(
+        name=getattr(arguments, f"{prefix}model"),
+        base_url=getattr(arguments, f"{prefix}base_url"),
+        effort=getattr(arguments, f"{prefix}effort"),
+        price=flag(arguments, f"{prefix}price", parse_price),
+        context_window=flag(arguments, f"{prefix}context_window", parse_count),
+        max_output_tokens=flag(arguments, f"{prefix}max_output_tokens", parse_count),
+    )
+
+
+def _above_zero(read: Callable[[str], Value]) -> Callable[[str], Value]:
+    def checked(text: str) -> Value:
+        if not (value := read(text)):
+            raise BadInput(f"{text!r} is not above zero.")
+        return value
+
+    return checked

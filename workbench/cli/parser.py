@@ -1,0 +1,105 @@
+"""The commands and their flags. Values stay text here; the handlers read them."""
+
+import difflib
+import re
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from typing import Protocol
+
+from workbench.cli.run_flags import add_cap_flags, add_run_flags
+
+_ABOUT = """Supervise AI agents on long jobs. With no command, or with a run's id, it opens the window."""
+_EXIT_CODES = """exit codes:
+  0  verified, or the command did its job    2  bad input
+  1  ended unverified                        3  the run waits for a person"""
+_PROVIDERS = ("anthropic", "openai", "openai-chat")
+
+
+class AddCommand(Protocol):
+    def __call__(self, name: str, handler: str, about: str, *, run: bool = True) -> ArgumentParser: ...
+
+
+def parse(words: list[str]) -> Namespace:
+    parser = ArgumentParser(
+        "workbench", description=_ABOUT, epilog=_EXIT_CODES, formatter_class=RawDescriptionHelpFormatter
+    )
+    names: list[str] = []
+    command = subcommands(parser, names)
+    _running(command)
+    _steering(command)
+    _reading(command)
+    _housekeeping(command)
+    if not words or (words[0] not in names and not words[0].startswith("-")):
+        close = difflib.get_close_matches(words[0], names, 1, 0.7) if words else []
+        if len(words) > 1 or (close and not re.fullmatch("[0-9a-f]+", words[0])):
+            parser.error(f"there is no command {words[0]!r}" + (f"; did you mean {close[0]!r}?" if close else ""))
+        return Namespace(handler="running:window", run=words[0] if words else None)
+    return parser.parse_args(words)
+
+
+def subcommands(parser: ArgumentParser, names: list[str] | None = None) -> AddCommand:
+    group = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, handler: str, about: str, *, run: bool = True) -> ArgumentParser:
+        added = group.add_parser(name, help=about, description=about, allow_abbrev=False)
+        if names is not None:
+            names.append(name)
+        if handler:
+            added.set_defaults(handler=handler)
+            added.add_argument("--json", action="store_true", help="print JSON, and nothing else")
+        if handler and run:
+            added.add_argument("run", metavar="RUN", help="a run's id, or the start of it")
+        return added
+
+    return command
+
+
+def _running(command: AddCommand) -> None:
+    add_run_flags(command("run", "running:run", "start a run, and wait for it", run=False))
+    demo = command("demo", "running:demo", "run the bundled demo on a scripted model; needs no key", run=False)
+    demo.add_argument("--headless", action="store_true", help="in the terminal, with no window")
+    command("wait", "running:wait", "wait until a run ends or needs a person")
+    resume = command("resume", "running:resume", "go on after a pause, a limit, a fault or a crash, and wait")
+    follow_up = command("follow-up", "running:follow_up", "continue an ended run from its verified state")
+    follow_up.add_argument("text", metavar="TEXT|@FILE")
+    follow_up.add_argument("--wait", action="store_true", help="then wait for the run")
+    resume.add_argument("--detach", action="store_true", help="do not wait")
+    resume.add_argument("--foreground", action="store_true", help="work in this process, with no service")
+    for each in (resume, follow_up):
+        add_cap_flags(each)
+
+
+def _steering(command: AddCommand) -> None:
+    command("answer", "steering:answer", "answer the manager's question").add_argument("text", metavar="TEXT")
+    command("pause", "steering:pause", "suspend a run at its next action")
+    command("stop", "steering:stop", "end a run and all its processes")
+
+
+def _reading(command: AddCommand) -> None:
+    command("list", "reading:list_runs", "list the runs, newest first", run=False)
+    command("show", "reading:show", "show a run's status, plan, facts, spend and answer")
+    events = command("events", "reading:events", "print a run's log")
+    events.add_argument("--after", metavar="SEQ", default="0", help="only later events")
+    events.add_argument("--kind", action="append", default=[], help="only this kind; repeatable")
+    events.add_argument("--full", action="store_true", help="do not shorten long text")
+    events.add_argument("--follow", action="store_true", help="go on printing while the run works")
+    command("diff", "reading:diff", "show what a run has changed").add_argument("path", metavar="PATH", nargs="?")
+    output = command("output", "reading:output", "print the stored output of a call or a check")
+    output.add_argument("seq", metavar="SEQ", help="its event")
+
+
+def _housekeeping(command: AddCommand) -> None:
+    command("delete", "housekeeping:delete", "delete a run's record and snapshots; its folder stays")
+    service = subcommands(command("service", "", "the background service"))
+    service("stop", "housekeeping:stop_service", "suspend all work, and end every background process", run=False)
+    provider = subcommands(command("provider", "", "servers, keys and prices"))
+    provider("list", "housekeeping:list_providers", "show each provider's server, and where its key is", run=False)
+    change = provider("set", "housekeeping:set_provider", "save a provider's server or key", run=False)
+    test = provider("test", "housekeeping:check_provider", "try a server and key; spends no tokens", run=False)
+    for each in (change, test):
+        each.add_argument("provider", choices=_PROVIDERS, type=str.lower)
+        each.add_argument("--base-url", metavar="URL")
+    change.add_argument("--key", action="store_true", help="read a key from standard input, into the OS keyring")
+    change.add_argument("--forget-key", action="store_true")
+    price = provider("price", "housekeeping:price", "show or save a model's price", run=False)
+    price.add_argument("model", metavar="PROVIDER:NAME")
+    price.add_argument("price", metavar="IN,OUT,CACHED", nargs="?", help="USD per million tokens")

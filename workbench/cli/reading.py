@@ -1,0 +1,149 @@
+"""Commands that only read. They start no process."""
+
+import shutil
+import sys
+import time
+from argparse import Namespace
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from workbench.cli.inputs import flag
+from workbench.cli.printing import headline, print_json, say
+from workbench.client import Run, Workbench
+from workbench.client.amounts import parse_count
+from workbench.client.describe import cost_words, countdown, describe, status_words
+from workbench.core import checks
+from workbench.core.errors import BadInput
+from workbench.core.events import CheckFinished, Record, ToolFinished, event_types
+from workbench.core.listing import fact_line, node_line
+from workbench.core.messages import ROLES
+from workbench.core.state import State
+from workbench.core.summary import Summary
+from workbench.core.text import excerpt, one_line
+
+_LONG_TEXT = 8000
+
+
+def list_runs(arguments: Namespace) -> int:
+    runs = Workbench().runs()
+    if arguments.json:
+        print_json([summary.model_dump(mode="json") for summary in runs])
+        return 0
+    say(f"{'RUN':<10}{'STATUS':<21}{'ROUND':<7}{'COST':<15}{'STARTED':<18}GOAL" if runs else "No runs yet.")
+    for run in runs:
+        cost, started = "scripted" if run.scripted else cost_words(run.usage), datetime.fromtimestamp(run.created_at)
+        goal = one_line(run.title, max(30, shutil.get_terminal_size().columns - 72))
+        say(f"{run.id:<10}{status_words(run):<21}{run.round:<7}{cost:<15}{started:%Y-%m-%d %H:%M}  {goal}")
+    return 0
+
+
+def show(arguments: Namespace) -> int:
+    run = Workbench().run(arguments.run)
+    summary, state = run.summary(), run.state()
+    if not arguments.json:
+        _show_in_words(summary, state)
+        return 0
+    plan = [
+        asdict(node) | {"status": state.plan.status(node.id), "criteria": [dict(c) for c in node.criteria]}
+        for node, _ in state.plan.walk()
+    ]
+    facts = [fact.model_dump() for fact in checks.live_facts(state)]
+    more = {"goal": state.config.goal, "plan": plan, "facts": facts, "omitted": state.omitted}
+    print_json(summary.model_dump(mode="json") | more)
+    return 0
+
+
+def _show_in_words(summary: Summary, state: State) -> None:
+    say(headline(summary))
+    spend = [
+        f"{role}: {state.config.models.of(role).label}, {usage.input_tokens:,} in ({usage.cached_tokens:,} cached), "
+        f"{usage.output_tokens:,} out, {cost_words(usage)}"
+        for role in ROLES
+        for usage in [summary.usage_by_role[role]]
+    ]
+    sections = {
+        "Goal": [state.config.goal, *state.follow_ups],
+        "Workspace": [summary.workspace, *([state.protection.detail] if state.protection else [])],
+        "Not in snapshots": list(state.omitted),
+        "Plan": [node_line(state.plan, node, depth) for node, depth in state.plan.walk()],
+        "Facts": [f"{fact_line(fact)}\n  {one_line(fact.evidence, 300)}" for fact in checks.live_facts(state)],
+        "Spend": [*spend, f"limits: {state.config.limits.in_words()}"],
+        "Result": [summary.answer] if summary.answer else [],
+        "Waiting": [] if summary.ended else [summary.detail, *summary.choices, countdown(summary, time.time())],
+    }
+    for title, lines in sections.items():
+        if any(lines):
+            say(f"\n{title}")
+            say("\n".join(f"  {line}".rstrip() for text in lines for line in text.splitlines()))
+
+
+def events(arguments: Namespace) -> int:
+    run, seen = Workbench().run(arguments.run), flag(arguments, "after", parse_count) or 0
+    for kind in arguments.kind:
+        if kind not in event_types():
+            raise BadInput(f"There is no kind of event {kind!r}. The kinds are: {', '.join(sorted(event_types()))}.")
+    while True:
+        going = arguments.follow and run.summary().going
+        for record in run.log.records(seen, kinds=arguments.kind):
+            seen = record.seq
+            _print_event(run, record, arguments)
+        if not going:
+            return 0
+        sys.stdout.flush()
+        time.sleep(0.1)
+
+
+def _print_event(run: Run, record: Record, arguments: Namespace) -> None:
+    if arguments.json:
+        head = {"seq": record.seq, "kind": record.event.kind, "at": record.at, "round": record.round}
+        whole = record.event.model_dump(mode="json")
+        body = whole if arguments.full else _shortened(whole)
+        more = {} if body == whole else {"full": f"workbench events {run.id} --after {record.seq - 1} --full --json"}
+        print_json(head | {"author": record.author} | body | more)
+        return
+    line = describe(record)
+    head_line = f"{record.seq:>5} {datetime.fromtimestamp(record.at):%H:%M:%S} {record.event.kind:<19}"
+    say(f"{head_line} {line.title if line else ''}".rstrip())
+    body = record.event.text if isinstance(record.event, ToolFinished) else line.body if line else ""
+    for text in (body if arguments.full else excerpt(body, 600)).splitlines():
+        say(f"{'':>15}{text}")
+
+
+def _shortened(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _shortened(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_shortened(item) for item in value]
+    return excerpt(value, _LONG_TEXT) if isinstance(value, str) else value
+
+
+def diff(arguments: Namespace) -> int:
+    run = Workbench().run(arguments.run)
+    state = run.state()
+    changes = [change for change in run.changes(state.first_tree, state.tree) if arguments.path in (None, change.path)]
+    if arguments.path and not changes:
+        raise BadInput(f"The run has not changed {arguments.path}.")
+    text = run.diff(state.first_tree, state.tree, arguments.path, 10**7) if state.first_tree and state.tree else ""
+    if arguments.json:
+        print_json({"changes": [dict(change) for change in changes], "diff": text})
+    else:
+        say(text.rstrip("\n") or "No file has changed.")
+    return 0
+
+
+def output(arguments: Namespace) -> int:
+    run, seq = Workbench().run(arguments.run), parse_count(arguments.seq)
+    match [record.event for record in run.log.after(seq - 1, 1, through=seq)]:
+        case [ToolFinished(text=text, output_ref=ref)]:
+            pass
+        case [CheckFinished(result=result)]:
+            text, ref = result.output, result.output_ref
+        case _:
+            raise BadInput(f"Event {seq} is not the result of a call or a check.")
+    text = run.objects.get(ref).decode(errors="replace") if ref else text
+    if arguments.json:
+        print_json({"seq": seq, "output": text})
+    else:
+        say(text.removesuffix("\n"))
+    return 0

@@ -1,0 +1,67 @@
+"""The flags of `run`."""
+
+from argparse import SUPPRESS, ArgumentParser, _ArgumentGroup
+
+MODEL_SLOTS = ("manager", "executor", "auditor", "fallback")
+_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+
+
+def add_run_flags(parser: ArgumentParser) -> None:
+    parser.usage = "workbench run TASK|@FILE --workspace DIR --model PROVIDER:NAME [options]"
+    parser.add_argument("task", metavar="TASK|@FILE", help="the goal, or a file that holds it")
+    parser.add_argument("--workspace", metavar="DIR", required=True, help="an existing folder to work in")
+    parser.add_argument(
+        "--check", metavar="CMD", action="append", default=[], help="must exit 0 in the end; repeatable"
+    )
+    parser.add_argument(
+        "--constraint", metavar="TEXT", action="append", default=[], help="binds every role; repeatable"
+    )
+    parser.add_argument("--autonomy", choices=("ask", "guarded", "full"), type=str.lower, default="guarded")
+    launch = parser.add_mutually_exclusive_group()
+    launch.add_argument("--detach", action="store_true", help="print the summary, and do not wait")
+    launch.add_argument("--foreground", action="store_true", help="work in this process, with no service")
+
+    about = "Each also exists for one role or for the fallback: --auditor-model, --manager-effort, --fallback-price."
+    models = parser.add_argument_group("models", about)
+    _add_model_flags(models, "")
+    for slot in MODEL_SLOTS:
+        _add_model_flags(models, f"{slot}-")
+
+    limits = add_cap_flags(parser)
+    for role, usual in (("manager", "5m"), ("executor", "30m"), ("auditor", "5m")):
+        limits.add_argument(f"--{role}-time", metavar="TIME", help=f"working time for a turn (default {usual})")
+    limits.add_argument("--command-time", metavar="TIME", help="for a command that names no time-out (default 10m)")
+    limits.add_argument("--check-time", metavar="TIME", help="for a check (default 30m)")
+
+    sandbox = parser.add_argument_group("sandbox")
+    sandbox.add_argument("--sandbox", choices=("on", "off"), type=str.lower, default="on", help="off: the live machine")
+    sandbox.add_argument("--network", choices=("on", "off"), type=str.lower, default="on")
+    repeatable = {
+        "--writable": ("DIR", "another folder that the executor may write"),
+        "--rebuildable": ("NAME", "a folder name to leave out of snapshots"),
+        "--capture": ("NAME", "a folder name to snapshot after all, such as node_modules"),
+    }
+    for flag, (metavar, about) in repeatable.items():
+        sandbox.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{about}; repeatable")
+
+
+def add_cap_flags(parser: ArgumentParser) -> _ArgumentGroup:
+    limits = parser.add_argument_group("limits")
+    limits.add_argument("--max-usd", metavar="X", help="the most that the whole run may spend")
+    limits.add_argument("--max-tokens", metavar="N", help="input and output together, such as 200k")
+    limits.add_argument("--max-rounds", metavar="N", help="a new run has 25")
+    return limits
+
+
+def _add_model_flags(group: _ArgumentGroup, prefix: str) -> None:
+    flags = {
+        "model": ("PROVIDER:NAME", "anthropic:, openai: or openai-chat: (any compatible server)"),
+        "base-url": ("URL", "the server, as that SDK takes it"),
+        "price": ("IN,OUT,CACHED", "USD per million tokens"),
+        "context-window": ("N", "in tokens"),
+        "max-output-tokens": ("N", "for one reply"),
+    }
+    for name, (metavar, about) in flags.items():
+        group.add_argument(f"--{prefix}{name}", metavar=metavar, help=SUPPRESS if prefix else about)
+    about = SUPPRESS if prefix else "reasoning effort"
+    group.add_argument(f"--{prefix}effort", choices=_EFFORTS, type=str.lower, help=about)

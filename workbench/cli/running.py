@@ -1,0 +1,112 @@
+"""Commands that start a run or wait for one."""
+
+import os
+import sys
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+
+from workbench.cli import inputs
+from workbench.cli.printing import print_summary
+from workbench.cli.progress import Progress
+from workbench.cli.prompts import ask_person
+from workbench.client import Run, Workbench
+from workbench.core.commands import Resume
+from workbench.core.errors import BadInput
+from workbench.core.summary import Summary
+from workbench.store.locks import owner
+
+_EXIT_CODES = {"verified": 0, "failed": 1, "stopped": 1}
+_WAITS = 3
+
+
+def window(arguments: Namespace, *, demo: bool = False) -> int:
+    run_id = Workbench().run(arguments.run).id if getattr(arguments, "run", None) else None
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(os.environ.get(name) for name in screens):
+        raise BadInput("There is no display to open the window on. Try `workbench demo --headless` or `--help`.")
+    try:
+        from workbench.ui.app import open_window
+    except ImportError as error:
+        raise BadInput(f"Qt cannot start: {error}. `packaging/setup` installs its system libraries.") from error
+    return open_window(run_id, demo=demo)
+
+
+def run(arguments: Namespace) -> int:
+    workbench = Workbench()
+    spec = inputs.run_spec(arguments, workbench.settings().model)
+    if arguments.foreground:
+        return _work_here(workbench.create(spec), arguments, 0)
+    return _follow(workbench.start(spec), arguments, 0)
+
+
+def demo(arguments: Namespace) -> int:
+    if not arguments.headless and not arguments.json:
+        return window(arguments, demo=True)
+    return _follow(Workbench().start_demo(), arguments, 0)
+
+
+def wait(arguments: Namespace) -> int:
+    found = Workbench().run(arguments.run)
+    return _follow(found, arguments, found.log.last_seq())
+
+
+def resume(arguments: Namespace) -> int:
+    caps, found = inputs.caps(arguments), Workbench().run(arguments.run)
+    seen = found.log.last_seq()
+    if arguments.foreground and not found.state().ended and not owner(found.link.home.worker_lock(found.id)):
+        return _work_here(found, arguments, seen, Resume(caps=caps))
+    found.resume(caps)
+    return _follow(found, arguments, seen)
+
+
+def follow_up(arguments: Namespace) -> int:
+    text, caps, found = inputs.text_or_file(arguments.text), inputs.caps(arguments), Workbench().run(arguments.run)
+    seen = found.log.last_seq()
+    found.follow_up(text, caps)
+    arguments.detach = not arguments.wait
+    return _follow(found, arguments, seen)
+
+
+def _follow(followed: Run, arguments: Namespace, seen: int) -> int:
+    if getattr(arguments, "detach", False):
+        print_summary(followed.summary(), arguments.json)
+        return 0
+    try:
+        while True:
+            with Progress(followed, seen, quiet=arguments.json) as progress:
+                summary = followed.wait(on_poll=progress.update)
+            seen = summary.last_seq
+            if arguments.json or not ask_person(followed, summary):
+                return _conclude(summary, arguments)
+    except KeyboardInterrupt:
+        print(f"\nThe run goes on. `workbench wait {followed.id}` follows it; `stop` ends it.", file=sys.stderr)
+        raise
+
+
+def _work_here(served: Run, arguments: Namespace, seen: int, first: Resume | None = None) -> int:
+    import asyncio
+    import threading
+
+    from workbench.service.worker import work
+
+    done = threading.Event()
+
+    def show() -> None:
+        with Progress(served, seen, quiet=arguments.json) as progress:
+            while not done.wait(0.1):
+                progress.update(served.summary())
+            progress.update(served.summary())
+
+    with ThreadPoolExecutor(1) as threads:
+        shown = threads.submit(show)
+        try:
+            asyncio.run(work(served.link.home, served.id, served.link.keys, supervised=False, first=first))
+        finally:
+            done.set()
+        shown.result()
+    return _conclude(served.summary(), arguments)
+
+
+def _conclude(summary: Summary, arguments: Namespace) -> int:
+    print_summary(summary, arguments.json)
+    return _EXIT_CODES.get(summary.status, _WAITS)
