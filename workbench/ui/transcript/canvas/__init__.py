@@ -1,0 +1,1 @@
+"""A scrolling, selectable surface for any number of rows. It knows nothing of runs."""

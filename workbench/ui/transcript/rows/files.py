@@ -1,0 +1,99 @@
+"""What a call did to files, and the images that it returned."""
+
+from functools import partial
+
+from PySide6.QtCore import QBuffer, QByteArray, QSize, Qt
+from PySide6.QtGui import QImage, QImageReader
+
+from workbench.client.run import Run
+from workbench.core.events import FilesEvent
+from workbench.core.messages import Image
+from workbench.core.text import count
+from workbench.ui.diff.lines import FileDiff, parse
+from workbench.ui.transcript.canvas.blocks import Block, Button, Code, CodeLine, Head, Picture
+from workbench.ui.transcript.loader import Trouble
+from workbench.ui.transcript.rows.bodies import LONGEST_BODY, MOST_LINES, words
+from workbench.ui.transcript.rows.scene import Scene
+
+_SMALL = 32  # lines; a diff this short starts open
+_MOST_FILES, _MOST_IMAGES = 8, 6
+_DIFF_LIMIT, _WHOLE_LIMIT = 60_000, 4_000_000
+_THUMBNAIL = QSize(800, 560)
+_MOST_PIXELS = 40_000_000
+
+
+def diffs(scene: Scene, event: FilesEvent) -> list[FileDiff] | Trouble | None:
+    """None while they load."""
+    run, before, tree = scene.run, event.before, event.tree
+    if not (event.changed and before and tree):
+        return []
+    return scene.loader.get(scene.seq, (before, tree), lambda: parse(run.diff(before, tree, limit=_DIFF_LIMIT)))
+
+
+def is_small(files: list[FileDiff]) -> bool:
+    lines = [line for file in files for line in file.lines]
+    return len(lines) <= _SMALL and sum(len(line.raw) for line in lines) <= _SMALL * 120
+
+
+def file_body(scene: Scene, event: FilesEvent, file: FileDiff) -> list[Block]:
+    lines = file.lines[1:] if file.lines and file.lines[0].kind == "hunk" else file.lines
+    shown: list[CodeLine] = []
+    room = LONGEST_BODY
+    for line in lines[:MOST_LINES]:
+        if (room := room - len(line.raw)) < 0:
+            break
+        shown.append(file.coloured(line._replace(raw="⋯") if line.kind == "hunk" else line))
+    blocks: list[Block] = [Code(shown, gap=2)] if shown else []
+    cut = len(shown) < len(lines) or any(line.raw.startswith("[…") for line in lines[-1:])
+    return [*blocks, _whole(scene, event, "Open the whole diff")] if cut else blocks
+
+
+def changes(scene: Scene, event: FilesEvent, *, may_open: bool = True) -> list[Block]:
+    """One line per file, each with its diff."""
+    files = diffs(scene, event)
+    if isinstance(files, Trouble):
+        return [words(f"{count(event.changed, 'file')} changed, but the diff cannot be shown: {files.why}", "muted")]
+    if files is None:
+        files = [FileDiff(change.path, change=change.change) for change in event.changes]
+    blocks: list[Block] = []
+    listed, small = [file for file in files if file.path][:_MOST_FILES], may_open and is_small(files)
+    for file in listed:
+        fold = scene.fold(f"diff {file.path}", small)
+        blocks.append(Head("edit", "muted", file.title(), file.counts(), fold, gap=2))
+        blocks += file_body(scene, event, file) if fold.open else []
+    if event.changed > len(listed):
+        blocks.append(_whole(scene, event, f"Open the diff of all {count(event.changed, 'file')}"))
+    return blocks
+
+
+def pictures(scene: Scene, images: tuple[Image, ...]) -> list[Block]:
+    blocks: list[Block] = []
+    for image in images[:_MOST_IMAGES]:
+        found = scene.loader.get(scene.seq, image.ref, partial(_thumbnail, scene.run, image.ref))
+        if isinstance(found, QImage):
+            blocks.append(Picture(found))
+        else:
+            blocks.append(words(f"The image cannot be shown: {found.why}" if found else "Loading the image…", "muted"))
+    if len(images) > _MOST_IMAGES:
+        blocks.append(words(f"And {count(len(images) - _MOST_IMAGES, 'more image')}.", "muted"))
+    return blocks
+
+
+def _whole(scene: Scene, event: FilesEvent, label: str) -> Button:
+    load = partial(scene.run.diff, event.before or "", event.tree or "", limit=_WHOLE_LIMIT)
+    return Button(label, lambda: scene.open(f"Changes of event {scene.seq}", load, True), gap=4)
+
+
+def _thumbnail(run: Run, ref: str) -> QImage:
+    source = QBuffer()
+    source.setData(QByteArray(run.objects.get(ref)))
+    reader = QImageReader(source)
+    # Not SVG, which can name other files.
+    if bytes(reader.format().data()) not in (b"png", b"jpeg", b"gif", b"webp"):
+        raise ValueError("it is not a PNG, JPEG, GIF or WebP file.")
+    if reader.size().width() * reader.size().height() > _MOST_PIXELS:
+        raise ValueError("it is too large.")
+    if (image := reader.read()).isNull():
+        raise ValueError("it is damaged.")
+    size = image.size().boundedTo(_THUMBNAIL)
+    return image.scaled(size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)

@@ -1,0 +1,125 @@
+"""The transcript of a run, up to its session's cursor."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from workbench.core.messages import Delta
+from workbench.ui.session import RunSession
+from workbench.ui.transcript.canvas.numbered import NoRows
+from workbench.ui.transcript.canvas.selection import NOTHING
+from workbench.ui.transcript.canvas.strip import Place
+from workbench.ui.transcript.jump import JumpButton
+from workbench.ui.transcript.loader import Loader
+from workbench.ui.transcript.navigator import Navigator
+from workbench.ui.transcript.source import EventRows
+from workbench.ui.transcript.viewer import Viewer
+
+
+class TranscriptView(Navigator):
+    widest = 940  # longer lines are hard to read
+    most_copied = 5000
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(NoRows(), parent)
+        self._rows: EventRows | None = None
+        self.loader = Loader(self)
+        self.loader.loaded.connect(self._on_loaded)
+        self._clock = QTimer(self, interval=1000)  # for the time that a running call has taken
+        self._clock.timeout.connect(self._redraw_pending)
+        self.jump = JumpButton(self)
+        self.jump.clicked.connect(self.go_to_end)
+        self.moved.connect(self._place_jump)
+        self.setAccessibleName("Transcript")
+        self.set_session(None)
+
+    def set_session(self, session: RunSession | None) -> None:
+        if self._rows:
+            self._rows.session.changed.disconnect(self._on_changed)
+            self._rows.session.streamed.disconnect(self._on_streamed)
+            self._rows.session.reveal.disconnect(self.reveal)
+        self.loader.clear()
+        self.set_current(0)
+        self._rows = EventRows(session, self.loader, self._open) if session else None
+        self.placeholder = "" if session else "Choose a run to read its transcript."
+        if session:
+            session.changed.connect(self._on_changed)
+            session.streamed.connect(self._on_streamed)
+            session.reveal.connect(self.reveal)
+        self.show_rows(self._rows or NoRows(), following=True)
+        self._redraw_pending()
+
+    def reveal(self, seq: int) -> None:
+        """Makes the event's row, or the nearest before it, the current one."""
+        strip = self.strip
+        if self._rows and (key := strip.nearest(self._rows.result_of(seq))):
+            self.halt()
+            strip.following = False
+            strip.settle()
+            if not any(key == each and 0 <= y <= strip.height - sheet.height for each, y, sheet in strip.visible()):
+                strip.top = min(strip.moved(Place(key), -strip.height // 5), strip.end)
+            self.set_current(key)
+            self.refresh()
+
+    def visible_text(self) -> str:
+        """Of the rows that are at least partly in view."""
+        return "\n".join(sheet.row.text() for _, _, sheet in self.strip.visible())
+
+    def _on_changed(self) -> None:
+        if not (rows := self._rows):
+            return
+        was = rows.pending
+        rows.move_to_cursor()
+        if was and was != rows.pending:
+            self._hand_over(was.seq, rows.result_of(was.seq))
+        if max(self.selection.anchor.key, self.selection.head.key) > rows.last:
+            self.selection = NOTHING
+        if self.current:
+            self.set_current(self.strip.nearest(self.current) or 0)
+        self._redraw_pending()
+        self.refresh_soon()
+
+    def _hand_over(self, intent: int, result: int) -> None:
+        """Whatever pointed at a row in the making now points at the logged one."""
+        strip = self.strip
+        strip.sheets.pop(intent, None)
+        if intent in strip.folds:
+            strip.folds[result] = strip.folds.pop(intent)
+        if strip.nearest(result) != result:
+            return
+        self.selection = self.selection.rekeyed(intent, result)
+        if strip.top.key == intent:
+            strip.top = strip.top._replace(key=result)
+        if self.current == intent:
+            self.set_current(result)
+
+    def _on_streamed(self, request: int, delta: Delta) -> None:
+        if self._rows:
+            self._rows.stream(request, delta)
+            self._redraw_pending()
+
+    def _redraw_pending(self) -> None:
+        if not (self._rows and self._rows.pending):
+            self._clock.stop()
+            return
+        if not self._clock.isActive():
+            self._clock.start()
+        self.strip.sheets.pop(self._rows.pending.seq, None)
+        self.refresh_soon()
+
+    def _on_loaded(self, seq: int) -> None:
+        strip = self.strip
+        old = strip.sheets.pop(seq, None)
+        if old and seq == strip.top.key and strip.top.offset and strip.nearest(seq) == seq:
+            # It grows upwards, out of sight, so that the rows below it hold still.
+            strip.top = strip.moved(Place(seq), strip.top.offset + strip.sheet(seq).height - old.height)
+        self.refresh_soon()
+
+    def _open(self, title: str, load: Callable[[], str], diff: bool) -> None:
+        Viewer(title, load, self, diff=diff).show()
+
+    def _place_jump(self) -> None:
+        self.jump.setVisible(not self.strip.following and not self.strip.at_end)
+        area = self.viewport().geometry()
+        self.jump.move(area.center().x() - self.jump.width() // 2, area.bottom() - self.jump.height() - 12)
