@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QMenu
 
 from workbench.ui.theme import theme
 from workbench.ui.transcript.canvas.blocks import Fold
-from workbench.ui.transcript.canvas.layout import tint
 from workbench.ui.transcript.canvas.links import add_link_actions
 from workbench.ui.transcript.canvas.reader import Reader
+from workbench.ui.transcript.canvas.shaping import tint
 from workbench.ui.transcript.canvas.sheet import Sheet
 from workbench.ui.transcript.canvas.strip import Place
 
@@ -40,6 +40,7 @@ class Navigator(Reader):
 
     def bring_into_view(self, key: int) -> None:
         strip = self.strip
+        self.halt()
         height = min(strip.sheet(key).height, strip.height)
         lowest = strip.moved(Place(key), height - strip.height)
         strip.top = max(lowest, min(strip.top, Place(key)))
@@ -52,7 +53,8 @@ class Navigator(Reader):
             self._announce()
 
     def expand(self, key: int, opened: bool) -> None:
-        self.set_folds(key, {fold.name: opened for fold in self.strip.sheet(key).folds})
+        if self.strip.nearest(key) == key:  # a row in the making may go while its menu is open
+            self.set_folds(key, {fold.name: opened for fold in self.strip.sheet(key).folds})
 
     def row_pressed(self, key: int, x: float) -> None:
         self.set_current(key)
@@ -63,6 +65,8 @@ class Navigator(Reader):
         sheet = self.strip.sheet(key)
         self.set_current(key)
         menu.addAction("Copy row", lambda: QGuiApplication.clipboard().setText(sheet.row.text()))
+        if sheet.row.command:
+            menu.addAction("Copy command", lambda: QGuiApplication.clipboard().setText(sheet.row.command))
         menu.addSeparator()
         if any(not fold.open for fold in sheet.folds):
             menu.addAction("Expand", lambda: self.expand(key, True))
@@ -80,10 +84,11 @@ class Navigator(Reader):
         painter.setPen(Qt.PenStyle.NoPen)
         if key == self.current:
             top, height = sheet.row.above - 1, sheet.height - sheet.row.above - sheet.row.below + 2
-            painter.setBrush(tint("accent", 0.07))
-            painter.drawRoundedRect(QRectF(-5, top, self.strip.width + 10, height), 5, 5)
+            if height < 2 * self.strip.shaper.pitch:  # a wash over a tall row would be loud
+                painter.setBrush(tint("accent", 0.07))
+                painter.drawRoundedRect(QRectF(-5, top, self.strip.width + 10, height), 5, 5)
             painter.setBrush(theme().accent if self.hasFocus() else theme().muted)
-            painter.drawRoundedRect(QRectF(-8, top + 1, 2, height - 2), 1, 1)
+            painter.drawRoundedRect(QRectF(-9, top + 1, 3, height - 2), 1.5, 1.5)
         for area, target in sheet.targets:
             if isinstance(target, Fold) and self.hovered == (key, target):
                 painter.setBrush(tint("muted", 0.1))

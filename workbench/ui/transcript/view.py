@@ -34,6 +34,10 @@ class TranscriptView(Navigator):
         self.setAccessibleName("Transcript")
         self.set_session(None)
 
+    @property
+    def busy(self) -> bool:
+        return super().busy or self.loader.busy
+
     def set_session(self, session: RunSession | None) -> None:
         if self._rows:
             self._rows.session.changed.disconnect(self._on_changed)

@@ -39,6 +39,11 @@ class Area(QAbstractScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or text would rewrap when it came
         self.verticalScrollBar().actionTriggered.connect(self._on_slider_action)
 
+    @property
+    def busy(self) -> bool:
+        """Whether what it shows is about to change by itself."""
+        return self._refresher.isActive() or self._glider.isActive()
+
     def show_rows(self, rows: Rows, *, following: bool = False) -> None:
         self.strip, self.selection, self._to_glide = Strip(rows, self.strip.shaper), NOTHING, 0
         self.strip.following = following
@@ -57,6 +62,8 @@ class Area(QAbstractScrollArea):
             self._refresher.start()
 
     def scroll_by(self, pixels: int) -> None:
+        if self._refresher.isActive():
+            self.strip.settle()  # the row at the top may be gone
         self.strip.scroll(pixels)
         self.refresh()
 

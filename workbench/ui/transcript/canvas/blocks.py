@@ -114,6 +114,7 @@ class Row:
     rail: Ink | None = None  # the line that ties a turn's rows together
     above: int = 1
     below: int = 1
+    command: str = ""  # as it ran; its heading may show less
 
     def text(self) -> str:
         return "\n".join(_lines(self.blocks))

@@ -4,23 +4,17 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPen
+from PySide6.QtGui import QPen
 
 from workbench.ui.icons import icon
 from workbench.ui.theme import theme
 from workbench.ui.transcript.canvas import blocks as b
-from workbench.ui.transcript.canvas.shaping import UNBOUNDED, Shaped, Shaper, colour
+from workbench.ui.transcript.canvas.shaping import UNBOUNDED, Shaped, Shaper, colour, tint
 from workbench.ui.transcript.canvas.sheet import Fill, Sheet, Text
 
 INDENT = 22
 _ICON = 14
 _RADIUS = 6
-
-
-def tint(ink: b.Ink, strength: float) -> QColor:
-    tinted = QColor(colour(ink))
-    tinted.setAlphaF(strength)
-    return tinted
 
 
 def lay_out(row: b.Row, shaper: Shaper, width: int) -> Sheet:
@@ -88,11 +82,14 @@ class _Layout:
         self.sheet.images.append((area, icon(name, colour(ink))))
 
     def _head(self, head: b.Head, x: int, y: int, width: int) -> int:
-        left, right, pitch = x + (INDENT if head.icon else 0), x + width - 18, self.shaper.pitch
+        left, right, pitch = x, x + width, self.shaper.pitch
         if head.icon:
             self._icon(head.icon, head.ink, x, y + 1)
+            left += INDENT
         if head.fold:
-            self._icon("chevron-down" if head.fold.open else "chevron-right", "muted", right + 4, y + 1)
+            left, right = (left, right - 18) if head.icon else (left + 16, right)
+            chevron = "chevron-down" if head.fold.open else "chevron-right"
+            self._icon(chevron, "muted", right + 4 if head.icon else x - 3, y + 1)
             self.sheet.targets.append((QRectF(x - 4, y, width + 8, pitch + 2), head.fold))
         aside = self.shaper.line(head.aside, width // 2)
         title = self.shaper.line(head.spans, right - left - aside.width - 12)

@@ -20,6 +20,13 @@ def colour(ink: Ink) -> QColor:
     return found
 
 
+def tint(ink: Ink, strength: float) -> QColor:
+    """Translucent, so that it shows on a card or a diff's band too."""
+    tinted = QColor(colour(ink))
+    tinted.setAlphaF(strength)
+    return tinted
+
+
 def units(text: str) -> int:
     """Qt counts text in UTF-16."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
@@ -101,10 +108,10 @@ class Shaper:
         layout.setTextOption(option)
         layout.setCacheEnabled(True)
         ranges, start = [], 0
-        for span in spans:
+        for span, roomy in _with_room_for_chips(spans):
             styled = QTextLayout.FormatRange()
             styled.start, styled.length = start, units(span.text)
-            styled.format = self._format(span._replace(text="", link=span.link and "link"), scale, code)
+            styled.format = self._format(span._replace(text="", link=span.link and "link"), scale, code, roomy)
             ranges.append(styled)
             start += styled.length
         layout.setFormats(ranges)
@@ -117,16 +124,30 @@ class Shaper:
         layout.endLayout()
         return Shaped(layout, spans, pitch, math.ceil(widest), height, start)
 
-    def _new_format(self, span: Span, scale: float, code: bool) -> QTextCharFormat:
+    def _new_format(self, span: Span, scale: float, code: bool, roomy: bool) -> QTextCharFormat:
         font = _scaled(self._mono if span.mono or code else self._font, scale)
         font.setWeight(QFont.Weight.DemiBold if span.bold else QFont.Weight.Normal)
         font.setItalic(span.italic)
         font.setStrikeOut(span.strike)
         font.setUnderline(bool(span.link))
+        font.setWordSpacing(2.5 if roomy else 0)
         style = QTextCharFormat()
         style.setFont(font)
         style.setForeground(colour(span.ink))
         return style
+
+
+def _with_room_for_chips(spans: Spans) -> Iterator[tuple[Span, bool]]:
+    """A chip's background reaches into the spaces beside it, so those are set apart to be widened."""
+    for index, span in enumerate(spans):
+        text = span.text
+        if index and spans[index - 1].chip and text.startswith(" "):
+            yield span._replace(text=" "), True
+            text = text[1:]
+        before_chip = index + 1 < len(spans) and spans[index + 1].chip and text.endswith(" ")
+        yield span._replace(text=text[:-1] if before_chip else text), False
+        if before_chip:
+            yield span._replace(text=" "), True
 
 
 def _scaled(font: QFont, scale: float) -> QFont:

@@ -10,7 +10,7 @@ from workbench.ui.transcript.canvas.blocks import Block, Head, Ink, Row, Span, S
 from workbench.ui.transcript.loader import Trouble
 from workbench.ui.transcript.rows import files
 from workbench.ui.transcript.rows.bodies import last_lines, output, under, words
-from workbench.ui.transcript.rows.safe import brief, duration
+from workbench.ui.transcript.rows.safe import brief, clean, duration
 from workbench.ui.transcript.rows.scene import Scene
 
 _TOOLS = {
@@ -46,6 +46,7 @@ _CHECKS: dict[e.CheckPurpose, str] = {
     "person": "Your check",
     "finish": "Final check",
 }
+_WHOLE_SUBJECT = 2000  # a longer one is an excerpt
 _FITS = 60  # characters of a command that show even in a narrow window
 
 
@@ -57,7 +58,7 @@ def is_shown(event: e.ToolFinished) -> bool:
 def title(tool: str, subject: str) -> tuple[str, Spans]:
     """A call's icon and words."""
     icon, verb = _TOOLS.get(tool, ("dot", brief(tool, 60)))
-    return icon, (Span(f"{verb}  " if verb else "", "muted"), Span(brief(subject), mono=True))
+    return icon, (Span(f"{verb}  " if verb else "", "muted"), _subject(subject))
 
 
 def call(scene: Scene, event: e.ToolFinished) -> Row:
@@ -76,7 +77,9 @@ def call(scene: Scene, event: e.ToolFinished) -> Row:
     else:
         body = _details(scene, event) if fold.open else _glimpse(event)
         body += [*files.pictures(scene, event.images), *files.changes(scene, event)]
-    return Row(under(Head(icon, ink, spans, _timed(outcome, event.seconds), fold), body), event.role, below=_room(body))
+    head = Head(icon, ink, spans, _timed(outcome, event.seconds), fold)
+    whole_command = event.tool in ("shell", "start_process") and len(event.subject) <= _WHOLE_SUBJECT
+    return Row(under(head, body), event.role, below=_room(body), command=clean(event.subject) if whole_command else "")
 
 
 def check(scene: Scene, event: e.CheckFinished) -> Row:
@@ -94,15 +97,19 @@ def check(scene: Scene, event: e.CheckFinished) -> Row:
         body = last_lines(result.output)
     spans = check_title(_CHECKS[event.purpose], event.check)
     head = Head("check" if result.passed else "cross", ink, spans, _timed((Span(said, ink),), result.seconds), fold)
-    return Row(under(head, body), above=3, below=_room(body))
+    return Row(under(head, body), above=3, below=_room(body), command=clean(event.check))
 
 
 def check_title(kind: str, command: str) -> Spans:
-    return Span(f"{kind}  ", "muted"), Span(brief(command), mono=True)
+    return Span(f"{kind}  ", "muted"), _subject(command)
 
 
 def check_words(result: CheckResult) -> str:
     return {"timeout": "timed out", "error": "could not start"}.get(result.outcome, result.outcome)
+
+
+def _subject(text: str) -> Span:
+    return Span(brief(text[:2000].strip().replace("\n", " ↵ ")), mono=True)
 
 
 def _room(body: list[Block]) -> int:
@@ -123,7 +130,7 @@ def _glimpse(event: e.ToolFinished) -> list[Block]:
 
 def _details(scene: Scene, event: e.ToolFinished) -> list[Block]:
     result = output(scene, event.text, event.output_ref) or [words("It returned nothing.", "muted")]
-    if event.tool == "shell" and event.outcome != "invalid" and len(event.subject) < 2000:
+    if event.tool == "shell" and event.outcome != "invalid" and len(event.subject) <= _WHOLE_SUBJECT:
         return [*_command(scene, event.subject), *result]
     reply = scene.pager.reply_before(scene.seq)
     made = [block for block in reply.blocks if isinstance(block, ToolCall)] if reply else []

@@ -89,10 +89,11 @@ def hold(event: e.RunHeld, line: Line) -> Row:
 
 def ending(event: e.RunEnded) -> Row:
     icon, ink, title = _ENDINGS[event.status]
-    body: list[Block] = [words(event.answer.headline)]
+    headline = event.answer.headline.removeprefix(f"{title}: ").removeprefix(f"{title}. ")
+    body: list[Block] = [Para(words(headline[:1].upper() + headline[1:]).spans, 1.12)]
     for caption, lines in event.answer.sections():
         body += _listed(caption, lines)
-    return Row(card(icon, ink, title, body, "the run has ended").blocks, above=16, below=4)
+    return Row(card(icon, ink, f"Run {title.lower()}", body).blocks, above=16, below=4)
 
 
 def _judgement(item: Judgement) -> Item:

@@ -67,7 +67,7 @@ def row_for(scene: Scene, record: e.Record) -> Row:
         case e.WorkReported():
             return cards.claim(scene, "executor", event.summary, event.notes)
         case e.FinishProposed():
-            return cards.claim(scene, "manager: the goal is met", event.summary)
+            return cards.claim(scene, "manager, for the whole goal", event.summary)
         case e.VerdictReached():
             return cards.verdict(scene, event.verdict)
         case e.FactVerified():
@@ -113,5 +113,5 @@ def _described(scene: Scene, record: e.Record, line: Line) -> Row:
     if len(line.body) > _SHORT_BODY or isinstance(record.event, e.ContextSummarised):
         spans = (Span(brief(line.title), ink),)
         return Row(folded(scene, icon, ink, spans, lambda: prose(scene, line.body, "muted")), rail, 2, 2)
-    body = [replace(words(line.body, "text" if line.tone == "plain" else "muted"), gap=1)] if line.body else []
+    body = [replace(words(line.body, "muted"), gap=1)] if line.body else []
     return Row([Item([words(line.title, ink), *body], icon, ink)], rail, 3, 3)

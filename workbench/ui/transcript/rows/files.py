@@ -1,9 +1,9 @@
 """What a call did to files, and the images that it returned."""
 
 from functools import partial
+from io import BytesIO
 
-from PySide6.QtCore import QBuffer, QByteArray, QSize, Qt
-from PySide6.QtGui import QImage, QImageReader
+from PySide6.QtGui import QImage
 
 from workbench.client.run import Run
 from workbench.core.events import FilesEvent
@@ -17,8 +17,8 @@ from workbench.ui.transcript.rows.scene import Scene
 
 _SMALL = 32  # lines; a diff this short starts open
 _MOST_FILES, _MOST_IMAGES = 8, 6
-_DIFF_LIMIT, _WHOLE_LIMIT = 60_000, 4_000_000
-_THUMBNAIL = QSize(800, 560)
+_DIFF_LIMIT, _WHOLE_LIMIT = 60_000, 1_000_000
+_THUMBNAIL = (800, 560)
 _MOST_PIXELS = 40_000_000
 
 
@@ -85,15 +85,15 @@ def _whole(scene: Scene, event: FilesEvent, label: str) -> Button:
 
 
 def _thumbnail(run: Run, ref: str) -> QImage:
-    source = QBuffer()
-    source.setData(QByteArray(run.objects.get(ref)))
-    reader = QImageReader(source)
-    # Not SVG, which can name other files.
-    if bytes(reader.format().data()) not in (b"png", b"jpeg", b"gif", b"webp"):
-        raise ValueError("it is not a PNG, JPEG, GIF or WebP file.")
-    if reader.size().width() * reader.size().height() > _MOST_PIXELS:
-        raise ValueError("it is too large.")
-    if (image := reader.read()).isNull():
-        raise ValueError("it is damaged.")
-    size = image.size().boundedTo(_THUMBNAIL)
-    return image.scaled(size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
+    """Through Pillow: Qt would also read SVG, which can name other files."""
+    import PIL.Image
+
+    try:
+        with PIL.Image.open(BytesIO(run.objects.get(ref)), formats=("PNG", "JPEG", "GIF", "WEBP")) as opened:
+            if opened.width * opened.height > _MOST_PIXELS:
+                raise ValueError("it is too large.")
+            small = opened.convert("RGBA")
+    except (OSError, SyntaxError, PIL.Image.DecompressionBombError) as error:
+        raise ValueError("it is not a sound PNG, JPEG, GIF or WebP file.") from error
+    small.thumbnail(_THUMBNAIL)
+    return QImage(small.tobytes(), small.width, small.height, QImage.Format.Format_RGBA8888).copy()

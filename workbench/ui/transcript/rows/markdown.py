@@ -18,10 +18,11 @@ if TYPE_CHECKING:
 
 _GAP = 7
 _LONGEST_PARAGRAPH = 4000
-_MOST_MARKS = 600  # in one paragraph; the parser is slow on heaps of them
+_MOST_MARKS = 400  # in one line
 _MOST_COLUMNS = 12
 _SCALES = {"h1": 1.25, "h2": 1.12}
-_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
+_FENCE = re.compile(r"(`{3,}+(?=[^`\n]*$)|~{3,})", re.MULTILINE)
+_DEEP = re.compile(r"(?m)^(?: *(?:>|[-+*] |\d+[.)] )){5}|^ {10,}[-+*] |[*_]{12}\w")
 _MARKS = re.compile(r"[*_`\[\]<|~\\&]")
 
 
@@ -33,14 +34,18 @@ def markdown(text: str, ink: Ink = "text") -> list[Block]:
 def _chunks(text: str) -> Iterator[str]:
     """Pieces that parse alike on their own, so that a reply that streams parses only its last one anew."""
     lines: list[str] = []
-    fence = ""
+    closing: re.Pattern[str] | None = None  # of the open fence
     for line in text.split("\n"):
-        if not fence and lines and not lines[-1].strip() and line[:1].strip():
+        opening = None if closing else _FENCE.match(line)
+        if lines and (opening or (not closing and not lines[-1].strip() and line[:1].strip())):
             yield "\n".join(lines).rstrip()
             lines = []
         lines.append(line)
-        if found := _FENCE.match(line):
-            fence = "" if fence and found[1].startswith(fence) else fence or found[1]
+        if opening:
+            closing = re.compile(rf" {{0,3}}{opening[1]}+[ \t]*")
+        elif closing and closing.fullmatch(line):
+            yield "\n".join(lines)
+            lines, closing = [], None
     yield "\n".join(lines).rstrip()
 
 
@@ -56,14 +61,19 @@ def _parser() -> MarkdownIt:
 def _parsed(chunk: str, ink: Ink) -> tuple[Block, ...]:
     from markdown_it.tree import SyntaxTreeNode
 
-    heaped = len(_MARKS.findall(chunk)) > _MOST_MARKS and not _FENCE.match(chunk)
-    deep = re.search(r"(?m)^(?: *(?:>|[-+*] |\d+[.)] )){5}|^ {10,}[-+*] ", chunk) and not _FENCE.match(chunk)
-    if heaped or deep or re.search(r"[*_]{12}\w", chunk):  # the parser drops what is nested too deeply
+    if not _FENCE.match(chunk) and _unwieldy(chunk):
         return tuple(Para((Span(clipped(line, _LONGEST_PARAGRAPH), ink),), gap=0) for line in chunk.split("\n"))
     try:
         return tuple(_blocks(SyntaxTreeNode(_parser().parse(chunk)), Span("", ink), _GAP))
     except RecursionError:
         return (Para((Span(chunk, ink),)),)
+
+
+def _unwieldy(chunk: str) -> bool:
+    """The parser is slow on heaps of marks, drops what is nested too deeply, and fills every gap in a table."""
+    marks = [len(_MARKS.findall(line)) for line in chunk.split("\n")]
+    cells = len(marks) * max(line.count("|") for line in chunk.split("\n"))
+    return max(marks) > _MOST_MARKS or max(sum(marks), cells) > 3 * _MOST_MARKS or bool(_DEEP.search(chunk))
 
 
 def _blocks(parent: Node, style: Span, gap: int) -> Iterator[Block]:

@@ -65,7 +65,7 @@ def reply(scene: Scene, event: e.ModelReplied) -> Row:
     blocks = _speech(scene, *_said(event))
     if event.stop != "end":
         blocks.append(Head("alert", "attention", (Span(_STOPS[event.stop], "attention"),), gap=3))
-    return Row(blocks, event.role, above=2, below=2)
+    return Row(blocks, event.role, above=3, below=3)
 
 
 def draft(scene: Scene, event: e.ModelRequested, so_far: Draft, aside: Spans) -> Row:
@@ -80,7 +80,7 @@ def draft(scene: Scene, event: e.ModelRequested, so_far: Draft, aside: Spans) ->
         blocks.append(Head(icon, "accent", tuple(span._replace(ink="muted") for span in spans), size, gap=3))
     if not blocks:
         blocks = [Head("clock", "muted", (Span("Waiting for the model…", "muted"),), aside)]
-    return Row(blocks, event.role, above=2, below=2)
+    return Row(blocks, event.role, above=3, below=3)
 
 
 def failure(event: e.ModelFailed, at: float) -> Row:
