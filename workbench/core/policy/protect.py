@@ -1,0 +1,48 @@
+"""Which files an agent may not rewrite."""
+
+import posixpath
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from workbench.core.errors import BadInput
+from workbench.core.policy.globs import path_fits, segments
+from workbench.core.policy.rules import tidy_glob
+from workbench.core.text import one_line, printable
+
+
+def is_protected(path: str, globs: Sequence[str]) -> bool:
+    """`path` is relative to the workspace. The last glob that fits decides, and one that starts with ! exempts."""
+    path = posixpath.normpath(path)
+    if path.split("/")[0] in ("", ".", ".."):
+        return False
+    for glob in reversed(globs):
+        if glob.strip("!") and path_fits(path, glob.removeprefix("!"), anywhere=True):
+            return not glob.startswith("!")
+    return False
+
+
+def holds_protected(folder: str, globs: Sequence[str]) -> bool:
+    """Whether a glob names this folder or a place in it, so that removing it removes protected files."""
+    names = folder.split("/")
+    for glob in globs:
+        parts = segments(glob, anywhere=False)
+        leads = len(parts) > len(names) and not any("*" in part for part in parts[: len(names)])
+        if leads and all(map(fnmatchcase, names, parts)):
+            return True
+    return is_protected(f"{folder}/\0", globs)  # no glob but a wildcard fits that name
+
+
+def check_glob(text: str, workspace: str) -> str:
+    glob = text.strip()
+    sign, glob = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
+    if not glob:
+        raise BadInput("A glob to protect cannot be empty. Give one such as tests/ or '*.golden'.")
+    if "\n" in glob or printable(glob) != glob:
+        raise BadInput(f"Cannot protect `{one_line(text)}`: it holds a line break or a control character.")
+    root = workspace.rstrip("/")
+    if glob.startswith("/") and f"{tidy_glob(glob)}/".startswith(f"{root}/"):
+        glob = f".{tidy_glob(glob)[len(root) :]}"
+    glob = tidy_glob(glob)
+    if glob.removeprefix("./").split("/")[0] in ("", "..", "~"):
+        raise BadInput(f"Cannot protect `{one_line(text)}`: it is not a path inside the workspace, {workspace}.")
+    return sign + glob
