@@ -42,6 +42,11 @@ class Theme:
     diff_added: QColor  # backgrounds
     diff_removed: QColor
 
+    @property
+    def faint(self) -> QColor:
+        """For what is disabled."""
+        return self.tint(self.muted, 0.62)
+
     def tone(self, tone: "Tone") -> QColor:
         return {
             "heading": self.text,
@@ -59,7 +64,8 @@ class Theme:
 
     def tint(self, color: QColor, share: float = 0.09) -> QColor:
         """The surface with a little of `color` in it."""
-        pairs = zip(color.getRgb()[:3], self.surface.getRgb()[:3], strict=True)
+        base = self.surface
+        pairs = ((color.red(), base.red()), (color.green(), base.green()), (color.blue(), base.blue()))
         return QColor(*(round(own * share + under * (1 - share)) for own, under in pairs))
 
 

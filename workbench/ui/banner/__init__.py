@@ -1,0 +1,1 @@
+"""Why the run waits, and the mend."""

@@ -1,0 +1,149 @@
+"""The card above the message box. It never takes the focus."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from workbench.client import Run
+from workbench.client.describe import countdown
+from workbench.core.commands import Caps
+from workbench.core.events import ToolFinished
+from workbench.ui.actions import Actions
+from workbench.ui.banner.advice import Advice, Mend, advise
+from workbench.ui.banner.limits import LimitFields
+from workbench.ui.hub import Hub
+from workbench.ui.panel import Panel
+from workbench.ui.session import RunSession
+from workbench.ui.theme import ui_font
+from workbench.ui.widgets.buttons import Button, WrappingButton
+from workbench.ui.widgets.containers import Scroller
+from workbench.ui.widgets.layout import boxed, column, empty, restyle, row
+from workbench.ui.widgets.marks import Glyph, beside
+from workbench.ui.widgets.text import SMALL, Label, Prose
+
+_CHOICES_IN_A_ROW = 56  # characters, with four for each button's padding
+_CHOICES_IN_VIEW = 4
+
+
+class Banner(Panel):
+    settings_wanted = Signal(object)  # the ModelChoice whose provider failed
+
+    def __init__(self, hub: Hub, actions: Actions) -> None:
+        super().__init__("Why the run waits")
+        self._hub, self._actions = hub, actions
+        self.advice: Advice | None = None
+        self._result_in_view = False
+        self._glyph, self.title, self.clock = Glyph("alert"), Label(bold=True), Label("", "attention")
+        self.why, self._then = Prose(most_lines=6), Prose("", "quiet", ui_font(SMALL), most_lines=3)
+        self.error = Prose("", "bad", most_lines=3)
+        self._below, self._beside = boxed(column(margins=(0, 4, 0, 0))), boxed(row())
+        words = column(row(self.title, None, self.clock), self.why, self._then, self._below, self.error, gap=4)
+        content = beside(self._glyph, words)
+        self._card = boxed(row(content, self._beside, gap=12, margins=(12, 10, 12, 11), grow=content), "callout")
+        self.setLayout(column(self._card, margins=(12, 8, 12, 0)))
+        self._ticker = QTimer(self, interval=250)
+        self._ticker.timeout.connect(self._tick)
+
+    def set_result_in_view(self, in_view: bool) -> None:
+        self._result_in_view = in_view
+        self.refresh()
+
+    def clear(self) -> None:
+        self.advice = None
+        self._ticker.stop()
+        self.hide()
+
+    def present(self, session: RunSession) -> None:
+        advice = advise(session.state, session.summary)
+        if advice and advice != self.advice:
+            self._build(advice, session)
+        self.advice = advice
+        self._tick()
+        self.setVisible(advice is not None and not (session.summary.ended and self._result_in_view))
+
+    def _build(self, advice: Advice, session: RunSession) -> None:
+        self._glyph.change(advice.look.icon, advice.look.tone)
+        self.title.say(advice.look.word, "plain" if advice.look.tone == "quiet" else advice.look.tone)
+        self.why.say(advice.why)
+        self._then.say(advice.then)
+        self.error.say("")
+        self.setAccessibleDescription(f"{advice.look.word}. {advice.why}")
+        restyle(self._card, "wash", advice.look.tone)
+        alone = len(advice.mends) == 1
+        for place in (self._below, self._beside):
+            layout = place.layout()
+            assert layout
+            empty(layout)
+            wanted = place is (self._beside if alone else self._below)
+            if wanted:
+                layout.addWidget(self._controls(advice, session))
+            place.setVisible(wanted and bool(advice.mends or advice.choices or advice.limits))
+        self._card.setEnabled(True)
+
+    def _controls(self, advice: Advice, session: RunSession) -> QWidget:
+        if advice.limits:
+            return LimitFields(session.state, self._raise)
+        if advice.choices:
+            return self._choices(advice.choices)
+        urgent = session.summary.status == "waiting" and not session.summary.behind
+        buttons = [
+            Button(label, partial(self._mend, mend), "primary" if urgent and place == 0 else "plain")
+            for place, (label, mend) in enumerate(advice.mends)
+        ]
+        return boxed(row(*buttons, None))
+
+    def _choices(self, choices: tuple[str, ...]) -> QWidget:
+        if sum(len(choice) + 4 for choice in choices) <= _CHOICES_IN_A_ROW and "\n" not in "".join(choices):
+            return boxed(row(*(Button(choice, partial(self._answer, choice)) for choice in choices), None))
+        buttons = [WrappingButton(choice, partial(self._answer, choice)) for choice in choices]
+        if len(buttons) <= _CHOICES_IN_VIEW:
+            return boxed(column(*buttons, gap=5))
+        scroller = Scroller(*buttons, gap=5, margins=(0, 0, 2, 0))
+        scroller.setFixedHeight(round((self.fontMetrics().height() + 17) * (_CHOICES_IN_VIEW + 0.5)))
+        return scroller
+
+    def _answer(self, choice: str) -> None:
+        self._steer(lambda run: run.answer(choice))
+
+    def _raise(self, caps: Caps) -> None:
+        self._steer(lambda run: run.resume(caps))
+
+    def _mend(self, mend: Mend) -> None:
+        session = self.session
+        assert session
+        match mend:
+            case "resume":
+                self._steer(Run.resume)
+            case "pause" | "stop" | "result":
+                self._actions[mend].trigger()
+            case "holder" if session.summary.behind:
+                self._hub.open(session.summary.behind)
+            case "steps" | "effect":
+                last = session.run.log.before(session.seq + 1, 1, kinds=[ToolFinished.kind])
+                session.reveal.emit(last[0].seq if last else session.seq)
+            case "settings":
+                state = session.state
+                self.settings_wanted.emit(state.model(state.turn.role if state.turn else "manager"))
+
+    def _steer(self, command: Callable[[Run], None]) -> None:
+        """One click is one command: a second must not answer the next question."""
+        session, advice = self.session, self.advice
+
+        def done(problem: str) -> None:
+            if self.session is session and self.advice == advice:
+                self._card.setEnabled(True)
+                self.error.say(problem)
+
+        self._card.setEnabled(False)
+        self._hub.steer(command, done)
+
+    def _tick(self) -> None:
+        counting = self.session and self.advice and self.advice.retry_at
+        self.clock.setText(countdown(self.session.summary, time.time()) if self.session and counting else "")
+        if not counting:
+            self._ticker.stop()
+        elif not self._ticker.isActive():
+            self._ticker.start()

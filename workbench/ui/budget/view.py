@@ -1,0 +1,93 @@
+"""Money, tokens and rounds against their caps, and each role's share."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from workbench.core.messages import ROLES, Role
+from workbench.core.money import format_usd
+from workbench.core.state import Spend, State
+from workbench.ui.looks import about, compact, money
+from workbench.ui.panel import Panel
+from workbench.ui.session import RunSession
+from workbench.ui.widgets.layout import column, row
+from workbench.ui.widgets.marks import Bar, Glyph, Ink
+from workbench.ui.widgets.text import SMALL, Elided, Label, caption, tip
+
+_NEAR = 0.9
+
+
+class Meter(QWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._name, self.value, self.bar = name, Label(), Bar()
+        self.setLayout(column(row(Label(name, "quiet"), None, self.value), self.bar, gap=3))
+
+    def show_use(self, used: str, cap: str | None, shares: list[tuple[float, Ink]]) -> None:
+        """With no cap there is nothing to fill, so no bar."""
+        near = sum(share for share, _ in shares) >= _NEAR
+        self.value.say(f"{used} of {cap}" if cap else f"{used}, no cap", "attention" if near else "plain")
+        self.setAccessibleName(f"{self._name}: {self.value.text()}")
+        self.bar.fill(shares)
+        self.bar.setVisible(cap is not None)
+
+
+class BudgetPanel(Panel):
+    def __init__(self) -> None:
+        super().__init__("Budget")
+        self.money, self.tokens, self.rounds = Meter("Money"), Meter("Tokens"), Meter("Rounds")
+        self.note = Elided("", "quiet", SMALL)
+        self.cells = {role: [Label(scale=SMALL) for _ in range(3)] for role in ROLES}
+        self._names = {role: Label(role.capitalize(), scale=SMALL) for role in ROLES}
+        table = QGridLayout()
+        table.setHorizontalSpacing(14)
+        table.setVerticalSpacing(3)
+        table.setColumnStretch(0, 1)
+        for place, title in enumerate(("Tokens", "Cache hits", "Cost"), 1):
+            table.addWidget(Label(title, "quiet", SMALL), 0, place, Qt.AlignmentFlag.AlignRight)
+        for line, role in enumerate(ROLES, 1):
+            table.addLayout(row(Glyph("dot", role, 14), self._names[role], None, gap=2), line, 0)
+            for place, cell in enumerate(self.cells[role], 1):
+                table.addWidget(cell, line, place, Qt.AlignmentFlag.AlignRight)
+        header = row(caption("Budget"), None, self.note)
+        self.setLayout(column(header, self.money, self.tokens, self.rounds, table, margins=(14, 11, 14, 10)))
+
+    def present(self, session: RunSession) -> None:
+        state = session.state
+        limits, spent = state.config.limits, state.spent
+        by_role = {role: state.spend.get(role, Spend()) for role in ROLES}
+        cap = limits.max_nano_usd
+        self.money.show_use(money(spent), format_usd(cap) if cap else None, money_shares(state))
+        tokens = _shares({role: spend.usage.total for role, spend in by_role.items()}, limits.max_tokens)
+        most = compact(limits.max_tokens) if limits.max_tokens else None
+        self.tokens.show_use(about(spent, compact(spent.usage.total)), most, tokens)
+        self.rounds.show_use(str(state.round), str(limits.max_rounds), [(state.round / limits.max_rounds, "quiet")])
+        for role, spend in by_role.items():
+            texts = (about(spend, compact(spend.usage.total)), _cache_hits(spend), money(spend))
+            for cell, text in zip(self.cells[role], texts, strict=True):
+                cell.setText(text)
+            self._names[role].setToolTip(tip(state.config.models.of(role).label))
+        self.note.setText(_note(state))
+
+
+def money_shares(state: State) -> list[tuple[float, Ink]]:
+    spent = {role: state.spend.get(role, Spend()).priced_nano_usd for role in ROLES}
+    return _shares(spent, state.config.limits.max_nano_usd)
+
+
+def _shares(used: Mapping[Role, int], cap: int | None) -> list[tuple[float, Ink]]:
+    return [(amount / cap, role) for role, amount in used.items()] if cap else []
+
+
+def _cache_hits(spend: Spend) -> str:
+    usage = spend.usage
+    return f"{usage.cached_tokens / usage.input_tokens:.0%}" if usage.input_tokens else "–"
+
+
+def _note(state: State) -> str:
+    if state.config.scripted:
+        return "Scripted: nothing is really spent"
+    if state.spent.estimated:
+        return "≈ marks an estimate"
+    return "A model's price is unknown" if state.spent.unpriced else ""

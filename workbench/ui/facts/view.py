@@ -1,0 +1,86 @@
+"""What the run knows to be true, and on what evidence."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from workbench.core.checks import live_facts
+from workbench.core.verdicts import Fact
+from workbench.ui.looks import STALE, VERIFIED
+from workbench.ui.panel import Panel
+from workbench.ui.session import RunSession
+from workbench.ui.theme import ui_font
+from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.containers import Scroller
+from workbench.ui.widgets.layout import column, discard, row
+from workbench.ui.widgets.marks import Glyph
+from workbench.ui.widgets.text import SMALL, Label, Prose, code
+
+PAGE = 30
+
+
+class FactCard(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.fact: Fact | None = None
+        self.setProperty("kind", "card")
+        self.word, self._glyph, self._origin = Label(bold=True), Glyph("verified"), Label("", "quiet", SMALL)
+        self._text, self._evidence = Prose(), Prose("", "quiet", ui_font(SMALL))
+        self._warning, self._check = Prose("", "attention", ui_font(SMALL)), code("", 6)
+        header = row(self._glyph, self.word, None, self._origin, gap=6)
+        parts = (header, self._text, self._warning, self._evidence, self._check)
+        self.setLayout(column(*parts, gap=6, margins=(11, 10, 11, 11)))
+
+    def show_fact(self, fact: Fact) -> None:
+        if fact == self.fact:
+            return
+        self.fact, look = fact, STALE if fact.status == "stale" else VERIFIED
+        self.setAccessibleName(f"{look.word}: {fact.text}")
+        self._glyph.change(look.icon, look.tone)
+        self.word.say(look.word, look.tone)
+        self._origin.setText(" · ".join(filter(None, (fact.id, fact.node, f"Round {fact.round}"))))
+        self._text.say(fact.text)
+        self._warning.say("It held once, and must be verified again." if look == STALE else "")
+        self._evidence.say(fact.evidence)
+        self._check.say(f"$ {fact.check}" if fact.check else "")
+
+
+class FactsPanel(Panel):
+    titled = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__("Facts")
+        self.cards: dict[str, FactCard] = {}
+        self._most = PAGE
+        self._cards = column()
+        self._none = Prose("No facts yet. Only what an audit has verified becomes one; a claim never does.", "quiet")
+        self.more = Button("Show more facts", self._show_more)
+        self._scroller = Scroller(self._cards, self._none, self.more)
+        self.setLayout(column(self._scroller))
+
+    def clear(self) -> None:
+        for card in self.cards.values():
+            discard(card)
+        self.cards, self._most = {}, PAGE
+        self._scroller.to_top()
+
+    def present(self, session: RunSession) -> None:
+        facts = live_facts(session.state)
+        stale = sum(fact.status == "stale" for fact in facts)
+        shown = {fact.id: fact for place, fact in enumerate(facts) if place < self._most or fact.status == "stale"}
+        for gone in self.cards.keys() - shown.keys():
+            card = self.cards.pop(gone)
+            self._cards.removeWidget(card)
+            discard(card)
+        for place, fact in enumerate(shown.values()):
+            if fact.id not in self.cards:
+                self.cards[fact.id] = FactCard()
+                self._cards.insertWidget(place, self.cards[fact.id])
+            self.cards[fact.id].show_fact(fact)
+        self._none.setVisible(not facts)
+        self.more.setVisible(len(shown) < len(facts))
+        counts = f"{len(facts) - stale}, {stale} stale" if stale else len(facts)
+        self.titled.emit(f"Facts ({counts})" if facts else "Facts")
+
+    def _show_more(self) -> None:
+        self._most += PAGE
+        self.refresh()

@@ -1,0 +1,86 @@
+"""Where the panels stand."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from workbench.ui.actions import Actions
+from workbench.ui.budget.view import BudgetPanel
+from workbench.ui.facts.view import FactsPanel
+from workbench.ui.frame.notices import Notice, ResumeOffer
+from workbench.ui.hub import Hub
+from workbench.ui.plan.view import PlanPanel
+from workbench.ui.runs.view import RunsPanel
+from workbench.ui.session import RunSession
+from workbench.ui.verdicts.view import VerdictsPanel
+from workbench.ui.welcome.view import Unreadable, Welcome
+from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.containers import split
+from workbench.ui.widgets.layout import boxed, column, rule
+
+if TYPE_CHECKING:
+    from workbench.ui.run_page.view import RunPage
+
+
+class Panes(QWidget):
+    settings_wanted = Signal(object)
+
+    def __init__(self, hub: Hub, actions: Actions) -> None:
+        super().__init__()
+        self._hub, self._book = hub, actions
+        self._page: RunPage | None = None
+        self.runs, self.plan = RunsPanel(hub), PlanPanel()
+        self.verdicts, self.facts, self.budget = VerdictsPanel(), FactsPanel(), BudgetPanel()
+        self.problem, self.offer = Notice("Problem", "bad"), ResumeOffer(hub)
+        self.welcome = Welcome(actions)
+        self.unreadable = Unreadable(Button("Try again", lambda: hub.open(hub.selected or "")))
+        self.pages, self.inspector = QStackedWidget(), QTabWidget()
+        for page in (QWidget(), self.welcome, self.unreadable):  # blank while the first run is being opened
+            self.pages.addWidget(page)
+        self.inspector.setAccessibleName("Evidence")
+        self.inspector.addTab(self.verdicts, "Verdicts")
+        self.inspector.addTab(self.facts, "Facts")
+
+        left = split(Qt.Orientation.Vertical, self.runs, self.plan, sizes=[190, 430], grow=self.plan)
+        centre = boxed(column(self.problem, self.offer, self.pages, gap=0, grow=self.pages), "surface")
+        self._right = boxed(column(self.inspector, rule(), self.budget, gap=0, grow=self.inspector))
+        left.setMinimumWidth(190)
+        self._right.setMinimumWidth(290)
+        across = split(Qt.Orientation.Horizontal, left, centre, self._right, sizes=[255, 690, 335], grow=centre)
+        self.splits = {"across": across, "left": left}
+        self.setLayout(column(across))
+        self._right.hide()
+        self.plan.hide()
+
+        hub.problem.connect(self.problem.say)
+        self.plan.node_chosen.connect(self._show_node)
+        self.verdicts.all_wanted.connect(self.plan.tree.clearSelection)
+        self.facts.titled.connect(lambda title: self.inspector.setTabText(self.inspector.indexOf(self.facts), title))
+
+    @property
+    def page(self) -> "RunPage":
+        """Made when the first run is opened: the transcript's imports would delay the first paint."""
+        if self._page is None:
+            from workbench.ui.run_page.view import RunPage
+
+            self._page = RunPage(self._hub, self._book)
+            self._page.banner.settings_wanted.connect(self.settings_wanted)
+            self.pages.addWidget(self._page)
+        return self._page
+
+    def set_session(self, session: RunSession | None) -> None:
+        self._right.setVisible(session is not None)
+        self.plan.setVisible(session is not None)
+        for panel in (self.plan, self.verdicts, self.facts, self.budget):
+            panel.set_session(session)
+        why = self._hub.unreadable.get(self._hub.selected or "", "")
+        self.unreadable.why.say(why)
+        self.pages.setCurrentWidget(self.page if session else self.unreadable if why else self.welcome)
+        if self._page:
+            self._page.set_session(session)
+
+    def _show_node(self, node_id: str | None) -> None:
+        self.verdicts.show_node(node_id)
+        if node_id:
+            self.inspector.setCurrentWidget(self.verdicts)

@@ -1,0 +1,154 @@
+"""What the window has before it: the runs of a home, and the one that is open."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.client import Run, Workbench
+from workbench.core.summary import Summary
+from workbench.ui.preferences import Preferences
+from workbench.ui.session import RunSession, read
+from workbench.ui.tasks import MENDABLE, Reload, Tasks, in_thread
+
+T = TypeVar("T")
+_LIST_SECONDS = 1.0
+
+
+class Hub(QObject):
+    runs_changed = Signal()
+    first_listed = Signal()
+    session_changed = Signal(object)  # a RunSession, or None
+    problem = Signal(str)
+
+    def __init__(self, workbench: Workbench, parent: QObject) -> None:
+        super().__init__(parent)
+        self.workbench = workbench
+        self.preferences = Preferences.load(workbench.home)
+        self.runs: list[Summary] = []
+        self.selected: str | None = None
+        self.session: RunSession | None = None
+        self.unreadable: dict[str, str] = {}  # by run: why it cannot be opened
+        self._listed, self._list_problem = False, ""
+        self._ready = asyncio.Event()
+        self._tasks, self._opening, self._listing = Tasks(self), Tasks(self), Reload(self, self._list)
+
+    def start(self, environment: Callable[[], Mapping[str, str]] | None = None) -> None:
+        """`environment` may be slow. Whatever starts or steers a run waits for it; reading does not."""
+        self._tasks.spawn(self._adopt(environment))
+        self._tasks.spawn(self._keep_listing())
+
+    def close(self) -> None:
+        for work in (self._tasks, self._opening, self._listing):
+            work.cancel()
+        if self.session:
+            self.session.close()
+        self.save_preferences()
+
+    def save_preferences(self) -> None:
+        self.preferences.save(self.workbench.home)
+
+    async def call(self, call: Callable[[], T]) -> T:
+        await self._ready.wait()
+        return await in_thread(call)
+
+    def open(self, run_id: str) -> None:
+        if run_id != self.selected or run_id in self.unreadable:
+            self.selected = run_id
+            self._opening.replace(self._open(run_id))
+
+    def steer(self, command: Callable[[Run], None], done: Callable[[str], None] | None = None) -> None:
+        """Tells the open run. `done` gets why that failed, or "" if it did not."""
+        if session := self.session:
+            self.attempt(lambda: command(session.run), done)
+
+    def attempt(self, call: Callable[[], object], done: Callable[[str], None] | None = None) -> None:
+        self._tasks.spawn(self._attempt(call, done))
+
+    def start_demo(self, done: Callable[[], None]) -> None:
+        started: list[Run] = []
+
+        def finished(problem: str) -> None:
+            if problem:
+                self.problem.emit(f"The demo did not start. {problem}")
+            else:
+                self.open(started[0].id)
+            done()
+
+        self.attempt(lambda: started.append(self.workbench.start_demo(watched=True)), finished)
+
+    async def _attempt(self, call: Callable[[], object], done: Callable[[str], None] | None) -> None:
+        problem = ""
+        try:
+            await self.call(call)
+        except MENDABLE as error:
+            problem = str(error)
+        self._listing.request()
+        if self.session:
+            self.session.refresh()
+        if done:
+            done(problem)
+        elif problem:
+            self.problem.emit(problem)
+
+    async def _adopt(self, environment: Callable[[], Mapping[str, str]] | None) -> None:
+        try:
+            if environment:
+                link, found = self.workbench.link, Workbench(self.workbench.home, await in_thread(environment)).link
+                link.environ, link.keys = found.environ, found.keys
+        finally:
+            self._ready.set()
+
+    async def _open(self, run_id: str) -> None:
+        try:
+            run = await in_thread(lambda: self.workbench.run(run_id))
+            session = RunSession(run, await in_thread(lambda: read(run)))
+        except (*MENDABLE, ValueError) as error:
+            self._lose(run_id, str(error))
+            return
+        self.unreadable.pop(run.id, None)
+        self.selected = self.preferences.run = run.id
+        session.changed.connect(self._merge)
+        session.failed.connect(lambda why: self._lose(run.id, why))
+        self._show(session)
+        session.start()
+        self._listing.request()
+        self.save_preferences()
+
+    def _lose(self, run_id: str, why: str) -> None:
+        self.unreadable[run_id] = why
+        self._show(None)
+
+    def _show(self, session: RunSession | None) -> None:
+        if self.session:
+            self.session.close()
+        self.session = session
+        self.session_changed.emit(session)
+        self.runs_changed.emit()
+
+    async def _keep_listing(self) -> None:
+        while True:
+            self._listing.request()
+            await asyncio.sleep(_LIST_SECONDS)
+
+    async def _list(self) -> None:
+        try:
+            self._merge(await in_thread(self.workbench.runs))
+            self._list_problem = ""
+        except MENDABLE as error:
+            if str(error) != self._list_problem:
+                self._list_problem = str(error)
+                self.problem.emit(f"The list of runs cannot be read. {error}")
+        if not self._listed:
+            self._listed = True
+            self.first_listed.emit()
+
+    def _merge(self, listed: list[Summary] | None = None) -> None:
+        """The index lags a working run, so the open run speaks for itself."""
+        runs, session = self.runs if listed is None else listed, self.session
+        if session and session.live:
+            runs = [session.summary if run.id == session.run.id else run for run in runs]
+        if runs != self.runs:
+            self.runs = runs
+            self.runs_changed.emit()

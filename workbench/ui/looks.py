@@ -1,0 +1,69 @@
+"""The icon, word and tone of each state. No state differs from another by colour alone."""
+
+from dataclasses import dataclass
+
+from workbench.client.describe import Tone, status_words
+from workbench.core.money import format_usd
+from workbench.core.plan import NodeStatus
+from workbench.core.state import Spend, State
+from workbench.core.summary import Summary
+
+
+@dataclass(frozen=True)
+class Look:
+    icon: str
+    word: str
+    tone: Tone
+
+
+VERIFIED = Look("verified", "Verified", "good")
+CLAIMED = Look("claim", "Claimed", "claim")
+STALE = Look("stale", "Stale", "attention")
+_NODES: dict[NodeStatus, Look] = {
+    "open": Look("open", "To do", "quiet"),
+    "active": Look("active", "In progress", "person"),
+    "verified": VERIFIED,
+    "failed": Look("failed", "Failed its audit", "bad"),
+    "stale": STALE,
+    "dropped": Look("dropped", "Dropped", "quiet"),
+}
+
+
+def node_look(state: State, node_id: str) -> Look:
+    status, work = state.plan.status(node_id), state.work
+    claimed = status == "active" and work and work.report and work.contract.node == node_id
+    return CLAIMED if claimed else _NODES[status]
+
+
+def run_look(summary: Summary) -> Look:
+    word = status_words(summary)
+    if summary.status == "verified":
+        return VERIFIED
+    if summary.status == "failed":
+        return Look("failed", word, "bad")
+    if summary.status == "stopped":
+        return Look("stop", word, "quiet")
+    if summary.behind or summary.retry_at:
+        return Look("clock", word, "quiet" if summary.behind else "attention")
+    if needs_you(summary):
+        return Look("question" if summary.reason == "question" else "alert", word, "attention")
+    return Look("pause", word, "quiet") if summary.reason else Look("active", word, "person")
+
+
+def needs_you(summary: Summary) -> bool:
+    """A run that the person paused asks for nothing."""
+    return summary.status == "waiting" and not summary.behind and (summary.reason != "paused" or summary.interrupted)
+
+
+def money(spend: Spend) -> str:
+    return format_usd(None) if spend.nano_usd is None else about(spend, format_usd(spend.nano_usd))
+
+
+def about(spend: Spend, amount: str) -> str:
+    return f"≈ {amount}" if spend.estimated else amount
+
+
+def compact(number: int) -> str:
+    if number < 10_000:
+        return f"{number:,}"
+    return f"{number / 1000:.1f}k".replace(".0", "") if number < 999_950 else f"{number / 1e6:.2f}M".replace(".00", "")

@@ -1,0 +1,119 @@
+"""Looks models up while the form is filled in, and starts the run."""
+
+import asyncio
+from contextlib import suppress
+
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QDialog, QWidget
+
+from workbench.client.models import split_name
+from workbench.client.providers import Providers
+from workbench.core.errors import BadInput
+from workbench.ui.hub import Hub
+from workbench.ui.new_run import lookup
+from workbench.ui.new_run.form import Form
+from workbench.ui.new_run.pricing import PriceQuestions
+from workbench.ui.settings.dialog import SettingsDialog
+from workbench.ui.settings.prices import FREE
+from workbench.ui.tasks import MENDABLE, Tasks
+from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.fields import WrongField
+from workbench.ui.widgets.layout import column, row, rule
+from workbench.ui.widgets.text import Prose
+
+_TYPING_SECONDS = 0.35
+
+
+class NewRunDialog(QDialog):
+    def __init__(self, hub: Hub, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("New run")
+        self._hub, self._providers = hub, Providers(hub.workbench)
+        self._tasks, self._looking = Tasks(self), Tasks(self)
+        self.prices = PriceQuestions(lambda model: self._tasks.spawn(self._make_free(model)))
+        self.providers_button = Button("Providers…", self._open_settings)
+        self.form = form = Form(self.prices, self.providers_button)
+        self.error = Prose("", "bad", most_lines=4)
+        self.cancel = Button("Cancel", self.reject)
+        self.start = Button("Start the run", self._submit, "primary")
+        self.start.setToolTip("Ctrl+Enter")
+        QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.start.click)
+        footer = column(self.error, row(None, self.cancel, self.start), margins=(20, 12, 20, 12))
+        self.setLayout(column(form, rule(), footer, gap=0, grow=form))
+        self.resize(720, min(600, parent.height() - 40))
+        form.folder.write(hub.preferences.folder)
+        form.cap.write(hub.preferences.cap)
+        form.model.edited.connect(self._typed)
+        form.roles.edited.connect(self._typed)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.form.goal.setFocus()
+        self._offer_models()
+
+    def _offer_models(self) -> None:
+        async def offer() -> None:
+            hub, form = self._hub, self.form
+            try:
+                names = await hub.call(lambda: lookup.offered_models(hub.workbench, hub.preferences.models))
+            except MENDABLE as error:
+                self.error.say(str(error))
+                return
+            for choice in (form.names, *(fields.names for fields in form.roles.roles.values())):
+                choice.offer(names)
+            if not form.model.text:
+                form.names.setCurrentIndex(0)
+            self._looking.replace(self._look_up())
+
+        self._tasks.spawn(offer())
+
+    def _typed(self) -> None:
+        self._looking.replace(self._look_up(_TYPING_SECONDS))
+
+    async def _look_up(self, delay: float = 0) -> None:
+        await asyncio.sleep(delay)
+        specs, found = self.form.roles.in_use(self.form.model.text), lookup.Findings()
+        with suppress(*MENDABLE):  # starting the run says what is wrong
+            found = await self._hub.call(lambda: lookup.look_up(self._providers, specs))
+        self.form.model.hint.say(found.note, found.tone)
+        self.prices.ask(list(found.unpriced))
+
+    async def _make_free(self, model: str) -> None:
+        try:
+            await self._hub.call(lambda: self._providers.set_price(model, FREE))
+        except MENDABLE as error:
+            self.error.say(str(error))
+        self._looking.replace(self._look_up())
+
+    def _open_settings(self) -> None:
+        provider = None
+        with suppress(BadInput):
+            provider = split_name(self.form.model.text)[0]
+        dialog = SettingsDialog(self._hub, self, provider)
+        dialog.finished.connect(self._offer_models)
+        dialog.open()
+
+    def _submit(self) -> None:
+        self.error.say("")
+        self.start.setEnabled(False)
+        self.start.setText("Starting…")
+        self._tasks.spawn(self._start())
+
+    async def _start(self) -> None:
+        hub, form = self._hub, self.form
+        try:
+            self._looking.cancel()
+            await self._look_up()
+            spec, name = form.spec(hub.workbench.home), form.model.text
+            prices = self.prices.answers(required=spec.limits.max_nano_usd is not None)
+            run = await hub.call(lambda: lookup.start(hub.workbench, spec, name, prices))
+        except WrongField as wrong:
+            form.point_at(wrong.field)
+        except MENDABLE as error:
+            self.error.say(str(error))
+        else:
+            hub.preferences.folder, hub.preferences.cap = form.folder.text, form.cap.text
+            hub.open(run.id)
+            self.accept()
+        self.start.setEnabled(True)
+        self.start.setText("Start the run")

@@ -1,0 +1,87 @@
+"""The fields of a new run, and the RunSpec that they make."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from workbench.client import RunSpec
+from workbench.client.spec import workspace_folder
+from workbench.core.commands import message
+from workbench.store.home import Home
+from workbench.ui.new_run.options import LimitOptions, Rules, SandboxOptions
+from workbench.ui.new_run.pricing import PriceQuestions
+from workbench.ui.new_run.roles import RoleOptions, read_model
+from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.containers import Fold, Scroller
+from workbench.ui.widgets.fields import Choice, Field, line, lines
+from workbench.ui.widgets.layout import boxed, column, rule
+from workbench.ui.widgets.numbers import read_nano_usd
+
+_GOAL = "What should be true when the run ends? Say how it can be checked, if you know."
+_CAP = "The run waits for you before a call could pass it. Empty means no cap."
+
+
+class Form(QWidget):
+    def __init__(self, prices: PriceQuestions, providers: Button) -> None:
+        super().__init__()
+        browse = Button("Browse…", self._browse)
+        for button in (browse, providers):
+            button.setFixedWidth(max(browse.sizeHint().width(), providers.sizeHint().width()))
+        self.goal = Field("Goal", lines(_GOAL, 5))
+        self.folder = Field("Folder", line("The project that the agents work in"), browse)
+        self.names = Choice(placeholder="provider:name")
+        self.model = Field("Model", self.names, providers)
+        self.cap = Field("Cap in dollars", line("No cap", width=130), hint=_CAP)
+        self.rules, self.limits, self.roles, self.sandbox = Rules(), LimitOptions(), RoleOptions(), SandboxOptions()
+        sections = {
+            "Checks and constraints": self.rules,
+            "Rounds, tokens and time": self.limits,
+            "Models for each role": self.roles,
+            "Sandbox and snapshots": self.sandbox,
+        }
+        self.folds = {title: Fold(title, partial(_padded, section)) for title, section in sections.items()}
+        for fold in self.folds.values():
+            fold.set_open(False)
+        parts = (self.goal, self.folder, self.model, prices, self.cap, rule(), column(*self.folds.values()))
+        self._scroller = Scroller(*parts, gap=12, margins=(20, 18, 20, 12))
+        self.setLayout(column(self._scroller))
+
+    def spec(self, home: Home) -> RunSpec:
+        """Raises WrongField for the first field that cannot be used."""
+        goal = self.goal.read(lambda text: message(text, "goal"))
+        folder = self.folder.read(lambda text: workspace_folder(text, home))
+        name, cap = self.model.read(read_model), self.cap.optional(read_nano_usd)
+        limits, (main, roles) = self.limits.limits(cap), self.roles.specs(name)
+        return RunSpec(
+            goal=goal,
+            workspace=folder,
+            model=main,
+            manager=roles["manager"],
+            executor=roles["executor"],
+            auditor=roles["auditor"],
+            fallback=roles["fallback"],
+            constraints=self.rules.constraints.lines(),
+            checks=self.rules.checks.lines(),
+            limits=limits,
+            **self.sandbox.confinement(),
+        )
+
+    def point_at(self, field: Field) -> None:
+        for fold in self.folds.values():
+            if fold.isAncestorOf(field):
+                fold.set_open(True)
+        field.setFocus()
+        QTimer.singleShot(50, self, lambda: self._scroller.ensureWidgetVisible(field, 0, 60))  # once it is laid out
+
+    def _browse(self) -> None:
+        dialog = QFileDialog(self, "Choose the folder", self.folder.text)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+        dialog.fileSelected.connect(self.folder.write)
+        dialog.open()
+
+
+def _padded(section: QWidget) -> QWidget:
+    return boxed(column(section, margins=(0, 2, 0, 10)))

@@ -1,0 +1,90 @@
+"""What most runs leave as it is."""
+
+from typing import TypedDict
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from workbench.core.config import REBUILDABLE, Limits
+from workbench.ui.widgets.fields import LABEL_WIDTH, Field, line, lines
+from workbench.ui.widgets.layout import column, row
+from workbench.ui.widgets.numbers import read_count, read_seconds
+
+_TIMES = {
+    "manager_seconds": "Manager's turn",
+    "executor_seconds": "Executor's turn",
+    "auditor_seconds": "Auditor's turn",
+    "command_seconds": "A command",
+    "check_seconds": "A check",
+}
+
+
+class Rules(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.checks = Field(
+            "Checks",
+            lines("pytest -q", 2, mono=True),
+            hint="One command a line. Each must exit 0 for the run to be verified.",
+        )
+        self.constraints = Field(
+            "Constraints", lines("Do not change the tests.", 2), hint="One a line. Every role sees them in every call."
+        )
+        self.setLayout(column(self.checks, self.constraints, gap=10))
+
+
+class LimitOptions(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        usual = Limits()
+        self.rounds = Field("Rounds", line(str(usual.max_rounds)))
+        self.tokens = Field("Tokens", line("No cap, or such as 2m"))
+        self.times = {name: Field(label, line(f"{getattr(usual, name) / 60:g} min")) for name, label in _TIMES.items()}
+        manager, executor, auditor, command, check = self.times.values()
+        left, right = (self.rounds, self.tokens, command, check), (manager, executor, auditor)
+        self.setLayout(row(column(*left, None), column(*right, None), gap=24))
+
+    def limits(self, max_nano_usd: int | None) -> Limits:
+        given = {
+            "max_rounds": self.rounds.optional(read_count),
+            "max_tokens": self.tokens.optional(read_count),
+            "max_nano_usd": max_nano_usd,
+            **{name: field.optional(read_seconds) for name, field in self.times.items()},
+        }
+        return Limits.model_validate({name: value for name, value in given.items() if value is not None})
+
+
+class Confinement(TypedDict):
+    sandbox: bool
+    network: bool
+    writable: list[str]
+    rebuildable: list[str]
+
+
+class SandboxOptions(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.no_network = QCheckBox("No network for commands")
+        self.no_sandbox = QCheckBox("No sandbox: commands can change anything that you can")
+        self.no_sandbox.setProperty("tone", "attention")
+        self.writable = Field(
+            "Also writable", lines("~/.cache/models", 2), hint="Folders outside the workspace, one a line."
+        )
+        self.rebuildable = Field(
+            "Rebuildable", lines("", 3), hint="Folders that snapshots leave out, parted by commas."
+        )
+        self.rebuildable.write(", ".join(REBUILDABLE))
+        self.no_sandbox.toggled.connect(self.no_network.setDisabled)
+        self.no_sandbox.toggled.connect(self.writable.setDisabled)
+        switches = column(self.no_network, self.no_sandbox, margins=(LABEL_WIDTH + 8, 0, 0, 0))
+        self.setLayout(column(switches, self.writable, self.rebuildable, gap=10))
+
+    def confinement(self) -> Confinement:
+        off = self.no_sandbox.isChecked()
+        return Confinement(
+            sandbox=not off,
+            network=off or not self.no_network.isChecked(),
+            writable=[] if off else self.writable.lines(),
+            rebuildable=[
+                name.strip() for entry in self.rebuildable.lines() for name in entry.split(",") if name.strip()
+            ],
+        )

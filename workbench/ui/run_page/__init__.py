@@ -1,0 +1,1 @@
+"""The centre of the window, while a run is open."""

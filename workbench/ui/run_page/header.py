@@ -1,0 +1,80 @@
+"""The goal, the run's state, and the breadcrumb that says where in the loop the cursor is."""
+
+from pathlib import PurePath
+
+from workbench.core.events import ModelRequested, RoundStarted
+from workbench.core.state import Stage, State
+from workbench.ui.looks import run_look
+from workbench.ui.panel import Panel
+from workbench.ui.session import RunSession
+from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.layout import column, row
+from workbench.ui.widgets.marks import Glyph, Pill
+from workbench.ui.widgets.text import SMALL, Elided, tip
+
+_STAGES: dict[Stage, str] = {
+    "between": "",
+    "manage": "Manage",
+    "execute": "Execute",
+    "audit": "Audit",
+    "settle": "Standing checks",
+    "close": "Closing audit",
+    "confirm": "Closing audit",
+}
+
+
+def crumbs(state: State) -> list[str]:
+    start = f"Round {state.round}" if state.round else "Getting ready"
+    if state.ended:
+        return [start, "Ended"] if state.round else ["Ended"]
+    turn, step = state.turn, ""
+    if turn:
+        step = f"Turn {max(1, turn.steps + isinstance(state.in_flight, ModelRequested))}"
+    elif state.stage in ("audit", "close"):
+        step = "Checks"
+    return list(filter(None, (start, _STAGES[state.stage], step)))
+
+
+class Header(Panel):
+    def __init__(self) -> None:
+        super().__init__("Run")
+        self.goal, self.status = Elided(scale=1.2, bold=True), Pill()
+        self.scripted = Pill("Scripted model")
+        self.scripted.setToolTip("The model's replies are a script. Tools, sandbox, checks and audits are real.")
+        self._folder = Elided("", "quiet", SMALL)
+        self._folder.setMaximumWidth(200)
+        self.crumbs = [Button("", reveal, "flat") for reveal in (self._to_round, self._to_turn, self._to_end)]
+        self._arrows = [Glyph("chevron-right", "quiet", 12) for _ in range(2)]
+        for crumb in self.crumbs:
+            crumb.setToolTip("Show this in the transcript")
+        first, second, third = self.crumbs
+        trail = row(first, self._arrows[0], second, self._arrows[1], third, gap=1)
+        top = row(self.goal, self.scripted, self.status, gap=6, margins=(4, 0, 0, 0), grow=self.goal)
+        bottom = row(trail, None, Glyph("folder", "quiet", 14), self._folder, gap=5)
+        self.setLayout(column(top, bottom, gap=4, margins=(12, 10, 14, 0)))
+
+    def present(self, session: RunSession) -> None:
+        state, look, trail = session.state, run_look(session.summary), crumbs(session.state)
+        self.goal.setText(state.config.goal)
+        self.status.say(look.word, look.tone)
+        self.scripted.setVisible(state.config.scripted)
+        self._folder.setText(PurePath(state.config.workspace).name)
+        self._folder.setToolTip(tip(state.config.workspace))
+        for place, crumb in enumerate(self.crumbs):
+            crumb.setText(trail[place] if place < len(trail) else "")
+            crumb.setVisible(place < len(trail))
+        for place, arrow in enumerate(self._arrows, 1):
+            arrow.setVisible(place < len(trail))
+
+    def _to_round(self) -> None:
+        if session := self.session:
+            starts = session.run.log.before(session.seq + 1, 1, kinds=[RoundStarted.kind])
+            session.reveal.emit(starts[0].seq if starts else 1)
+
+    def _to_turn(self) -> None:
+        if session := self.session:
+            session.reveal.emit(session.state.turn.id if session.state.turn else session.seq)
+
+    def _to_end(self) -> None:
+        if session := self.session:
+            session.reveal.emit(session.seq)

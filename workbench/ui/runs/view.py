@@ -1,0 +1,103 @@
+"""All runs of the home, newest first."""
+
+import time
+from pathlib import PurePath
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
+from PySide6.QtWidgets import QListView, QWidget
+
+from workbench.client.describe import cost_words
+from workbench.core.summary import Summary
+from workbench.ui.hub import Hub
+from workbench.ui.looks import Look, run_look
+from workbench.ui.widgets.layout import boxed, column, row
+from workbench.ui.widgets.rows import ROW, Index, Row, dress
+from workbench.ui.widgets.text import SMALL, Label, Prose, caption, tip
+
+_TOP = QModelIndex()
+_UNREADABLE = Look("alert", "Cannot be opened", "bad")
+
+
+class RunsModel(QAbstractListModel):
+    def __init__(self, hub: Hub, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._hub = hub
+        self.runs: list[Summary] = []
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self.runs)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        run = self.runs[index.row()]
+        if role == ROW:
+            return self._row(run)
+        if role == Qt.ItemDataRole.DisplayRole:
+            return run.title
+        if role == Qt.ItemDataRole.AccessibleTextRole:
+            return self._row(run).spoken
+        if role == Qt.ItemDataRole.ToolTipRole:
+            started = time.strftime("%d %b %Y, %H:%M", time.localtime(run.created_at))
+            return tip(f"{run.title}\n\n{run.workspace}\nRun {run.id}, started {started}, {cost_words(run.usage)}")
+        return None
+
+    def update(self, runs: list[Summary]) -> int:
+        """Returns how many rows came in at the top."""
+        added = len(runs) - len(self.runs)
+        if added < 0 or [run.id for run in runs[added:]] != [run.id for run in self.runs]:
+            self.beginResetModel()
+            self.runs = runs
+            self.endResetModel()
+            return 0
+        if added:
+            self.beginInsertRows(_TOP, 0, added - 1)
+        self.runs = runs
+        if added:
+            self.endInsertRows()
+        if runs:
+            self.dataChanged.emit(self.index(0), self.index(len(runs) - 1))
+        return added
+
+    def _row(self, run: Summary) -> Row:
+        if run.id in self._hub.unreadable:
+            return Row(run.title, _UNREADABLE)
+        where = "scripted" if run.scripted else PurePath(run.workspace).name
+        day = time.localtime(run.created_at)
+        when = time.strftime("%H:%M" if day[:3] == time.localtime()[:3] else "%d %b", day)
+        return Row(run.title, run_look(run), f"{where} · {when}")
+
+
+class RunsPanel(QWidget):
+    def __init__(self, hub: Hub) -> None:
+        super().__init__()
+        self._hub, self._syncing = hub, False
+        self.model = RunsModel(hub, self)
+        self.list = QListView()
+        dress(self.list, "Runs")
+        self.list.setUniformItemSizes(True)
+        self.list.setModel(self.model)
+        self.list.selectionModel().selectionChanged.connect(self._chosen)
+        self._count = Label("", "quiet", SMALL)
+        self._none = boxed(column(Prose("Runs that you start appear here.", "quiet"), margins=(14, 0, 14, 0)))
+        header = row(caption("Runs"), None, self._count, margins=(14, 11, 14, 7))
+        self.setLayout(column(header, self._none, self.list, gap=0, grow=self.list))
+        hub.runs_changed.connect(self._show)
+
+    def _show(self) -> None:
+        runs, bar = self._hub.runs, self.list.verticalScrollBar()
+        scrolled, self._syncing = bar.value(), True
+        added = self.model.update(runs)
+        if scrolled and added:
+            self.list.doItemsLayout()
+            bar.setValue(scrolled + added * self.list.sizeHintForRow(0))
+        place = next((place for place, run in enumerate(runs) if run.id == self._hub.selected), None)
+        if place is None:
+            self.list.clearSelection()
+        elif not self.list.selectionModel().isSelected(self.model.index(place)):
+            self.list.setCurrentIndex(self.model.index(place))
+        self._syncing = False
+        self._count.setText(f"{len(runs):,}" if runs else "")
+        self._none.setVisible(not runs)
+
+    def _chosen(self) -> None:
+        if not self._syncing and (chosen := self.list.selectedIndexes()):
+            self._hub.open(self.model.runs[chosen[0].row()].id)

@@ -1,0 +1,45 @@
+"""A tab for each provider, and one for prices."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
+
+from workbench.client.models import PROVIDERS
+from workbench.core.config import Provider
+from workbench.ui.hub import Hub
+from workbench.ui.settings.prices import PricesPage
+from workbench.ui.settings.provider import ProviderPage
+from workbench.ui.tasks import Tasks
+from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.layout import column, row, rule
+
+
+class SettingsDialog(QDialog):
+    def __init__(self, hub: Hub, parent: QWidget, show: Provider | None = None, *server: str | None) -> None:
+        """`server`, if given, is the base URL of a run whose key is to be mended."""
+        super().__init__(parent)
+        self.setWindowTitle("Providers and prices")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._tasks = Tasks(self)
+        self.pages = {provider: ProviderPage(hub, provider) for provider in PROVIDERS}
+        self.prices, self.tabs = PricesPage(hub), QTabWidget()
+        for provider, page in self.pages.items():
+            self.tabs.addTab(page, PROVIDERS[provider])
+            page.load((server[0],) if server and provider == show else None)
+        self.tabs.addTab(self.prices, "Prices")
+        self.done_button = Button("Done", lambda: self._tasks.replace(self._finish()), "primary")
+        self.done_button.setDefault(True)
+        footer = row(None, self.done_button, margins=(20, 12, 20, 12))
+        self.setLayout(column(self.tabs, rule(), footer, gap=0, margins=(0, 4, 0, 0), grow=self.tabs))
+        self.resize(660, 420)
+        if show in self.pages:
+            self.tabs.setCurrentWidget(self.pages[show])
+            self.pages[show].key.setFocus()
+
+    async def _finish(self) -> None:
+        """What was typed and not yet saved is saved."""
+        pages: list[ProviderPage | PricesPage] = [*self.pages.values(), self.prices]
+        for page in pages:
+            if not await page.save():
+                self.tabs.setCurrentWidget(page)
+                return
+        self.accept()

@@ -1,0 +1,122 @@
+"""The run's verdicts, newest first, read from the log a page at a time."""
+
+from PySide6.QtCore import Signal
+
+from workbench.client import Run
+from workbench.core.events import Record, VerdictReached
+from workbench.ui.panel import Panel
+from workbench.ui.session import RunSession
+from workbench.ui.tasks import MENDABLE, Reload, in_thread
+from workbench.ui.verdicts.cards import Brief, VerdictCard, brief_card
+from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.containers import Scroller
+from workbench.ui.widgets.layout import boxed, column, discard, empty, row
+from workbench.ui.widgets.text import SMALL, Label, Prose
+
+PAGE = 10
+_NONE_YET = "No verdict yet. After each piece of work, the checks run and an auditor judges every criterion."
+
+
+class VerdictsPanel(Panel):
+    all_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__("Verdicts")
+        self.cards: list[VerdictCard] = []
+        self.brief: Brief | None = None
+        self._node: str | None = None
+        self._read_through, self._older_wanted = 0, True
+        self._reload = Reload(self, self._load)
+        self._scope = Label("", "quiet", SMALL)
+        self._filter = boxed(row(self._scope, None, Button("Show all", self.all_wanted.emit, "link")))
+        self._brief, self._cards = column(), column()
+        self._note = Prose("", "quiet")
+        self.older = Button("Show earlier verdicts", self._show_older)
+        self.scroller = Scroller(self._filter, self._brief, self._cards, self._note, self.older)
+        self.setLayout(column(self.scroller))
+
+    def show_node(self, node_id: str | None) -> None:
+        self._start_over(node_id)
+        self.refresh()
+
+    def clear(self) -> None:
+        self._start_over(None)
+
+    def present(self, session: RunSession) -> None:
+        state = session.state
+        if session.seq < self._read_through:  # the cursor went back
+            self._start_over(self._node)
+        working = state.work.contract.node if state.work and state.stage in ("execute", "audit") else None
+        node = self._node or working
+        brief = Brief.of(state, node) if node in state.plan.nodes else None
+        if brief != self.brief:
+            self._keep_place()
+            self.brief = brief
+            empty(self._brief)
+            if brief:
+                self._brief.addWidget(brief_card(brief))
+        self._reload.request()
+
+    def _start_over(self, node_id: str | None) -> None:
+        self._reload.cancel()
+        self.scroller.to_top()
+        for card in self.cards:
+            discard(card)
+        empty(self._brief)
+        self.cards, self.brief, self._node = [], None, node_id
+        self._read_through, self._older_wanted = 0, True
+        self._scope.setText(f"Plan node {node_id} only")
+        self._filter.setVisible(node_id is not None)
+        self._note.say("")
+        self.older.hide()
+
+    def _show_older(self) -> None:
+        self._older_wanted = True
+        self._reload.request()
+
+    def _keep_place(self) -> None:
+        if self.cards:
+            self.scroller.hold_on(self.cards[0])
+
+    async def _load(self) -> None:
+        if not (session := self.session):
+            return
+        run, node, seq, known = session.run, self._node, session.seq, self._read_through
+        try:
+            if known and seq > known:
+                newer = await in_thread(lambda: _newest(run, node, known, seq + 1, None))
+                if newer:
+                    self._keep_place()
+                self._insert(0, newer, session)
+            self._read_through = seq
+            if self._older_wanted:
+                self._older_wanted, before = False, self.cards[-1].seq if self.cards else seq + 1
+                older = await in_thread(lambda: _newest(run, node, 0, before, PAGE + 1))
+                self._insert(len(self.cards), older[:PAGE], session)
+                self.older.setVisible(len(older) > PAGE)
+        except MENDABLE as error:
+            self._note.say(str(error), "bad")
+            return
+        self._note.say("" if self.cards else "No verdict on this node yet." if node else _NONE_YET, "quiet")
+
+    def _insert(self, place: int, records: list[Record], session: RunSession) -> None:
+        for index, record in enumerate(records, place):
+            assert isinstance(record.event, VerdictReached)
+            card = VerdictCard(record.seq, record.round, record.event.verdict, session.reveal.emit)
+            self._cards.insertWidget(self._cards.indexOf(self.cards[index - 1]) + 1 if index else 0, card)
+            self.cards.insert(index, card)
+
+
+def _newest(run: Run, node: str | None, after: int, before: int, most: int | None) -> list[Record]:
+    """Verdicts between two events, newest first."""
+    found: list[Record] = []
+    kinds = [VerdictReached.kind]
+    while before > after + 1 and (page := run.log.before(before, 1 if after else 50, kinds=kinds)):
+        for record in reversed(page):
+            assert isinstance(record.event, VerdictReached)
+            if record.seq > after and node in (None, record.event.verdict.node):
+                found.append(record)
+            if len(found) == most:
+                return found
+        before = page[0].seq
+    return found

@@ -1,0 +1,61 @@
+"""What the product does, and the two ways to begin."""
+
+from PySide6.QtWidgets import QFrame, QWidget
+
+from workbench.core.messages import Role
+from workbench.ui.actions import Actions
+from workbench.ui.theme import ui_font
+from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.layout import boxed, column, row
+from workbench.ui.widgets.marks import Glyph, beside
+from workbench.ui.widgets.text import SMALL, Label, Prose
+
+_PURPOSE = "Give AI agents a long job and watch them work: nothing counts as done until an audit has verified it."
+_ROLES: tuple[tuple[Role, str, str], ...] = (
+    ("manager", "plan", "Plans, and assigns one small contract at a time."),
+    ("executor", "terminal", "Works in your folder, in a sandbox, and claims a result."),
+    ("auditor", "shield", "Runs the checks, and looks at the files for itself."),
+)
+
+
+class Welcome(QFrame):
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self.setAccessibleName("Welcome")
+        self.new_run = Button("New run…", actions["new_run"].trigger, "primary", "plus")
+        self.demo = Button("Watch the demo", actions["demo"].trigger, glyph="play")
+        for button in (self.new_run, self.demo):
+            button.setMinimumHeight(34)
+        title = row(Glyph("app", size=48), Label("Horizon Workbench", scale=2.0, bold=True), None, gap=14)
+        cards: list[QWidget] = []
+        for role, glyph, duty in _ROLES:
+            name = row(Glyph(glyph, role), Label(role.capitalize(), bold=True), None, gap=7)
+            card = boxed(column(name, Prose(duty, "quiet"), None, gap=6, margins=(12, 12, 12, 12)), "callout")
+            cards += [card, Glyph("chevron-right", "quiet", 14)]
+        note = Prose(
+            "The demo needs no key and no network. Its model is scripted; all else is real.", "quiet", ui_font(SMALL)
+        )
+        begin = column(row(self.new_run, self.demo, None, gap=10), note, gap=10)
+        _centre(self, boxed(column(title, Prose(_PURPOSE, font=ui_font(1.25)), row(*cards[:-1], gap=4), begin, gap=24)))
+
+    def set_starting(self, starting: bool) -> None:
+        self.demo.setEnabled(not starting)
+        self.demo.setText("Starting…" if starting else "Watch the demo")
+
+
+class Unreadable(QFrame):
+    def __init__(self, retry: Button) -> None:
+        super().__init__()
+        self.why = Prose(most_lines=10)
+        title = Label("This run cannot be opened", scale=1.3, bold=True)
+        others = Prose("Its folder and the other runs are not affected.", "quiet")
+        _centre(
+            self, boxed(beside(Glyph("alert", "bad", 24), column(title, self.why, others, row(retry, None), gap=10)))
+        )
+
+
+def _centre(page: QWidget, content: QWidget) -> None:
+    content.setMaximumWidth(640)
+    across = row(None, content, None, gap=0)
+    across.setStretchFactor(content, 100)
+    page.setLayout(column(None, across, None, margins=(24, 12, 24, 48)))

@@ -1,0 +1,37 @@
+"""Limits as they are typed into fields and shown in them."""
+
+from decimal import Decimal
+from typing import TypeVar
+
+from workbench.client.amounts import parse_count, parse_seconds, parse_usd
+from workbench.core.errors import BadInput
+from workbench.core.money import NANO, to_nano
+
+N = TypeVar("N", int, float)
+
+
+def read_count(text: str) -> int:
+    return _above_zero(parse_count(text))
+
+
+def read_seconds(text: str) -> float:
+    return _above_zero(parse_seconds(text))
+
+
+def read_nano_usd(text: str) -> int:
+    return _above_zero(to_nano(parse_usd(text)))
+
+
+def write_usd(usd: Decimal) -> str:
+    """Exact, so that reading it back changes nothing."""
+    return f"{usd:.2f}" if usd == round(usd, 2) else f"{usd.normalize():f}"
+
+
+def write_nano_usd(nano: int) -> str:
+    return write_usd(Decimal(nano) / NANO)
+
+
+def _above_zero(number: N) -> N:
+    if number <= 0:
+        raise BadInput("It must be above zero.")
+    return number

@@ -1,0 +1,138 @@
+"""Text that is only ever shown as it is. Qt's own labels and tooltips guess that "<b>" is markup."""
+
+import html
+import math
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QResizeEvent, QTextDocument, QTextOption
+from PySide6.QtWidgets import QLabel, QSizePolicy, QTextEdit
+
+from workbench.client.describe import Tone
+from workbench.core.text import excerpt, one_line, printable
+from workbench.ui.theme import mono_font, ui_font
+from workbench.ui.widgets.layout import restyle
+
+SMALL = 0.92
+_LONGEST = 8000  # laying out more would stall the window
+
+
+def tip(text: str) -> str:
+    return f'<p style="white-space: pre-wrap">{html.escape(printable(excerpt(text, 1500)))}</p>' if text else ""
+
+
+class Label(QLabel):
+    """One short line."""
+
+    def __init__(self, text: str = "", tone: Tone = "plain", scale: float = 1.0, *, bold: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setFont(ui_font(scale, bold=bold))
+        self.setProperty("tone", tone)
+        self.setText(text)
+
+    def say(self, text: str, tone: Tone) -> None:
+        self.setText(text)
+        restyle(self, "tone", tone)
+
+
+class Elided(Label):
+    """One line that gives way when room is short. Its tooltip holds all of it."""
+
+    def setText(self, text: str) -> None:
+        super().setText(one_line(text, 400))
+        self.setToolTip(tip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(24, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(area, int(self.alignment()), shown)
+
+
+class Prose(QTextEdit):
+    """Wrapped text that can be selected. It is as tall as its lines, and hidden while it has none."""
+
+    def __init__(
+        self, text: str = "", tone: Tone = "plain", font: QFont | None = None, *, most_lines: int | None = None
+    ) -> None:
+        super().__init__()
+        self._text, self._most_lines = "", most_lines
+        self._ruler = QTextDocument(self)  # measuring on the shown document would lay that out again
+        self._heights: dict[int, int] = {}
+        self.setReadOnly(True)
+        self.setFrameShape(QTextEdit.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setProperty("tone", tone)
+        self.setFont(font or ui_font())
+        self.document().setDocumentMargin(0)
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+        if text:
+            self._write(text)
+        else:
+            self.hide()
+
+    def say(self, text: str, tone: Tone | None = None) -> None:
+        if tone:
+            restyle(self, "tone", tone)
+        if text != self._text:
+            self._write(text)
+            self.setVisible(bool(text))
+
+    def heightForWidth(self, width: int) -> int:
+        most = self.fontMetrics().lineSpacing() * self._most_lines + 4 if self._most_lines else 2**20
+        return min(self._full_height(width), most)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self.heightForWidth(self.width()))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, self.fontMetrics().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        cut = self._full_height(self.width()) > self.heightForWidth(self.width())
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if cut else policy.ScrollBarAlwaysOff)
+
+    def _write(self, text: str) -> None:
+        self._text = text
+        self.setPlainText(printable(excerpt(text, _LONGEST)))
+        self.setAccessibleName(one_line(text, 80))
+        self._heights.clear()
+        self.updateGeometry()
+
+    def _full_height(self, width: int) -> int:
+        if width not in self._heights:
+            if not self._heights:
+                self._ruler.setDefaultFont(self.font())
+                self._ruler.setDefaultTextOption(self.document().defaultTextOption())
+                self._ruler.setDocumentMargin(self.document().documentMargin())
+                self._ruler.setPlainText(self.toPlainText())
+            self._ruler.setTextWidth(width)
+            self._heights[width] = math.ceil(self._ruler.size().height())
+        return self._heights[width]
+
+
+def code(text: str, most_lines: int | None = None) -> Prose:
+    shown = Prose(text, font=mono_font(), most_lines=most_lines)
+    shown.setProperty("kind", "code")
+    shown.document().setDocumentMargin(5)
+    return shown
+
+
+def caption(text: str) -> Label:
+    """The heading of a panel or a section."""
+    label = Label(text, "quiet")
+    font = ui_font(0.86, bold=True)
+    font.setCapitalization(QFont.Capitalization.AllUppercase)
+    font.setLetterSpacing(QFont.SpacingType.AbsoluteSpacing, 0.6)
+    label.setFont(font)
+    return label
