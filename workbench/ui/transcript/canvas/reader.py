@@ -81,6 +81,7 @@ class Reader(Area):
         elif (
             self.selection or (self._pointer - self._pressed).manhattanLength() >= QApplication.startDragDistance() / 2
         ):
+            self.hovered = None
             self._dragger.start()
             self._drag_on()
 
