@@ -21,6 +21,15 @@ class View:
     name: str
 
 
+@dataclass(frozen=True)
+class Merge:
+    """What carrying a change onto the present files comes to."""
+
+    tree: str
+    changes: tuple[FileChange, ...]  # from the present files to `tree`
+    conflicts: tuple[str, ...]  # "path: why"; each of these paths is left exactly as it is
+
+
 class Workplace(Protocol):
     """Any method may raise WorkplaceError. Cancelling one ends the processes that it started."""
 
@@ -30,8 +39,24 @@ class Workplace(Protocol):
     def tools(self, role: Role) -> Sequence[ToolSpec]:
         """In a fixed order, since they open every prompt."""
 
-    async def run_tool(self, role: Role, call: ToolCall, view: View | None) -> ToolResult:
-        """Works on the real folder when `view` is None. A wrong call is a result, not an exception."""
+    async def run_tool(self, role: Role, call: ToolCall, view: View | None, *, outside: bool = False) -> ToolResult:
+        """Works on the real folder when `view` is None. A wrong call is a result, not an exception.
+
+        `outside`: the person let this one `shell` or `start_process` call of the executor out of the sandbox.
+        It means nothing for any other call.
+        """
+
+    async def preview(self, call: ToolCall) -> str:
+        """The unified diff that a `write_file` or `edit_file` call would make now. It changes nothing.
+
+        A plain sentence if the call would fail or change nothing, and "" for other tools.
+        """
+
+    async def locate(self, path: str) -> str | None:
+        """Where a file tool's path leads for the executor, with links resolved. It need not exist.
+
+        Relative, with forward slashes, if inside the workspace (which is "."), else absolute. None if it leads nowhere.
+        """
 
     async def run_check(self, command: str, tree: str) -> CheckResult:
         """Runs on a view of its own, which nothing else has written to."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from workbench.core.text import one_line
 from workbench.tools.base import ToolError
+from workbench.workspace.trees import shown
 from workbench.workspace.world import Place, World
 
 
@@ -30,14 +31,14 @@ class WorldFiles:
         place = self._find(path)
         if place.mount.kind == "write":
             return Path(place.hosts[0])
-        shown = one_line(path, 200)
+        name = one_line(path, 200)
         if place.mount.kind == "overlay":
-            raise ToolError(f"{shown} can be written only by a shell command.", "denied")
+            raise ToolError(f"{name} can be written only by a shell command.", "denied")
         if place.path != os.path.normpath(self._absolute(path)):
-            shown += f" leads to {one_line(place.path, 200)}, which"
+            name += f" leads to {one_line(place.path, 200)}, which"
         temporary = self._world.environment.get("TMPDIR", "/tmp")
         mend = f"Write in the workspace ({self._world.folder}), or put scratch files in {temporary}."
-        raise ToolError(f"{shown} is outside the folders that this run may write. {mend}", "denied")
+        raise ToolError(f"{name} is outside the folders that this run may write. {mend}", "denied")
 
     def listdir(self, path: str) -> list[tuple[str, bool]]:
         folder = self._find(path)
@@ -46,6 +47,17 @@ class WorldFiles:
             raise OSError(problem, os.strerror(problem), path)
         children = self._world.children(folder).items()
         return [(name, place.is_folder) for name, place in children if place.mount.kind != "hidden"]
+
+    def locate(self, path: str) -> str | None:
+        """As `Workplace.locate`."""
+        try:
+            if not path or b"\0" in os.fsencode(path):
+                return None
+            real = Path(self._world.find(self._absolute(path)).path)
+        except (OSError, UnicodeEncodeError):
+            return None
+        inside = real.is_relative_to(self._world.folder)
+        return shown((real.relative_to(self._world.folder) if inside else real).as_posix())
 
     def _absolute(self, path: str) -> str:
         if path == "~" or path.startswith("~/"):

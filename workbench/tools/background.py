@@ -34,7 +34,7 @@ async def _start(arguments: StartArguments, context: ToolContext) -> ToolResult:
     site = site_of(context)
     if len(site.background.running()) >= MOST_RUNNING:
         raise ToolError(f"{MOST_RUNNING} processes run already. Stop one first.\n{_listing(context)}")
-    job = await site.start(arguments.command)
+    job = await site.start(arguments.command, outside=context.outside)
     try:
         await job.wait_for_news(_reader(context), _FIRST_NEWS_SECONDS)
         ending = await job.process.wait(_SETTLING_SECONDS)

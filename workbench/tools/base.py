@@ -43,6 +43,9 @@ class FileAccess(Protocol):
     def resolve_write(self, path: str) -> Path:
         """The host path to write, with every link followed. Neither it nor its folders need exist."""
 
+    def locate(self, path: str) -> str | None:
+        """Where the path leads, relative to the workspace if it lies inside. None if it leads nowhere."""
+
     def listdir(self, path: str) -> list[tuple[str, bool]]:
         """Sorted names, each with whether it is a real folder (a link to one is not)."""
 
@@ -55,6 +58,7 @@ class ToolContext:
     secrets: Sequence[str] = ()  # the values to hide in whatever is shown or stored
     site: Site | None = None  # where commands run; the file tools do without
     view: View | None = None
+    outside: bool = False  # the person let this call's command out of the sandbox
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,7 @@ class Tool(Generic[Arguments]):
     run: Callable[[Arguments, ToolContext], Awaitable[ToolResult]]
     roles: tuple[Role, ...]
     changes_files: bool = False
+    diff: Callable[[Arguments, ToolContext], str] | None = None  # what `run` would change; blocks
 
     @property
     def spec(self) -> ToolSpec:
@@ -81,6 +86,13 @@ class Tool(Generic[Arguments]):
             return await self.run(self._parse(arguments), context)
         except ToolError as error:
             return ToolResult(outcome=error.outcome, text=error.message)
+
+    def preview(self, arguments: Json, context: ToolContext) -> str:
+        """Blocks, and changes nothing."""
+        try:
+            return self.diff(self._parse(arguments), context) if self.diff else ""
+        except ToolError as error:
+            return f"This call would fail. {error.message}"
 
     @property
     def usage(self) -> str:

@@ -84,6 +84,12 @@ def replace(path: Path, data: bytes) -> None:
                 os.unlink(part, dir_fd=folder)
 
 
+def require_replaceable(path: Path) -> None:
+    """Raises what `replace` would for want of rights, and changes nothing."""
+    if not os.access(next(folder for folder in path.parents if folder.exists()), os.W_OK | os.X_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+
+
 def _open_unnamed(folder: int) -> int | None:
     """Where the system has them, so that a worker killed in mid-write leaves no file behind."""
     if hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd"):

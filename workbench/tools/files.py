@@ -2,7 +2,7 @@
 
 import asyncio
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -10,9 +10,10 @@ from workbench.core.encoding import UTF8, decode, detect
 from workbench.core.results import ToolResult
 from workbench.core.text import REDACTED, count, redact
 from workbench.tools.base import Tool, ToolContext, ToolError
-from workbench.tools.disk import explained, named, open_regular, replace
+from workbench.tools.disk import explained, named, open_regular, replace, require_replaceable
 from workbench.tools.editing import edit
 from workbench.tools.reading import read
+from workbench.workspace.diffs import unstored_diff
 
 LARGEST_EDIT = 20_000_000
 _PATH = "Relative to the workspace, or absolute."
@@ -43,15 +44,46 @@ async def read_file(call: ReadFile, context: ToolContext) -> ToolResult:
 
 async def write_file(call: WriteFile, context: ToolContext) -> ToolResult:
     with explained("write", call.path):
-        return ToolResult(text=await asyncio.to_thread(_write, call, context))
+        return await asyncio.to_thread(lambda: _write(call, context).make())
 
 
 async def edit_file(call: EditFile, context: ToolContext) -> ToolResult:
     with explained("edit", call.path):
-        return ToolResult(text=await asyncio.to_thread(_edit, call, context))
+        return await asyncio.to_thread(lambda: _edit(call, context).make())
 
 
-def _write(call: WriteFile, context: ToolContext) -> str:
+def _preview_write(call: WriteFile, context: ToolContext) -> str:
+    with explained("write", call.path):
+        return _write(call, context).diff(context.files.locate(call.path) or call.path)
+
+
+def _preview_edit(call: EditFile, context: ToolContext) -> str:
+    with explained("edit", call.path):
+        return _edit(call, context).diff(context.files.locate(call.path) or call.path)
+
+
+class _Change(NamedTuple):
+    """What a call comes to, before anything is written."""
+
+    path: Path
+    before: bytes | None  # None: the file is absent or unreadable
+    after: bytes
+    report: str
+
+    def make(self) -> ToolResult:
+        replace(self.path, self.after)
+        return ToolResult(text=self.report)
+
+    def diff(self, name: str) -> str:
+        require_replaceable(self.path)
+        if self.before == self.after:
+            return f"This call would leave {named(name)} as it is."
+        if len(self.before or b"") > LARGEST_EDIT or (self.before is None and self.path.exists()):
+            return f"This call would replace all of {named(name)}, which is unreadable or too large to compare."
+        return unstored_diff(name, self.before, self.after)
+
+
+def _write(call: WriteFile, context: ToolContext) -> _Change:
     if call.path.endswith("/"):
         raise ToolError("`path` ends in a slash, so it names a folder. Name a file in it.", "invalid")
     path, data = context.files.resolve_write(call.path), call.content.encode()
@@ -61,10 +93,9 @@ def _write(call: WriteFile, context: ToolContext) -> str:
         before = None
     if before and REDACTED in call.content and redact(text := decode(before) or "", context.secrets) != text:
         raise ToolError(f"{REDACTED} stands for a secret in this file, which the write would destroy. Use edit_file.")
-    replace(path, data)
-    if before is None:
-        return f"Wrote {named(call.path)} ({count(len(data), 'byte')})."
-    return f"Replaced {named(call.path)} ({count(len(data), 'byte')}).{_format_change(before, data)}"
+    what = f"{named(call.path)} ({count(len(data), 'byte')})."
+    report = f"Wrote {what}" if before is None else f"Replaced {what}{_format_change(before, data)}"
+    return _Change(path, before, data, report)
 
 
 def _format_change(before: bytes, after: bytes) -> str:
@@ -76,14 +107,13 @@ def _format_change(before: bytes, after: bytes) -> str:
     return ""
 
 
-def _edit(call: EditFile, context: ToolContext) -> str:
+def _edit(call: EditFile, context: ToolContext) -> _Change:
     path = context.files.resolve_write(call.path)
     if len(data := _head(path)) > LARGEST_EDIT:
         raise ToolError(f"{named(call.path)} is over {LARGEST_EDIT:,} bytes, too large for edit_file. Use the shell.")
     edited = edit(data, call.old, call.new, every=call.all, secrets=context.secrets)
-    replace(path, edited.data)
     where = "at" if edited.matches == 1 else f"in {edited.matches:,} places, the first at"
-    return f"Edited {named(call.path)} {where} line {edited.line}."
+    return _Change(path, data, edited.data, f"Edited {named(call.path)} {where} line {edited.line}.")
 
 
 def _head(path: Path) -> bytes:
@@ -110,6 +140,7 @@ FILE_TOOLS: tuple[Tool[Any], ...] = (
         ),
         arguments=WriteFile,
         run=write_file,
+        diff=_preview_write,
         roles=("executor",),
         changes_files=True,
     ),
@@ -121,6 +152,7 @@ FILE_TOOLS: tuple[Tool[Any], ...] = (
         ),
         arguments=EditFile,
         run=edit_file,
+        diff=_preview_edit,
         roles=("executor",),
         changes_files=True,
     ),

@@ -40,7 +40,7 @@ async def _shell(arguments: ShellArguments, context: ToolContext) -> ToolResult:
     require_command(arguments.command)
     site, asked = site_of(context), arguments.timeout or 0
     seconds = min(asked, LONGEST_SECONDS) if asked > 0 else context.config.limits.command_seconds
-    finished = await site.commands.run(lambda: site.world(context.view), arguments.command, seconds)
+    finished = await site.run(arguments.command, seconds, context.view, outside=context.outside)
     shown = await asyncio.to_thread(site.outputs.show, finished.output, SHOWN)
     keep = "Use it in the command that starts it." if context.view else "Use start_process to keep one running."
     outcome: Outcome = "timeout" if finished.code is None else "error" if finished.code else "ok"
@@ -52,7 +52,8 @@ async def _shell(arguments: ShellArguments, context: ToolContext) -> ToolResult:
         notes.append(f"[Exit code {finished.code}{'' if shown.text.strip() else ', no output'}]")
     if finished.left_behind:
         notes.append(f"[Ended {count(finished.left_behind, 'background job')} that the command left running. {keep}]")
-    if finished.code and "Read-only file system" in shown.text and site.protection.level == "sandbox":
+    confined = site.protection.level == "sandbox" and not context.outside
+    if finished.code and confined and "Read-only file system" in shown.text:
         notes.append("[The sandbox lets commands write only to the workspace, /tmp and tool caches.]")
     text = "\n".join(filter(None, (shown.text.rstrip("\n"), *notes)))
     return ToolResult(outcome=outcome, text=text, exit_code=finished.code, output_ref=shown.ref)

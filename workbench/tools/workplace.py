@@ -23,7 +23,7 @@ from workbench.tools.search import SEARCH
 from workbench.tools.shell import READ_OUTPUT, SHELL
 from workbench.workspace import diffs, faults, outline, trees
 from workbench.workspace.site import Site
-from workbench.workspace.snapshots import Snapshotter
+from workbench.workspace.snapshots import QUOTA_BYTES, Snapshotter
 
 Result = TypeVar("Result")
 
@@ -40,14 +40,18 @@ class LocalWorkplace:
         run_id: str,
         objects: ObjectStore,
         secrets: Callable[[], Sequence[str]] = tuple,
+        *,
+        quota_bytes: int = QUOTA_BYTES,
     ) -> None:
         self._config, self._home, self._run_id, self._objects, self._secrets = config, home, run_id, objects, secrets
         self._workspace = Path(config.workspace)
-        self._snapshots = Snapshotter(objects, self._workspace, config.rebuildable, home.scratch(run_id) / "stat-cache")
+        cache = home.scratch(run_id) / "stat-cache"
+        self._snapshots = Snapshotter(objects, self._workspace, config.rebuildable, cache, quota_bytes=quota_bytes)
         self._site: Site | None = None
         self._opening = asyncio.Lock()
         self._scanned = False
         self._outside = uuid.uuid4().hex  # changes whenever something outside the workspace may have
+        self._was_let_out = False
 
     async def prepare(self) -> Protection:
         return (await self._ready()).protection
@@ -55,7 +59,7 @@ class LocalWorkplace:
     def tools(self, role: Role) -> Sequence[ToolSpec]:
         return [tool.spec for tool in TOOLS if role in tool.roles]
 
-    async def run_tool(self, role: Role, call: ToolCall, view: View | None) -> ToolResult:
+    async def run_tool(self, role: Role, call: ToolCall, view: View | None, *, outside: bool = False) -> ToolResult:
         offered = {tool.name: tool for tool in TOOLS if role in tool.roles}
         tool = offered.get(call.name)
         if tool is None:
@@ -67,6 +71,8 @@ class LocalWorkplace:
         site = await self._ready()
         if view is None and role != "executor":  # whatever the caller forgot, only the executor gets the real folder
             view = View((await self.snapshot()).tree, "")
+        outside = outside and view is None and tool in (SHELL, START_PROCESS)
+        self._was_let_out |= outside
         if view is None and tool.changes_files:
             self._outside = uuid.uuid4().hex
             await self._blocking(lambda: faults.require_space(self._workspace))
@@ -76,11 +82,24 @@ class LocalWorkplace:
             async with site.views_in_use if view else contextlib.nullcontext():
                 secrets = tuple(self._secrets())
                 files = WorldFiles(await site.world(view), site.layout.empty_folder)
-                context = ToolContext(self._objects, self._config, files, secrets, site, view)
+                context = ToolContext(self._objects, self._config, files, secrets, site, view, outside)
                 result = await tool.call(call.arguments, context)
             if result.images or result.output_ref:
                 await asyncio.to_thread(self._objects.flush)
         return result.model_copy(update={"text": redact(result.text, secrets)})
+
+    async def preview(self, call: ToolCall) -> str:
+        tool = next((tool for tool in TOOLS if tool.name == call.name and tool.diff), None)
+        if tool is None:
+            return ""
+        if call.broken is not None:
+            return "This call would fail, because its arguments are not a JSON object."
+        context = ToolContext(self._objects, self._config, await self._executors_files(), tuple(self._secrets()))
+        return redact(await self._blocking(lambda: tool.preview(call.arguments, context)), context.secrets)
+
+    async def locate(self, path: str) -> str | None:
+        files = await self._executors_files()
+        return await self._blocking(lambda: files.locate(path))
 
     async def run_check(self, command: str, tree: str) -> CheckResult:
         site = await self._ready()
@@ -96,7 +115,7 @@ class LocalWorkplace:
     async def surroundings(self) -> str:
         await self._know_live_folders()
         parts = [await self._blocking(self._snapshots.surroundings), *self.background()]
-        if not self._config.sandbox.enabled or self._config.sandbox.writable:
+        if not self._config.sandbox.enabled or self._config.sandbox.writable or self._was_let_out:
             parts.append(self._outside)
         return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:32]
 
@@ -134,6 +153,11 @@ class LocalWorkplace:
         await self._blocking(lambda: faults.require_workspace(self._workspace))
         await self._blocking(lambda: faults.require_space(self._home.root))
         return site
+
+    async def _executors_files(self) -> WorldFiles:
+        site = await self._ready()
+        with faults.explained(self._workspace):
+            return WorldFiles(await site.world(None), site.layout.empty_folder)
 
     async def _know_live_folders(self) -> None:
         """A scan finds them, and a restarted worker may not have made one yet."""

@@ -15,13 +15,13 @@ _MOST_ENDED = 10
 
 
 class Job:
-    def __init__(self, name: str, command: str, commands: Commands, world: World) -> None:
+    def __init__(self, name: str, command: str, commands: Commands, world: World, confined: bool) -> None:
         self.name, self.command = name, command
         self.stopped = False
         self._log = Log()
         self._positions: dict[str, int] = {}
         self._news = asyncio.Event()
-        self.process = commands.start(world, command, self._add, linger=True)
+        self.process = commands.start(world, command, self._add, linger=True, confined=confined)
         self.process.ended.add_done_callback(lambda _: self._news.set())
 
     @property
@@ -74,10 +74,10 @@ class Background:
         folder.mkdir()
         return folder
 
-    def start(self, name: str, command: str, world: World) -> Job:
+    def start(self, name: str, command: str, world: World, *, confined: bool) -> Job:
         for old in [job for job in self.jobs.values() if not job.running][:-_MOST_ENDED]:
             del self.jobs[old.name]
-        self.jobs[name] = Job(name, command, self._commands, world)
+        self.jobs[name] = Job(name, command, self._commands, world, confined)
         return self.jobs[name]
 
     def once_ran(self, name: str) -> bool:

@@ -51,7 +51,7 @@ class Commands:
     def start(
         self, world: World, command: str, sink: Callable[[bytes], None], *, linger: bool = False, confined: bool = True
     ) -> Process:
-        """A call that a person lets out of the sandbox passes `confined=False`, with the live world."""
+        """A call that a person lets out of the sandbox passes `confined=False`, with `Layout.outside`."""
         keys = [secret for secret in self._secrets() if len(secret) >= SHORTEST_SECRET]
         environment = {name: value for name, value in world.environment.items() if not any(k in value for k in keys)}
         shell = [self._bash, "-c", SHELL_SCRIPT, "bash"]

@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from workbench.core.encoding import UTF8, detect
@@ -38,7 +38,14 @@ def changes(objects: ObjectStore, before: str, after: str) -> list[FileChange]:
 def file_diff(objects: ObjectStore, before: str, after: str, path: str, limit: int = FILE_LIMIT) -> str:
     """Empty if that path did not change."""
     pair = _own_change(_Pair(path, find(objects, before, path), find(objects, after, path)))
-    return _bounded(_lines(objects, pair), limit) if pair else ""
+    return _bounded(_lines(objects.get, pair), limit) if pair else ""
+
+
+def unstored_diff(path: str, before: bytes | None, after: bytes) -> str:
+    """As `file_diff`, for bytes that are in no snapshot."""
+    data = {"before": before or b"", "after": after}
+    old, new = (Entry("file", size=len(content), ref=ref) for ref, content in data.items())
+    return _bounded(_lines(data.__getitem__, _Pair(path, None if before is None else old, new)), FILE_LIMIT)
 
 
 def diff(objects: ObjectStore, before: str, after: str, limit: int) -> str:
@@ -50,12 +57,12 @@ def diff(objects: ObjectStore, before: str, after: str, limit: int) -> str:
         if room < 100:
             break
         share = min(room, max(_SMALLEST_SHARE, room // (len(pairs) - len(parts))))
-        parts[index] = _bounded(_lines(objects, pairs[index]), share)
+        parts[index] = _bounded(_lines(objects.get, pairs[index]), share)
         room -= len(parts[index])
     for index in [index for index, part in parts.items() if part.endswith(_CUT)]:
         if room >= _SMALLEST_SHARE:  # left over by files that were large but hardly changed
             room += len(parts[index])
-            parts[index] = _bounded(_lines(objects, pairs[index]), room)
+            parts[index] = _bounded(_lines(objects.get, pairs[index]), room)
             room -= len(parts[index])
     unseen = len(pairs) - len(parts)
     last = f"[… {count(unseen, 'more changed file')} left out …]\n" if unseen else ""
@@ -94,7 +101,7 @@ def _weight(pair: _Pair) -> int:
     return abs((pair.old.size if pair.old else 0) - (pair.new.size if pair.new else 0))
 
 
-def _lines(objects: ObjectStore, pair: _Pair) -> Iterator[str]:
+def _lines(read: Callable[[str], bytes], pair: _Pair) -> Iterator[str]:
     path, old, new = label(pair.path), pair.old, pair.new
     yield f"--- {f'a/{path}' if old else '/dev/null'}\n+++ {f'b/{path}' if new else '/dev/null'}\n"
     if old and new and old.kind == new.kind:
@@ -106,7 +113,7 @@ def _lines(objects: ObjectStore, pair: _Pair) -> Iterator[str]:
         if path.rpartition("/")[2] == ".git":
             yield "The repository's own data changed.\n"
         return
-    was, now = _side(objects, old), _side(objects, new)
+    was, now = _side(read, old), _side(read, new)
     if was.text is None or now.text is None or was.text == now.text or (old and new and was.what != now.what):
         yield f"Before: {was.what}{_size(old)}. After: {now.what}{_size(new)}.\n"
     if was.text is not None and now.text is not None:
@@ -121,14 +128,14 @@ class _Side(NamedTuple):
     text: str | None = None
 
 
-def _side(objects: ObjectStore, entry: Entry | None) -> _Side:
+def _side(read: Callable[[str], bytes], entry: Entry | None) -> _Side:
     if entry is None:
         return _Side("nothing", "")
     if entry.kind == "link":
         return _Side(f"a link to {label(entry.ref)}")
     if entry.kind != "file":
         return _Side("a file too large to store" if entry.kind == "large" else "unreadable")
-    if entry.size > LARGEST_TEXT or (data := objects.get(entry.ref)).count(b"\n") > _MOST_LINES:
+    if entry.size > LARGEST_TEXT or (data := read(entry.ref)).count(b"\n") > _MOST_LINES:
         return _Side("a file too large to compare")
     if (encoding := detect(data)) is None:
         return _Side("a binary file")

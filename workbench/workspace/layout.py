@@ -42,6 +42,11 @@ class Layout:
         """The whole machine. Only the file tools keep out of its private places."""
         return self._guarded(World([Mount.same(_ROOT, "write"), *_SYSTEM], self.workspace, self._environment))
 
+    def outside(self) -> World:
+        """For a command that the person let out of the sandbox. No run records the agent's socket, which moves."""
+        agent = {name: os.environ[name] for name in ("SSH_AUTH_SOCK",) if name in os.environ}
+        return World([Mount.same(_ROOT, "write")], self.workspace, self._environment | agent)
+
     def executor(self, own_caches: Path | None = None) -> World:
         """A command that runs beside others needs `own_caches`, since two overlays cannot share their writes."""
         if self.sandbox.level == "off":

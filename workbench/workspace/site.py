@@ -12,7 +12,7 @@ from workbench.store.home import Home
 from workbench.store.objects import ObjectStore
 from workbench.workspace import checks, faults, orphans
 from workbench.workspace.background import Background, Job
-from workbench.workspace.commands import Commands, Secrets
+from workbench.workspace.commands import Commands, Finished, Secrets
 from workbench.workspace.layout import Layout
 from workbench.workspace.mirror import remove_tree
 from workbench.workspace.output import Outputs
@@ -57,15 +57,22 @@ class Site:
         """With a view, hold `views_in_use` for as long as the world is used."""
         return await self._in_order(lambda: self._views.named(view) if view else self.layout.executor())
 
-    async def start(self, command: str) -> Job:
+    async def run(self, command: str, seconds: float, view: View | None, *, outside: bool) -> Finished:
+        if outside:
+            return await self.commands.run(
+                lambda: self._in_order(self.layout.outside), command, seconds, confined=False
+            )
+        return await self.commands.run(lambda: self.world(view), command, seconds)
+
+    async def start(self, command: str, *, outside: bool) -> Job:
         def ready() -> tuple[str, World]:
             name = self.background.reserve().name
             folder = self._scratch / "views" / name
             folder.mkdir(parents=True)
-            return name, self.layout.executor(own_caches=folder)
+            return name, self.layout.outside() if outside else self.layout.executor(own_caches=folder)
 
         name, world = await self._in_order(ready)
-        return self.background.start(name, command, world)
+        return self.background.start(name, command, world, confined=not outside)
 
     async def check(self, command: str, tree: str) -> CheckResult:
         if problem := checks.refusal(command):
