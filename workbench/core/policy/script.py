@@ -141,7 +141,7 @@ class _Reader:
                 sign = node.type
                 continue
             if sign in ("|", "|&"):
-                self._piped, self._here = tuple(self.commands[start:][-_MOST_FEEDERS:]), before
+                self._piped, self._here = tuple(self.commands[start:][-_MOST_FEEDERS:]) or piped, before
             elif sign != "&&":
                 self._may_be_in(self._left[left:][-_MOST_FOLDERS - 1 :])
             before, sign = self._here, ""

@@ -38,8 +38,8 @@ def judge_shell(setting: Setting, tool: str, text: str, *, in_view: bool) -> Rul
     if (parts := parts_of(text)) is None:
         if rules_of(setting, "deny"):
             return Ruling("deny", f"{_TOO_COMPLEX} against the deny rules, so split it into smaller ones.")
-        gated = setting.autonomy != "full" or rules_of(setting, "ask")
-        return Ruling("ask", f"{_TOO_COMPLEX}.") if gated else Ruling("allow")
+        asks = setting.autonomy != "full" or rules_of(setting, "ask")
+        return Ruling("ask", f"{_TOO_COMPLEX}.") if asks else Ruling("allow")
     if why := next(_refusals(setting, tool, parts, in_view), None):
         return Ruling("deny", why)
     risks = [list(_risks(setting, part, in_view)) for part in parts]
