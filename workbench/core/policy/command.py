@@ -7,6 +7,7 @@ from functools import cached_property
 
 UNKNOWN = "${__}"  # stands in a word for a value that only running would tell
 Folders = tuple[str | None, ...]  # where a command may run, the likeliest first; None is a folder not known
+_LONGEST_FOLDER = 500
 
 
 class TooComplex(Exception):
@@ -53,7 +54,8 @@ def moved(folders: Folders, target: str | None) -> Folders:
         return (None,)
     if target.startswith(("/", "~")):
         return (target,)
-    return tuple(None if folder is None else posixpath.join(folder, target) for folder in folders)
+    joined = (None if folder is None else posixpath.join(folder, target) for folder in folders)
+    return tuple(folder if folder and len(folder) < _LONGEST_FOLDER else None for folder in joined)
 
 
 def operands(arguments: Sequence[str], valued: Collection[str] = ()) -> list[str]:

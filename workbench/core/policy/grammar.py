@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
 MOST_CHARACTERS = 500_000
-_MOST_SIGNS = 20_000
+_MOST_STEPS = 40_000
+_MOST_PIPES = 3_000  # the parser needs quadratic time for a pipe that ends in an error
+_CHUNK = 256
 
 # The grammar takes an escaped space or a carriage return for a gap between words, which bash does not.
 _MISREAD = re.compile(r"(<<-? ?\\\w)|\\[^\n']|[^\t\n -~]")
@@ -25,7 +27,7 @@ class Budget:
     """Bounds all the reading for one call, nested scripts included."""
 
     def __init__(self) -> None:
-        self._characters, self._steps = 3 * MOST_CHARACTERS, _MOST_SIGNS * 2
+        self._characters, self._steps = 3 * MOST_CHARACTERS, _MOST_STEPS
 
     def spend(self, characters: int = 0, steps: int = 1) -> None:
         self._characters -= characters
@@ -46,11 +48,21 @@ def tree_of(text: str, budget: Budget) -> "Node":
     """The tree of an ASCII twin of the text, so that its byte offsets are the text's own indexes."""
     from tree_sitter import Parser
 
-    if len(text) > MOST_CHARACTERS:
+    if len(text) > MOST_CHARACTERS or text.replace("||", "").count("|") > _MOST_PIPES:
         raise TooComplex
     budget.spend(len(text))
     twin = _MISREAD.sub(lambda found: found[1] if found[1] and found[1].isascii() else "%" * len(found[0]), text)
-    return Parser(_language()).parse(twin.encode()).root_node
+    data, reads = twin.encode(), 0
+
+    def read(offset: int, _point: object) -> bytes:
+        # Recovering from errors rereads the text again and again. Counting bounds that with no clock.
+        nonlocal reads
+        reads += 1
+        return data[offset : offset + _CHUNK] if reads < _MOST_STEPS else b""
+
+    root = Parser(_language()).parse(read).root_node
+    budget.spend(steps=reads)
+    return root
 
 
 def without_heredocs(text: str) -> tuple[str, list[str]]:

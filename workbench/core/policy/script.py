@@ -134,6 +134,7 @@ class _Reader:
         return links
 
     def _sequence(self, nodes: Sequence["Node"], redirects: Sequence["Node"] = ()) -> None:
+        self._budget.spend(steps=len(nodes) // 4)
         piped, left, start, sign = self._piped, len(self._left), len(self.commands), "&&"
         before = self._here
         for node in nodes:
@@ -143,7 +144,7 @@ class _Reader:
             if sign in ("|", "|&"):
                 self._piped, self._here = tuple(self.commands[start:][-_MOST_FEEDERS:]) or piped, before
             elif sign != "&&":
-                self._may_be_in(self._left[left:][-_MOST_FOLDERS - 1 :])
+                self._may_be_in(self._left[max(left, len(self._left) - _MOST_FOLDERS - 1) :])
             before, sign = self._here, ""
             self._walk(node, redirects if node == nodes[-1] else ())
         if any(node.type in ("||", "|", "|&", "!") for node in nodes):
@@ -152,6 +153,7 @@ class _Reader:
 
     def _salvage(self, node: "Node") -> None:
         """Bash runs the lines before a syntax error, and the grammar may be wrong about the error."""
+        self._budget.spend(steps=node.child_count)
         loose: list[Node] = []
         for child in node.children:
             if child.type in _LOOSE:
