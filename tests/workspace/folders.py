@@ -71,11 +71,11 @@ project = Project(base)
 """
 
 
-def as_plain_user(script: str) -> str:
+def as_plain_user(script: str, imports: str = "") -> str:
     """Runs a script where modes are enforced, as they are not for root, and returns what it printed."""
     base = Path(tempfile.mkdtemp()).resolve()
     try:
-        command = [sys.executable, "-c", _UNPRIVILEGED + script, str(base)]
+        command = [sys.executable, "-c", imports + _UNPRIVILEGED + script, str(base)]
         done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     finally:
         remove_tree(base)

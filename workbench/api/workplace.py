@@ -63,6 +63,13 @@ class Workplace(Protocol):
 
     async def snapshot(self) -> Snapshot: ...
 
+    async def roll_back(self, steps: Sequence[tuple[str, str]], *, git: bool) -> Merge:
+        """Undoes the (before, after) trees of calls, given oldest first, and keeps what anyone else changed.
+
+        `.git` is left alone unless `git`. The result's tree is a snapshot of the folder afterwards. Doing it again
+        changes nothing, or finishes one that a crash cut short. A cancelled one finishes before it raises.
+        """
+
     async def surroundings(self) -> str:
         """A fingerprint of what checks depend on and snapshots omit, such as rebuildable folders."""
 

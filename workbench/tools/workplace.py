@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from workbench.api.workplace import View
+from workbench.api.workplace import Merge, View
 from workbench.core.config import RunConfig
 from workbench.core.messages import Role, ToolCall, ToolSpec
 from workbench.core.results import CheckResult, FileChange, Protection, Snapshot, ToolResult
@@ -21,7 +21,7 @@ from workbench.tools.base import Tool, ToolContext
 from workbench.tools.files import FILE_TOOLS
 from workbench.tools.search import SEARCH
 from workbench.tools.shell import READ_OUTPUT, SHELL
-from workbench.workspace import diffs, faults, outline, trees
+from workbench.workspace import diffs, faults, outline, rollback, trees
 from workbench.workspace.site import Site
 from workbench.workspace.snapshots import QUOTA_BYTES, Snapshotter
 
@@ -111,6 +111,15 @@ class LocalWorkplace:
         snapshot = await self._blocking(self._snapshots.take)
         self._scanned = True
         return snapshot
+
+    async def roll_back(self, steps: Sequence[tuple[str, str]], *, git: bool) -> Merge:
+        await self._ready()  # so that no orphan writes meanwhile
+        parts = (self._objects, self._snapshots, self._workspace, steps)
+        work = asyncio.create_task(self._blocking(lambda: rollback.roll_back(*parts, git=git)))
+        try:
+            return await asyncio.shield(work)
+        finally:
+            await asyncio.wait([work])  # its thread cannot be stopped, and must not write behind the caller's back
 
     async def surroundings(self) -> str:
         await self._know_live_folders()

@@ -1,58 +1,134 @@
-"""Plain copies, for a machine on which a view cannot be mounted."""
+"""Copies of a workspace to work in: of the present files, or for a fork of a snapshot's.
 
-import contextlib
-import errno
+Both block. `progress` gets the files done and their total, and may raise to call the copy off.
+"""
+
 import os
-import re
-import shutil
 import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-_LARGEST_SCRIPT = 1 << 20
+from workbench.api.workplace import WorkplaceError
+from workbench.core.errors import BadInput
+from workbench.store.objects import ObjectStore
+from workbench.workspace import relocation, repositories
+from workbench.workspace.filecopy import Copier, count_files, is_direct
+from workbench.workspace.inplace import writable
+from workbench.workspace.mirror import restore
+from workbench.workspace.rebuildable import status_mark
+from workbench.workspace.removal import remove_tree
+from workbench.workspace.trees import UNHELD, Entry, label, walk
+
+Progress = Callable[[int, int], None]
 
 
-def copy_into(root: Path, relative: Path, source: Path) -> None:
-    """Bytes, never links to the original: a write through one would reach the real folder and later checks."""
-    target = root / relative
-    if os.path.realpath(target) == str(target) and not os.path.lexists(target):
-        with contextlib.suppress(NotADirectoryError, FileExistsError):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            _copy(source, target)
+def copy_workspace(source: Path, into: Path, *, progress: Progress | None = None) -> list[str]:
+    """Returns sentences on what could not come along."""
+    if not os.path.isdir(source) or not os.access(source, os.R_OK | os.X_OK):
+        raise BadInput(f"{source} is not a folder that can be read.")
+    real = Path(os.path.realpath(source))
+    with _target(real, into) as copy:
+        meter = _Meter(progress, lambda: count_files(real))
+        copier = Copier(copy, meter.step)
+        for name in sorted(os.listdir(real)):
+            copier.copy(real / name, copy / name)
+        notes = copier.notes + _cut_ties(copy, source, past=False)
+        meter.finish()
+    return notes
 
 
-def _copy(source: Path, target: Path) -> None:
+def materialise(
+    objects: ObjectStore,
+    tree: str,
+    source: Path,
+    into: Path,
+    *,
+    rebuildable: bool = True,
+    progress: Progress | None = None,
+) -> list[str]:
+    """What the tree only names comes from `source` as it is now. Returns sentences on what could not come along."""
+    real = Path(os.path.realpath(source))
+    with _target(real, into) as copy:
+        entries = dict(walk(objects, tree))
+        unheld = {path: entry for path, entry in entries.items() if entry.kind in UNHELD}
+        absent = {path: why for path in unheld if (why := _why_not(real / path, unheld[path], rebuildable))}
+        live = [path for path in unheld if path not in absent]
+        stored = sum(entry.kind == "file" for entry in entries.values())
+        meter = _Meter(progress, lambda: stored + sum(count_files(real / path) for path in live))
+        restore(objects, tree, copy, on_file=meter.step)
+        copier = Copier(copy, meter.step)
+        notes = [f"{label(path)} was not copied: {why}." for path, why in absent.items()]
+        for path in live:
+            with writable((copy / path).parent):
+                copier.copy(real / path, copy / path)
+            if unheld[path].kind == "large" and status_mark((real / path).lstat()) != unheld[path].ref:
+                notes.append(f"{label(path)} is too large to store and has changed, so the copy has it as it is now.")
+        notes += copier.notes + _cut_ties(copy, source, past=True)
+        meter.finish()
+    return notes
+
+
+def _why_not(live: Path, entry: Entry, rebuildable: bool) -> str | None:
+    if entry.kind == "unread":
+        return "the snapshot could not read it"
+    if entry.kind == "rebuildable" and not rebuildable:
+        return "rebuildable folders were left out"
+    is_there = os.path.isdir if entry.kind == "rebuildable" else os.path.isfile
+    return None if is_direct(live) and is_there(live) else "no snapshot holds it, and the original no longer has it"
+
+
+def _cut_ties(copy: Path, source: Path, *, past: bool) -> list[str]:
+    move = relocation.Move(copy, source)
+    # Repositories first, so that the links among the files that they bring in are pointed at the copy too.
+    return repositories.separate(move, past=past) + relocation.relocate(move)
+
+
+@contextmanager
+def _target(source: Path, into: Path) -> Iterator[Path]:
+    """An empty folder, by its real path. After a failure all is as it was before."""
+    copy = Path(os.path.realpath(into))
+    if copy.is_relative_to(source) or source.is_relative_to(copy):
+        raise BadInput(f"{into} overlaps {source}. Choose a folder outside it.")
+    missing = [folder for folder in (copy, *copy.parents) if not os.path.lexists(folder)]
     try:
-        mode = source.lstat().st_mode
-        if stat.S_ISDIR(mode):
-            target.mkdir()
-            for child in source.iterdir():
-                _copy(child, target / child.name)
-            shutil.copystat(source, target)
-        elif stat.S_ISREG(mode) or stat.S_ISLNK(mode):
-            shutil.copy2(source, target, follow_symlinks=False)
+        if not missing and (not copy.is_dir() or os.listdir(copy)):
+            raise BadInput(f"{into} is not an empty folder. Choose one that is empty or new.")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if missing:  # as private as the original
+            copy.mkdir(stat.S_IMODE(source.stat().st_mode) | stat.S_IRWXU if source.is_dir() else stat.S_IRWXU)
     except OSError as error:
-        if error.errno not in (errno.ENOENT, errno.EACCES):  # the folder is live, and not all of it need be ours
-            raise
+        _remove_empty(missing[1:])
+        raise BadInput(f"Cannot make a copy in {into}: {error.strerror}. Choose another folder.") from error
+    try:
+        yield copy
+    except BaseException as error:
+        with suppress(OSError):
+            for name in os.listdir(copy):
+                remove_tree(copy / name)
+        _remove_empty(missing)
+        if isinstance(error, OSError):
+            cause = error.strerror or error
+            raise WorkplaceError(f"Cannot copy {source} to {into}: {cause}. Mend that and retry.") from error
+        raise
 
 
-def relocate(copy: Path, original: Path) -> None:
-    """Points links and virtualenvs at the copy, so that an editable install imports the audited files."""
-    named = re.compile(re.escape(bytes(original)) + rb"""(?=[/"'\s]|$)""")
-    for folder, folders, files in os.walk(copy):
-        for link in (Path(folder, name) for name in folders + files if os.path.islink(f"{folder}/{name}")):
-            if (target := link.readlink()).is_relative_to(original):
-                with contextlib.suppress(PermissionError):
-                    link.unlink()
-                    link.symlink_to(copy / target.relative_to(original))
-        if "pyvenv.cfg" in files:
-            for pattern in ("bin/*", *(f"lib/*/site-packages/{n}" for n in ("*.pth", "*.egg-link", "*editable*.py"))):
-                for file in Path(folder).glob(pattern):
-                    if file.resolve() == file and file.is_file() and file.stat().st_size < _LARGEST_SCRIPT:
-                        _rewrite(file, named, bytes(copy))
+def _remove_empty(folders: list[Path]) -> None:
+    for folder in folders:
+        with suppress(OSError):
+            folder.rmdir()
 
 
-def _rewrite(file: Path, named: re.Pattern[bytes], copy: bytes) -> None:
-    with contextlib.suppress(PermissionError):
-        content = file.read_bytes()
-        if b"\0" not in content and named.search(content):
-            file.write_bytes(named.sub(lambda _: copy, content))
+class _Meter:
+    def __init__(self, progress: Progress | None, count: Callable[[], int]) -> None:
+        self._progress = progress
+        self._done, self._total = 0, count() if progress else 0
+
+    def step(self) -> None:
+        self._done = min(self._done + 1, self._total)  # the folder is live, and may have grown
+        if self._progress:
+            self._progress(self._done, self._total)
+
+    def finish(self) -> None:
+        if self._progress:
+            self._progress(self._total, self._total)

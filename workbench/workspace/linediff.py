@@ -9,7 +9,7 @@ CONTEXT = 3
 _BUDGET = 1_000_000  # comparisons for one file; past them, a stretch shows as replaced whole, which is still right
 
 
-class _Edit(NamedTuple):
+class Edit(NamedTuple):
     """Lines `old` become lines `new`."""
 
     old: range
@@ -18,8 +18,8 @@ class _Edit(NamedTuple):
 
 def hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
     """Takes lines with their ends, and gives the diff's lines likewise."""
-    group: list[_Edit] = []
-    for edit in _edits(old, new):
+    group: list[Edit] = []
+    for edit in edits(old, new):
         if group and edit.old.start - group[-1].old.stop > 2 * CONTEXT:
             yield from _hunk(old, new, group)
             group = []
@@ -28,12 +28,12 @@ def hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
         yield from _hunk(old, new, group)
 
 
-def _hunk(old: Sequence[str], new: Sequence[str], edits: list[_Edit]) -> Iterator[str]:
-    first, last = edits[0], edits[-1]
+def _hunk(old: Sequence[str], new: Sequence[str], group: list[Edit]) -> Iterator[str]:
+    first, last = group[0], group[-1]
     lead, tail = min(CONTEXT, first.old.start), min(CONTEXT, len(old) - last.old.stop)
     at = first.old.start - lead
     yield f"@@ -{_span(at, last.old.stop + tail)} +{_span(first.new.start - lead, last.new.stop + tail)} @@\n"
-    for edit in edits:
+    for edit in group:
         yield from _marked(" ", old, range(at, edit.old.start))
         yield from _marked("-", old, edit.old)
         yield from _marked("+", new, edit.new)
@@ -51,7 +51,7 @@ def _marked(mark: str, lines: Sequence[str], which: range) -> Iterator[str]:
         yield mark + line if line.endswith("\n") else f"{mark}{line}\n\\ No newline at end of file\n"
 
 
-def _edits(old: Sequence[str], new: Sequence[str]) -> Iterator[_Edit]:
+def edits(old: Sequence[str], new: Sequence[str]) -> Iterator[Edit]:
     budget = _BUDGET
     for gap in _between(_anchors(old, new), range(len(old)), range(len(new))):
         left, right = gap
@@ -66,11 +66,11 @@ def _edits(old: Sequence[str], new: Sequence[str]) -> Iterator[_Edit]:
         yield from _between(common, left, right)
 
 
-def _between(pairs: list[tuple[int, int]], left: range, right: range) -> Iterator[_Edit]:
+def _between(pairs: list[tuple[int, int]], left: range, right: range) -> Iterator[Edit]:
     i, j = left.start, right.start
     for next_i, next_j in (*pairs, (left.stop, right.stop)):
         if next_i > i or next_j > j:
-            yield _Edit(range(i, next_i), range(j, next_j))
+            yield Edit(range(i, next_i), range(j, next_j))
         i, j = next_i + 1, next_j + 1
 
 

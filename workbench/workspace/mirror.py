@@ -9,7 +9,7 @@ import os
 import shutil
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -62,19 +62,33 @@ class Mirror:
         return True
 
 
-def restore(objects: ObjectStore, tree: str, into: Path, stamps: Stamps | None = None) -> None:
+def restore(
+    objects: ObjectStore,
+    tree: str,
+    into: Path,
+    stamps: Stamps | None = None,
+    *,
+    on_file: Callable[[], None] | None = None,
+) -> None:
     """`into` is an empty folder, or does not exist yet."""
     with _explained(into):
         into.mkdir(parents=True, exist_ok=True)
         if os.listdir(into):
             raise WorkplaceError(f"{into} is not empty. Choose an empty folder.")
-        _Writer(objects, stamps, {}).write(into.resolve(), None, tree)
+        _Writer(objects, stamps, {}, on_file).write(into.resolve(), None, tree)
 
 
 class _Writer:
     """Creates only new names, inside open folders, so no link can lead a write elsewhere."""
 
-    def __init__(self, objects: ObjectStore, stamps: Stamps | None, times: dict[str, int]) -> None:
+    def __init__(
+        self,
+        objects: ObjectStore,
+        stamps: Stamps | None,
+        times: dict[str, int],
+        on_file: Callable[[], None] | None = None,
+    ) -> None:
+        self._on_file = on_file
         self._objects = objects
         self._stamps = stamps
         self._times = times  # the mtimes that the files are known to have
@@ -125,6 +139,8 @@ class _Writer:
             os.fchmod(created, entry.mode & ~(stat.S_ISUID | stat.S_ISGID))
         self._times.pop(path, None)
         self._date(folder, name, entry, path)
+        if self._on_file:
+            self._on_file()
 
     def _date(self, folder: int, name: str, entry: Entry, path: str) -> None:
         known = self._stamps.get(path) if self._stamps else None

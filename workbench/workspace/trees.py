@@ -22,6 +22,8 @@ Kind = Literal[
     "unread",  # a file or folder that could not be read; `ref` is a fingerprint of its status
     "rebuildable",  # a folder that is left out on purpose
 ]
+# The kinds that a tree only names, each with the reason.
+UNHELD: dict[Kind, str] = {"large": "too large to store", "unread": "unreadable", "rebuildable": "a rebuildable folder"}
 
 
 class Entry(NamedTuple):

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from workbench.api.workplace import View
 from workbench.store.objects import ObjectStore
-from workbench.workspace import copies
+from workbench.workspace.filecopy import copy_into
 from workbench.workspace.layout import Layout
 from workbench.workspace.mirror import Mirror, remove_tree, restore
+from workbench.workspace.relocation import Move, relocate
 from workbench.workspace.snapshots import Snapshotter
 from workbench.workspace.toolchain import can_overlay
 from workbench.workspace.world import Mount, World
@@ -73,9 +74,9 @@ class Views:
             restore(self._objects, tree, copy, self._snapshots.stamps())
             for path in live:
                 if path not in shared:
-                    copies.copy_into(copy, path.relative_to(self._workspace), path)
+                    copy_into(copy, path.relative_to(self._workspace), path)
             if not confined:
-                copies.relocate(copy, self._workspace)
+                relocate(Move(copy, self._workspace))
         return [Mount(self._workspace, "write", (copy,)), *(Mount.same(path, "read") for path in shared)]
 
 

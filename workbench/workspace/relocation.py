@@ -1,0 +1,124 @@
+"""Points the links and the installed packages of a copy at the copy, where they named the original."""
+
+import os
+import re
+import shlex
+import stat
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from workbench.workspace.filecopy import is_direct
+from workbench.workspace.inplace import writable
+from workbench.workspace.trees import label
+
+_LARGEST_SCRIPT = 1 << 20
+_LONGEST_SHEBANG = 127
+_PACKAGES = ("*.pth", "*.egg-link", "*editable*.py", "*.dist-info/direct_url.json")
+_IN_VIRTUALENV = ("pyvenv.cfg", "bin/*", *(f"lib*/*/site-packages/{pattern}" for pattern in _PACKAGES))
+
+
+class Move:
+    def __init__(self, copy: Path, original: Path) -> None:
+        """`original` may be spelled with links, as it then may be in the files."""
+        self.copy, self.original = copy, Path(os.path.realpath(original))
+        self._names = sorted({str(self.original), os.path.abspath(original)}, key=len, reverse=True)
+        self._named = re.compile(rf"""(?<![\w.-])(?:{"|".join(map(re.escape, self._names))})(?=[/"':\r\n]|$)""")
+
+    def moved(self, path: str | Path) -> Path | None:
+        """The copy's counterpart of a path in the original."""
+        name = next((name for name in self._names if Path(path).is_relative_to(name)), None)
+        return self.copy / Path(path).relative_to(name) if name else None
+
+    def origin(self, path: Path) -> Path:
+        return self.original / path.relative_to(self.copy)
+
+    def renamed(self, text: str, spell: Callable[[str, str], str] = lambda path, _: path) -> str:
+        """`spell` gets the copy's path and the character before it, and escapes the path to suit."""
+        return self._named.sub(lambda found: spell(str(self.copy), text[found.start() - 1 : found.start()]), text)
+
+
+def relocate(move: Move) -> list[str]:
+    """Returns a sentence for each link that no longer leads where it did."""
+    links: list[Path] = []
+    scripts: list[Path] = []
+    for folder, folders, files in os.walk(move.copy):
+        links += (Path(folder, name) for name in sorted(folders + files) if os.path.islink(f"{folder}/{name}"))
+        if "pyvenv.cfg" in files or "conda-meta" in folders:
+            scripts += (file for pattern in _IN_VIRTUALENV for file in Path(folder).glob(pattern))
+        elif folder.endswith("/node_modules/.bin"):
+            scripts += (Path(folder, name) for name in files)
+    for script in scripts:
+        _relocate_script(script, move)
+    for link in links:  # these first, so that a link that only leads through one of them stays as it is
+        if target := move.moved(link.readlink()):
+            _point(link, target)
+    return list(_roundabout_links(links, move))
+
+
+def rewrite(file: Path, change: Callable[[str], str]) -> bool:
+    """True if it changed. Only a small text file that is reached through no link does."""
+    if not (is_direct(file) and file.is_file() and file.stat().st_size < _LARGEST_SCRIPT):
+        return False
+    text, mode = os.fsdecode(file.read_bytes()), stat.S_IMODE(file.stat().st_mode)
+    if "\0" in text or (changed := change(text)) == text:
+        return False
+    file.chmod(mode | stat.S_IWUSR)
+    file.write_bytes(os.fsencode(changed))
+    file.chmod(mode)
+    return True
+
+
+def _roundabout_links(links: list[Path], move: Move) -> Iterator[str]:
+    """Those that leave the folder: to come back under another name, or to reach a neighbour of the original."""
+    for link in links:
+        if (leads := Path(os.path.realpath(link))).is_relative_to(move.copy):
+            continue
+        led = Path(os.path.realpath(move.origin(link.parent) / link.readlink()))
+        if target := move.moved(leads) or move.moved(led):
+            _point(link, target)
+        elif led != leads and os.path.exists(led):
+            name = label(str(link.relative_to(move.copy)))
+            yield f"{name} is a relative link to {label(str(led))}, which it does not reach from the copy."
+
+
+def _point(link: Path, target: Path) -> None:
+    with writable(link.parent):
+        link.unlink()
+        link.symlink_to(target)
+
+
+def _relocate_script(file: Path, move: Move) -> None:
+    def change(text: str) -> str:
+        if file.suffix in (".py", ".json") and not text.startswith("#!"):
+            return move.renamed(text, _for_string)
+        if file.name in ("activate", "activate.csh", "activate.fish") or text.startswith("#!/bin/sh"):
+            return move.renamed(text, _for_shell)
+        first, _, rest = text.partition("\n")
+        if first.startswith("#!") and (moved := move.renamed(first)) != first:
+            return f"{_shebang(moved, str(move.copy))}\n{move.renamed(rest, _for_string)}"
+        return move.renamed(text)
+
+    if rewrite(file, change) and file.suffix == ".py":
+        for compiled in filter(is_direct, (file.parent / "__pycache__").glob(f"{file.stem}.*.pyc")):
+            with writable(compiled.parent):
+                compiled.unlink()  # the same size and second would pass for the same source
+
+
+def _shebang(line: str, copy: str) -> str:
+    """The kernel takes no space in the path, and no long one, so such a script starts through the shell."""
+    if not line.startswith(f"#!{copy}") or "python" not in line:
+        return line
+    if len(os.fsencode(line)) <= _LONGEST_SHEBANG and not re.search(r"\s", copy):
+        return line
+    program, *options = line[2 + len(copy) :].split()
+    return f"#!/bin/sh\n'''exec' {shlex.join([copy + program, *options])} \"$0\" \"$@\"\n' '''"
+
+
+def _for_string(path: str, quote: str) -> str:
+    return path.replace("\\", "\\\\").replace(quote, f"\\{quote}") if quote in ("'", '"') else path
+
+
+def _for_shell(path: str, quote: str) -> str:
+    if quote == "'":
+        return path.replace("'", "'\"'\"'")
+    return re.sub(r'(["$`\\])', r"\\\1", path) if quote in ('"', ":") else shlex.quote(path)
