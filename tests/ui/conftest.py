@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import pytest
 import qasync
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 from pytestqt.qtbot import QtBot
 
@@ -31,3 +32,24 @@ def qt_loop(qapp: QApplication, qtbot: QtBot) -> Iterator[asyncio.AbstractEventL
         loop._QEventLoop__is_running = False  # its own `stop` would quit the application
         loop.close()
     assert errors == []
+
+
+@pytest.fixture
+def ui(qt_loop, qtbot, desk):
+    """Opens real windows on the scratch home. They are closed before its service is stopped."""
+    from tests.ui.driving import Driver
+    from workbench.ui.tasks import finish_threads
+
+    driver = Driver(qtbot)
+    yield driver
+    for window in driver.windows:
+        window.close()
+        window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    finish_threads(30)
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    for item in items:
+        if "ui" in getattr(item, "fixturenames", ()):  # the offscreen platform has no window manager, and says so
+            item.add_marker(pytest.mark.qt_log_ignore("^This plugin does not support "))

@@ -56,7 +56,7 @@ def needs_you(summary: Summary) -> bool:
 
 
 def money(spend: Spend) -> str:
-    return format_usd(None) if spend.nano_usd is None else about(spend, format_usd(spend.nano_usd))
+    return about(spend, format_usd(spend.nano_usd)) if spend.nano_usd else format_usd(spend.nano_usd)
 
 
 def about(spend: Spend, amount: str) -> str:
@@ -64,6 +64,6 @@ def about(spend: Spend, amount: str) -> str:
 
 
 def compact(number: int) -> str:
-    if number < 10_000:
+    if number < 1000:
         return f"{number:,}"
     return f"{number / 1000:.1f}k".replace(".0", "") if number < 999_950 else f"{number / 1e6:.2f}M".replace(".00", "")

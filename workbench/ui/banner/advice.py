@@ -8,7 +8,7 @@ from workbench.core.state import State
 from workbench.core.summary import Summary
 from workbench.ui.looks import Look, run_look
 
-Mend = Literal["resume", "pause", "stop", "settings", "steps", "effect", "holder", "result"]
+Mend = Literal["resume", "pause", "stop", "settings", "steps", "effect", "holder"]
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Advice:
 def advise(state: State, summary: Summary) -> Advice | None:
     look, why = run_look(summary), summary.detail
     if summary.ended:
-        return Advice(look, why, mends=(("See the result", "result"),))
+        return None
     if summary.behind:
         return Advice(look, why, mends=(("Open that run", "holder"),))
     if summary.interrupted and summary.reason == "paused":

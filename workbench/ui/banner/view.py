@@ -35,7 +35,6 @@ class Banner(Panel):
         super().__init__("Why the run waits")
         self._hub, self._actions = hub, actions
         self.advice: Advice | None = None
-        self._result_in_view = False
         self._glyph, self.title, self.clock = Glyph("alert"), Label(bold=True), Label("", "attention")
         self.why, self._then = Prose(most_lines=6), Prose("", "quiet", ui_font(SMALL), most_lines=3)
         self.error = Prose("", "bad", most_lines=3)
@@ -46,10 +45,6 @@ class Banner(Panel):
         self.setLayout(column(self._card, margins=(12, 8, 12, 0)))
         self._ticker = QTimer(self, interval=250)
         self._ticker.timeout.connect(self._tick)
-
-    def set_result_in_view(self, in_view: bool) -> None:
-        self._result_in_view = in_view
-        self.refresh()
 
     def clear(self) -> None:
         self.advice = None
@@ -62,7 +57,7 @@ class Banner(Panel):
             self._build(advice, session)
         self.advice = advice
         self._tick()
-        self.setVisible(advice is not None and not (session.summary.ended and self._result_in_view))
+        self.setVisible(advice is not None)
 
     def _build(self, advice: Advice, session: RunSession) -> None:
         self._glyph.change(advice.look.icon, advice.look.tone)
@@ -117,7 +112,7 @@ class Banner(Panel):
         match mend:
             case "resume":
                 self._steer(Run.resume)
-            case "pause" | "stop" | "result":
+            case "pause" | "stop":
                 self._actions[mend].trigger()
             case "holder" if session.summary.behind:
                 self._hub.open(session.summary.behind)

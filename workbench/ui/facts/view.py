@@ -78,7 +78,7 @@ class FactsPanel(Panel):
             self.cards[fact.id].show_fact(fact)
         self._none.setVisible(not facts)
         self.more.setVisible(len(shown) < len(facts))
-        counts = f"{len(facts) - stale}, {stale} stale" if stale else len(facts)
+        counts = f"{stale} of {len(facts)} stale" if stale else len(facts)
         self.titled.emit(f"Facts ({counts})" if facts else "Facts")
 
     def _show_more(self) -> None:

@@ -18,7 +18,7 @@ class ConfirmStop(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Stop the run")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.keep, self.stop = Button("Cancel", self.reject), Button("Stop the run", self.accept, "primary")
+        self.keep, self.stop = Button("Cancel", self.reject), Button("Stop the run", self.accept, "danger")
         self.keep.setDefault(True)
         title, goal = Label("Stop this run?", scale=1.2, bold=True), Prose(summary.title, "quiet", most_lines=3)
         buttons = row(None, self.keep, self.stop, margins=(0, 6, 0, 0))

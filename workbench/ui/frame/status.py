@@ -65,8 +65,8 @@ class Status(Panel):
 def _omissions(state: State) -> QLayout:
     rebuildable = "  ".join(state.config.rebuildable)
     return column(
-        caption("Could not be held"),
-        code("\n".join(state.omitted), 12) if state.omitted else Prose("Nothing.", "quiet"),
+        caption("Paths that no snapshot could hold"),
+        code("\n".join(state.omitted), 12) if state.omitted else Prose("None.", "quiet"),
         caption("Rebuildable folders, left out on purpose"),
         code(rebuildable, 6) if rebuildable else Prose("None.", "quiet"),
         Prose("Changes to these show in no diff.", "quiet", ui_font(SMALL)),

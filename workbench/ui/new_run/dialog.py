@@ -40,7 +40,7 @@ class NewRunDialog(QDialog):
         QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.start.click)
         footer = column(self.error, row(None, self.cancel, self.start), margins=(20, 12, 20, 12))
         self.setLayout(column(form, rule(), footer, gap=0, grow=form))
-        self.resize(720, min(600, parent.height() - 40))
+        self.resize(720, min(560, parent.height() - 40))
         form.folder.write(hub.preferences.folder)
         form.cap.write(hub.preferences.cap)
         form.model.edited.connect(self._typed)

@@ -13,8 +13,8 @@ _TIMES = {
     "manager_seconds": "Manager's turn",
     "executor_seconds": "Executor's turn",
     "auditor_seconds": "Auditor's turn",
-    "command_seconds": "A command",
-    "check_seconds": "A check",
+    "command_seconds": "Each command",
+    "check_seconds": "Each check",
 }
 
 
@@ -23,11 +23,13 @@ class Rules(QWidget):
         super().__init__()
         self.checks = Field(
             "Checks",
-            lines("pytest -q", 2, mono=True),
+            lines("Such as: pytest -q", 2, mono=True),
             hint="One command a line. Each must exit 0 for the run to be verified.",
         )
         self.constraints = Field(
-            "Constraints", lines("Do not change the tests.", 2), hint="One a line. Every role sees them in every call."
+            "Constraints",
+            lines("Such as: Do not change the tests.", 2),
+            hint="One a line. Every role sees them in every call.",
         )
         self.setLayout(column(self.checks, self.constraints, gap=10))
 
@@ -67,7 +69,7 @@ class SandboxOptions(QWidget):
         self.no_sandbox = QCheckBox("No sandbox: commands can change anything that you can")
         self.no_sandbox.setProperty("tone", "attention")
         self.writable = Field(
-            "Also writable", lines("~/.cache/models", 2), hint="Folders outside the workspace, one a line."
+            "Also writable", lines("Such as: ~/.cache/models", 2), hint="Folders outside the workspace, one a line."
         )
         self.rebuildable = Field(
             "Rebuildable", lines("", 3), hint="Folders that snapshots leave out, parted by commas."

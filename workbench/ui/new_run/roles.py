@@ -48,9 +48,7 @@ class RoleOptions(QWidget):
         self.roles = {str(role): RoleFields(role.capitalize(), "The same") for role in ROLES}
         self.roles["fallback"] = RoleFields("Fallback", "None")
         self.roles["fallback"].model.setToolTip("Stands in while a provider keeps failing")
-        self.context = Field(
-            "Context window", line("Tokens", width=130), hint="Needed only for a model that nobody knows."
-        )
+        self.context = Field("Context window", line("Tokens", width=130), hint="Well-known models need none.")
         grid = QGridLayout()
         grid.setSpacing(8)
         grid.setColumnMinimumWidth(0, LABEL_WIDTH)

@@ -1,18 +1,20 @@
 """The plan, with the state of each node."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from workbench.core.plan import Node
 from workbench.core.state import State
 from workbench.core.text import count, one_line
+from workbench.ui.icons import icon
 from workbench.ui.looks import node_look
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
+from workbench.ui.theme import theme
 from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.marks import Bar
-from workbench.ui.widgets.rows import ROW, Row, dress
+from workbench.ui.widgets.rows import ROW, Index, Row, dress
 from workbench.ui.widgets.text import SMALL, Label, Prose, caption, tip
 
 _NODE_ID = ROW + 1
@@ -23,6 +25,11 @@ class _Tree(QTreeWidget):
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
             self.scheduleDelayedItemsLayout()  # titles wrap
+
+    def drawBranches(self, painter: QPainter, rect: QRect, index: Index) -> None:
+        if self.model().hasChildren(index):
+            arrow = icon("chevron-down" if self.isExpanded(index) else "chevron-right", theme().muted)
+            arrow.paint(painter, QRect(rect.right() - 8, rect.top() + 9, 12, 12))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -41,7 +48,7 @@ class PlanPanel(Panel):
         self.tree = _Tree()
         dress(self.tree, "Plan tree", title_lines=3)
         self.tree.setHeaderHidden(True)
-        self.tree.setIndentation(14)
+        self.tree.setIndentation(16)
         self.tree.itemSelectionChanged.connect(lambda: self.node_chosen.emit(self.chosen))
         self.progress, self._bar = Label("", "quiet", SMALL), Bar(4)
         self._none = boxed(column(Prose("No plan yet. The manager makes it.", "quiet"), margins=(14, 0, 14, 0)))

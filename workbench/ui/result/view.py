@@ -24,7 +24,7 @@ from workbench.ui.widgets.layout import Part, boxed, column, empty, row
 from workbench.ui.widgets.marks import Glyph, Ink, beside
 from workbench.ui.widgets.text import SMALL, Label, Prose, caption, tip
 
-_MOST_FILES, _OPEN_FILES, _MOST_LINES, _TALLEST_DIFF = 40, 3, 60, 440
+_MOST_FILES, _OPEN_FILES, _MOST_LINES, _TALLEST_DIFF = 40, 4, 60, 480
 _MARKS: dict[str, tuple[str, Ink]] = {"Verified": ("check", "good"), "Worth knowing": ("alert", "attention")}
 _NOT_ENDED = "The run has not ended. Its result will stand here, made from what was verified and from no model's claim."
 
@@ -34,10 +34,10 @@ class ResultPanel(Panel):
 
     def __init__(self) -> None:
         super().__init__("Result")
-        self.files: dict[str, Fold] = {}
+        self.files: dict[str, QWidget] = {}
         self._ended: RunEnded | None = None
         self._tasks = Tasks(self)
-        self._answer, self._files = column(gap=18), column(gap=6)
+        self._answer, self._files = column(gap=18), column(gap=8)
         self._none = Prose(_NOT_ENDED, "quiet")
         self._scroller = Scroller(self._none, self._answer, self._files, gap=18, margins=(18, 16, 18, 16))
         self.setLayout(column(self._scroller))
@@ -76,10 +76,9 @@ class ResultPanel(Panel):
             return
         self._files.addWidget(caption(count(len(changes), "changed file") if changes else "No file changed"))
         for change in changes[:_MOST_FILES]:
-            self.files[change.path] = fold = _file(change, partial(self._diff, run, trees, change.path))
-            self._files.addWidget(fold)
-            if len(changes) <= _OPEN_FILES:
-                fold.set_open(True)
+            diff = partial(self._diff, run, trees, change.path)
+            self.files[change.path] = diff() if len(changes) <= _OPEN_FILES else _file(change, diff)
+            self._files.addWidget(self.files[change.path])
         if len(changes) > _MOST_FILES:
             self._files.addLayout(row(Button("See all of them", self.all_changes_wanted.emit, "link"), None))
 
@@ -89,7 +88,7 @@ class ResultPanel(Panel):
 
         async def load() -> None:
             await load_diff(view, run, trees, path)
-            view.setFixedHeight(min(_TALLEST_DIFF, 30 + view.text().count("\n") * (view.fontMetrics().height() + 3)))
+            view.setFixedHeight(min(_TALLEST_DIFF, 40 + view.text().count("\n") * (view.fontMetrics().height() + 4)))
 
         self._tasks.spawn(load())
         return boxed(column(view, margins=(2, 2, 2, 2)), "card")

@@ -28,6 +28,8 @@ def crumbs(state: State) -> list[str]:
     if state.ended:
         return [start, "Ended"] if state.round else ["Ended"]
     turn, step = state.turn, ""
+    if state.hold and state.stage == "settle" and not state.pausing:  # it waits for the next round
+        return [start]
     if turn:
         step = f"Turn {max(1, turn.steps + isinstance(state.in_flight, ModelRequested))}"
     elif state.stage in ("audit", "close"):

@@ -24,9 +24,6 @@ class RunPage(QFrame):
         self._pages = {"transcript": self.transcript, "changes": self.changes, "result": self.result}
         for name, page in self._pages.items():
             self.tabs.addTab(page, name.capitalize())
-        self.tabs.currentChanged.connect(
-            lambda: self.banner.set_result_in_view(self.tabs.currentWidget() is self.result)
-        )
         self.result.all_changes_wanted.connect(actions["changes"].trigger)
         self.setLayout(column(self.header, self.tabs, rule(), self.banner, self.message, gap=0, grow=self.tabs))
 

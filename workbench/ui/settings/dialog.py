@@ -30,7 +30,7 @@ class SettingsDialog(QDialog):
         self.done_button.setDefault(True)
         footer = row(None, self.done_button, margins=(20, 12, 20, 12))
         self.setLayout(column(self.tabs, rule(), footer, gap=0, margins=(0, 4, 0, 0), grow=self.tabs))
-        self.resize(660, 420)
+        self.resize(680, 380)
         if show in self.pages:
             self.tabs.setCurrentWidget(self.pages[show])
             self.pages[show].key.setFocus()

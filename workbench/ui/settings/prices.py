@@ -21,7 +21,7 @@ from workbench.ui.widgets.text import SMALL, Elided, Label, Prose
 
 FREE = Price(input=Decimal(0), output=Decimal(0), cached=Decimal(0))
 _RATES = ("Input", "Output", "Cached input")
-_ABOUT = "US dollars per million tokens. Well-known models need no entry; one here comes before their list price."
+_ABOUT = "US dollars per million tokens. A price that is saved here comes before the list price."
 
 
 class RateFields(QWidget):

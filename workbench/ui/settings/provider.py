@@ -25,7 +25,7 @@ _ABOUT: dict[Provider, tuple[str, str]] = {
     "anthropic": ("Claude models, named anthropic:NAME, over the Messages API.", "Anthropic's own"),
     "openai": ("Models named openai:NAME, over the Responses API.", "OpenAI's own"),
     "openai-chat": (
-        "Ollama, llama.cpp, vLLM, OpenRouter or another Chat Completions server. Name its models openai-chat:NAME.",
+        "Ollama, llama.cpp, vLLM, OpenRouter and the like. Models are named openai-chat:NAME.",
         "Such as http://localhost:11434/v1",
     ),
 }

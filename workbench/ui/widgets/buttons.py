@@ -12,7 +12,7 @@ from workbench.ui.icons import icon
 from workbench.ui.theme import theme
 from workbench.ui.widgets.text import tip
 
-Kind = Literal["plain", "primary", "link", "flat"]
+Kind = Literal["plain", "primary", "danger", "link", "flat"]
 _WRAPPED = int(Qt.AlignmentFlag.AlignVCenter) | int(Qt.TextFlag.TextWordWrap)
 
 
@@ -35,7 +35,7 @@ class Button(QPushButton):
     def set_glyph(self, glyph: str) -> None:
         self._glyph = glyph
         if glyph:
-            self.setIconSize(QSize(14, 14))
+            self.setIconSize(QSize(14 if self._kind == "flat" else 18, 14))
             self.setIcon(icon(glyph, theme().surface if self._kind == "primary" else theme().muted))
 
     def changeEvent(self, event: QEvent) -> None:
