@@ -7,30 +7,34 @@ from workbench.client.link import Link
 from workbench.client.shutdown import end_owners
 from workbench.core import events as e
 from workbench.core.errors import BadInput
+from workbench.store import doorbell
 from workbench.store.database import StoreError
 from workbench.store.home import Home
 from workbench.store.locks import own, owner
 from workbench.store.log_reader import LogReader
 from workbench.store.objects import ObjectStore
+from workbench.workspace import orphans
 from workbench.workspace.collect import Roots, collect
 from workbench.workspace.mirror import remove_tree
 
-_NAMING_OBJECTS = (e.TurnStarted.kind, e.ToolFinished.kind, e.SnapshotTaken.kind, e.CheckFinished.kind)
+_NAMING_OBJECTS = (e.TurnStarted, e.CheckFinished, e.FilesEvent)
 
 
 def delete_run(run: str, link: Link) -> int:
     home, entry = link.home, link.control.run(run)
-    if entry and entry.going and owner(home.worker_lock(run)):
+    standing = doorbell.ask(home.service_socket, {"run": run})
+    served = owner(home.worker_lock(run)) or (standing.get("attended") and not standing.get("fault"))
+    if entry and entry.going and not entry.fault and served:
         raise BadInput(f"Run {run} is working. Stop it first.")
     end_owners([home.worker_lock(run)])  # it only lingers
     if home.run(run).exists():
         with own(home.worker_lock(run)) as owned:
             if not owned:
                 raise BadInput(f"Run {run} has just started again. Stop it first.")
-            link.control.forget(run)
+            orphans.end_marked(orphans.run_mark(home.scratch(run)))
             remove_tree(home.scratch(run))
             shutil.rmtree(home.run(run))
-    link.control.forget(run)
+    link.control.forget(run)  # only now: on a full disk, this needs the room that the folder left
     try:
         return collect(ObjectStore(home.objects), lambda: _roots(home))
     except StoreError as error:
@@ -51,15 +55,16 @@ def _roots(home: Home) -> Roots:
             case e.ToolFinished():
                 blobs |= {event.output_ref, *(image.ref for image in event.images)}
         if isinstance(event, e.FilesEvent):
-            trees.add(event.tree)
+            trees |= {event.before, event.tree}
     return filter(None, trees), filter(None, blobs)
 
 
 def _events(home: Home) -> Iterator[e.Event]:
+    kinds = [kind for kind, event_type in e.event_types().items() if issubclass(event_type, _NAMING_OBJECTS)]
     for folder in home.runs.iterdir():
         if home.log(folder.name).exists():
             reader = LogReader(home.log(folder.name))
             try:
-                yield from (record.event for record in reader.records(kinds=_NAMING_OBJECTS))
+                yield from (record.event for record in reader.records(kinds=kinds))
             finally:
                 reader.close()

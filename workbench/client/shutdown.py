@@ -15,7 +15,8 @@ _PATIENCE = 20.0
 def stop_all(home: Home) -> int:
     if not home.runs.is_dir():
         return 0
-    home.service_stopped.touch()
+    with suppress(OSError):  # a full disk must not keep the processes alive
+        home.service_stopped.touch()
     # The service goes first, or it would start the workers again.
     return end_owners([home.service_lock]) + end_owners([home.worker_lock(run.name) for run in home.runs.iterdir()])
 

@@ -2,18 +2,20 @@
 
 import os
 import signal
+from collections.abc import Callable
 from pathlib import Path
 
-# A folder. For each boundary passed, a line is added to its file `passed`; at the line
-# whose number its file `die-at` holds, the process kills itself.
-_FOLDER = os.environ.get("WORKBENCH_FAULTS")
+# A file that names a boundary on each line. A process that comes to the first takes the line off and kills itself.
+_DIE_AT = os.environ.get("WORKBENCH_DIE_AT")
+
+watchers: list[Callable[[str], None]] = []  # for a test that runs in the worker's own process
 
 
 def boundary(name: str) -> None:
-    if not _FOLDER:
-        return
-    passed, die_at = Path(_FOLDER, "passed"), Path(_FOLDER, "die-at")
-    with passed.open("a") as file:
-        file.write(f"{name}\n")
-    if die_at.exists() and str(len(passed.read_text().splitlines())) in die_at.read_text().split():
-        os.kill(os.getpid(), signal.SIGKILL)
+    for watcher in watchers:
+        watcher(name)
+    if _DIE_AT and os.path.exists(_DIE_AT):
+        first, _, rest = Path(_DIE_AT).read_text().partition("\n")
+        if first == name:
+            Path(_DIE_AT).write_text(rest)
+            os.kill(os.getpid(), signal.SIGKILL)

@@ -4,22 +4,25 @@ import asyncio
 import logging
 import sys
 
-from workbench.store import doorbell
+from workbench.core.errors import WorkbenchError
 from workbench.store.home import Home
 
 
 def main(words: list[str]) -> int:
     logging.basicConfig(format="%(asctime)s %(process)d %(levelname)s %(name)s: %(message)s")
     home = Home.default()
-    if words == ["supervise"]:
-        from workbench.service.supervisor import supervise
+    try:
+        if words == ["supervise"]:
+            from workbench.service.supervisor import supervise
 
-        asyncio.run(supervise(home))
-        return 0
-    from workbench.service.worker import work
+            asyncio.run(supervise(home))
+        else:
+            from workbench.service.worker import work
 
-    keys = doorbell.keys_in(doorbell.decode(sys.stdin.buffer.readline()))
-    asyncio.run(work(home, words[1], keys, supervised=True))
+            asyncio.run(work(home, words[1], {}, supervised=True))
+    except WorkbenchError as error:
+        print(error, file=sys.stderr)  # the service quotes the last line to the person
+        return 2
     return 0
 
 

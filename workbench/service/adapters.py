@@ -36,6 +36,7 @@ class RunJournal:
         self._writer = LogWriter(home.log(run))
         self._indexed: tuple[object, ...] = ()
         self._indexed_at = 0.0
+        self._later: asyncio.TimerHandle | None = None
 
     def append(self, records: Sequence[Record], state: State) -> None:
         self._writer.append(records, state)
@@ -43,14 +44,17 @@ class RunJournal:
         calling = True if isinstance(first, ModelRequested) else False if isinstance(first, Billed) else None
         if _outward(state) != self._indexed or time.monotonic() - self._indexed_at > _INDEX_SECONDS:
             self.index(state)
+        else:  # the next event may be a long command away
+            self._index_later(state)
         self._switchboard.committed(state.seq, request=calling)
 
     def index(self, state: State) -> None:
+        self._index_later(None)
         summary = summarise(self._run, state)
         try:
             self._control.index(self._run, state.created_at, summary.going, state.seq, summary.model_dump_json())
         except StoreError:
-            self._writer.release_reserve()  # the log is the run, and the index can catch up later
+            self.release_reserve()  # the log is the run, and the index can catch up later
             return
         self._indexed, self._indexed_at = _outward(state), time.monotonic()
 
@@ -60,13 +64,23 @@ class RunJournal:
     def trouble(self) -> str | None:
         return self._writer.trouble()
 
+    def release_reserve(self) -> bool:
+        return self._writer.release_reserve()
+
     def close(self) -> None:
+        self._index_later(None)
         self.reader.close()
         self._writer.close()
 
+    def _index_later(self, state: State | None) -> None:
+        if self._later:
+            self._later.cancel()
+        self._later = asyncio.get_running_loop().call_later(_INDEX_SECONDS, self.index, state) if state else None
+
 
 def _outward(state: State) -> tuple[object, ...]:
-    return state.status, state.hold, state.round, state.turn and state.turn.retry_at
+    retry_at = state.turn.retry_at if state.turn and not state.in_flight else None
+    return state.status, state.hold, state.round, retry_at
 
 
 class CommandInbox:
@@ -96,19 +110,22 @@ class WorkerHost:
         self._control, self._run, self._config, self._objects, self._board = control, run, config, objects, board
         self._models: dict[ModelChoice, tuple[str | None, Model]] = {}
         self._keys: dict[ModelChoice, str | None] = {}
+        self._handed: dict[str, str] = {}  # as they were at the last search
         self._seen: set[str] = set()
         self._has_folder = False
 
     async def find_keys(self) -> None:
         """Before any tool runs, so that every key is known and can be hidden; and again after each hold."""
+        handed = dict(self._board.keys)
         for choice in set(self._config.models.all()):
             if choice.provider != "scripted":
-                self._keys[choice] = await asyncio.to_thread(
-                    keys.find, choice.provider, choice.base_url, self._board.keys
-                )
+                self._keys[choice] = await asyncio.to_thread(keys.find, choice.provider, choice.base_url, handed)
+        self._handed = handed
         self._seen.update(filter(None, self._keys.values()))
 
     async def model(self, choice: ModelChoice) -> Model:
+        if self._handed != self._board.keys:
+            await self.find_keys()
         key, opened = self._keys.get(choice), self._models.get(choice)
         if opened is None or opened[0] != key:
             if opened:

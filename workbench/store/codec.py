@@ -35,7 +35,7 @@ def decode_event(kind: str, version: int, body: str) -> Event:
         for old in range(version, event_type.version):
             fields = UPGRADES[kind, old](fields)
         return event_type.model_validate(fields)
-    except ValueError as error:
+    except (ValueError, LookupError) as error:
         raise StoreError(f"An event of the kind {kind} is damaged: {error}") from error
 
 

@@ -2,13 +2,14 @@
 
 import sqlite3
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from workbench.store.database import explain, set_up
+from workbench.store import doorbell
+from workbench.store.database import StoreError, explain, is_disk_full, set_up
 from workbench.store.home import Home
 from workbench.store.locks import owner
 
@@ -36,8 +37,9 @@ def _definitions() -> list[str]:
 class Control:
     """Many processes write here, so it keeps a rollback journal. Each call has its own connection."""
 
-    def __init__(self, home: Home) -> None:
-        self._home = home
+    def __init__(self, home: Home, make_room: Callable[[], bool] = bool) -> None:
+        """`make_room` is called when the disk is full, and says whether it freed anything."""
+        self._home, self._make_room = home, make_room
 
     def index(self, run: str, created_at: float, going: bool, last_seq: int, summary: str) -> None:
         self._execute(
@@ -90,18 +92,31 @@ class Control:
         return Receipt(rows[0][0]) if rows else None
 
     def claim(self, run: str, folder: str) -> str | None:
-        """Queues the run for the folder. Returns the first run ahead of it there, above or below; None if it is free."""
+        """Queues the run for the folder. Returns the first run ahead of it there, above or below, if any."""
         self._execute("INSERT OR IGNORE INTO claims (run, folder) VALUES (?, ?)", run, folder)
         ahead = "number < (SELECT number FROM claims WHERE run = ?)"
         query = f"SELECT run, folder FROM claims WHERE {ahead} ORDER BY number"
         for other, held in self._execute(query, run):
             overlaps = Path(held).is_relative_to(folder) or Path(folder).is_relative_to(held)
-            if overlaps and owner(self._home.worker_lock(other)):
+            if overlaps and self._keeps_its_claim(other):
                 return str(other)
         return None
 
     def release(self, run: str) -> None:
         self._execute("DELETE FROM claims WHERE run = ?", run)
+
+    def _keeps_its_claim(self, run: str) -> bool:
+        """A claim outlasts a crash only while the service is starting the worker again."""
+        lock = self._home.worker_lock(run)
+        if owner(lock) or doorbell.ask(self._home.service_socket, {"run": run}).get("restarting"):
+            return True
+        with self._open() as connection, connection:
+            # A new worker takes its lock and then claims. So it is seen here, or it finds its old claim gone.
+            connection.execute("BEGIN IMMEDIATE")
+            if owner(lock):
+                return True
+            connection.execute("DELETE FROM claims WHERE run = ?", (run,))
+        return False
 
     def _indexed(self, where: str, *values: str) -> list[Indexed]:
         if not self._home.control.exists():
@@ -110,8 +125,13 @@ class Control:
         return [Indexed(run, bool(going), *rest) for run, going, *rest in self._execute(query, *values)]
 
     def _execute(self, query: str, *values: object) -> list[Any]:
-        with self._open() as connection:
-            return connection.execute(query, values).fetchall()
+        try:
+            with self._open() as connection:
+                return connection.execute(query, values).fetchall()
+        except StoreError as error:
+            if not is_disk_full(error.__cause__) or not self._make_room():
+                raise
+        return self._execute(query, *values)
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

@@ -1,6 +1,7 @@
 """Starts the background processes of a home."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -39,19 +40,29 @@ def spawn(home: Home, words: list[str], environ: Mapping[str, str], log: Path) -
         os.close(output)
 
 
-def ensure_service(home: Home, environ: Mapping[str, str], run: str, keys: Mapping[str, str]) -> None:
-    """Returns once a service is up and has the run's keys. `environ` holds no secret."""
-    home.service_stopped.unlink(missing_ok=True)
+def ensure_service(
+    home: Home, environ: Mapping[str, str], run: str, keys: Mapping[str, str], *, asked: bool = True
+) -> None:
+    """Returns once a service is up and has the run's keys. `environ` holds no secret.
+
+    Only what a person has `asked` for undoes `service stop`.
+    """
+    if asked:
+        home.service_stopped.unlink(missing_ok=True)
     deadline = time.monotonic() + _START_SECONDS
     started: subprocess.Popen[bytes] | None = None
     silent_since: float | None = None
     while not doorbell.ring(home.service_socket, {"run": run, "keys": dict(keys)}):
         now = time.monotonic()
+        if not asked and home.service_stopped.exists():
+            break
         if owner(home.service_lock):
             silent_since = silent_since or now
             if now - silent_since > 5:
-                return  # it has no socket, so it polls, and its workers use the keyring
-        elif started is None or started.poll() == 0:
+                break  # it has no socket, so it polls, and its workers use the keyring
+        elif started is None or (started.poll() in (0, -signal.SIGKILL, -signal.SIGTERM) and now < deadline):
+            if asked:
+                home.service_stopped.unlink(missing_ok=True)
             silent_since, started = None, spawn(home, ["supervise"], environ, home.service_log)
             assert started.stdin
             started.stdin.close()

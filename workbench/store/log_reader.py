@@ -28,9 +28,13 @@ class LogReader:
             self._connection = sqlite3.connect(
                 f"{path.as_uri()}?mode=ro", uri=True, check_same_thread=False, timeout=30
             )
-            is_set_up(self._connection, path)
         except sqlite3.Error as error:
             raise explain(error, path) from error
+        try:
+            is_set_up(self._connection, path)
+        except (sqlite3.Error, StoreError) as error:
+            self.close()
+            raise error if isinstance(error, StoreError) else explain(error, path) from None
 
     def close(self) -> None:
         with self._lock:
@@ -49,6 +53,8 @@ class LogReader:
 
     def records(self, after: int = 0, *, kinds: Collection[str] = (), through: int = _LAST) -> Iterator[Record]:
         while page := self.after(after, kinds=kinds, through=through):
+            if not kinds and page[-1].seq != max(after, 0) + len(page):
+                raise StoreError(f"The log {self.path} is damaged: events are missing before {page[-1].seq}.")
             yield from page
             after = page[-1].seq
 
@@ -59,7 +65,7 @@ class LogReader:
             start = self._checkpoint(at, start.seq if start else 0) or start
         try:
             return fold_all(self.records(start.seq if start else 0, through=at), start)
-        except (ValueError, LookupError, StopIteration) as error:
+        except (ValueError, LookupError, StopIteration, AssertionError) as error:
             raise StoreError(f"The log {self.path} is damaged: {error!r}") from error
 
     def _checkpoint(self, at: int, after: int) -> State | None:

@@ -23,6 +23,7 @@ class LogWriter:
         self._path = path
         self._reserve = path.with_name("reserve")
         self._has_reserve = False
+        self.release_reserve()  # a killed worker's; on a full disk, opening the log needs the room
         try:
             raw = sqlite3.connect(path, isolation_level=None, timeout=30)
             set_up(raw, path, lambda: tables.definitions(tables.LOG_TABLES))

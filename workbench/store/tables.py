@@ -58,7 +58,7 @@ class CommandRow(SQLModel, table=True):
 
 
 class ClaimRow(SQLModel, table=True):
-    """A run's place in the queue for a folder. It counts only while its worker lives."""
+    """A run's place in the queue for a folder. It counts only while its worker lives or is being restarted."""
 
     __tablename__ = "claims"
 
