@@ -167,3 +167,11 @@ async def test_text_that_utf8_cannot_hold_is_logged_as_text(desk):
     assert run.state().config.goal == "Make \ufffd parts."
     assert "a\ufffdb" in events(run, "tool_finished")[1].text
     assert run.summary().status == "verified"
+
+
+async def test_a_report_sent_along_with_a_call_that_failed_is_refused_until_the_failure_was_read(desk):
+    hasty = Say(calls=[("report", {"summary": "Hasty."}), shell("false")])
+    run = await desk.play(Script(Round([hasty])))
+
+    assert "Not reported" in desk.seen("executor")[1].results[0]
+    assert [event.summary for event in events(run, "work_reported")] == ["CLAIM: it all works."]

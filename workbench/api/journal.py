@@ -1,12 +1,13 @@
 """What the engine needs from storage and from the process that hosts it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Protocol
 
 from workbench.api.model import Model
+from workbench.core.budget import Allowance
 from workbench.core.commands import Command
 from workbench.core.config import ModelChoice
-from workbench.core.events import Record
+from workbench.core.events import Record, RulesRead
 from workbench.core.messages import Delta
 from workbench.core.state import State
 
@@ -15,7 +16,7 @@ class Journal(Protocol):
     def append(self, records: Sequence[Record], state: State) -> None:
         """Durably, and all or nothing."""
 
-    def records(self, after: int) -> Iterator[Record]: ...
+    def records(self, after: int, *, kinds: Collection[str] = ()) -> Iterator[Record]: ...
 
     def trouble(self) -> str | None:
         """Why no further work should begin, such as a full disk."""
@@ -49,3 +50,14 @@ class Host(Protocol):
 
     def claim_folder(self) -> str | None:
         """The id of the run that holds the workspace, or None once this run does."""
+
+    def changed_rules(self, known: RulesRead) -> RulesRead | None:
+        """The user's and the project's rules, if they differ from these. Raises BadInput if they cannot be read."""
+
+    def has_daily_cap(self) -> bool: ...
+
+    def reserve(self, least: int, most: int) -> Allowance:
+        """Sets money aside for the next call, out of what all runs may spend today."""
+
+    def settle(self, nano_usd: int) -> None:
+        """Replaces that reservation with what the call cost."""

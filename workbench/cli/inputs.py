@@ -3,16 +3,17 @@
 import os
 from argparse import Namespace
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from workbench.cli.run_flags import MODEL_SLOTS
 from workbench.client import ModelSpec, RunSpec
 from workbench.client.amounts import parse_count, parse_price, parse_seconds, parse_usd
 from workbench.core.commands import LONGEST_MESSAGE, Caps
-from workbench.core.config import REBUILDABLE, Limits
+from workbench.core.config import REBUILDABLE, Limits, Review
 from workbench.core.encoding import decode
 from workbench.core.errors import BadInput
 from workbench.core.money import to_nano
+from workbench.core.policy.rules import Rule
 
 Value = TypeVar("Value")
 _LARGEST_FILE = LONGEST_MESSAGE * 4
@@ -50,7 +51,22 @@ def caps(arguments: Namespace) -> Caps:
         max_rounds=flag(arguments, "max_rounds", _above_zero(parse_count)),
         max_tokens=flag(arguments, "max_tokens", _above_zero(parse_count)),
         max_nano_usd=flag(arguments, "max_usd", _above_zero(lambda text: to_nano(parse_usd(text)))),
+        max_seconds=flag(arguments, "max_time", _above_zero(parse_seconds)),
     )
+
+
+def rules(arguments: Namespace, scope: Literal["run", "project", "user"] = "run") -> list[Rule]:
+    effects: tuple[Literal["allow", "ask", "deny"], ...] = ("allow", "ask", "deny")
+    return [Rule(effect=effect, pattern=text, scope=scope) for effect in effects for text in getattr(arguments, effect)]
+
+
+def reviews(arguments: Namespace) -> tuple[Review, ...] | None:
+    return None if arguments.review is None else tuple(review for review in arguments.review if review != "none")
+
+
+def away_seconds(arguments: Namespace) -> float | None:
+    """0 for "off"."""
+    return flag(arguments, "away", lambda text: 0 if text.lower() == "off" else _above_zero(parse_seconds)(text))
 
 
 def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
@@ -60,7 +76,7 @@ def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
     kinds = ("manager", "executor", "auditor", "command", "check")
     times = {f"{kind}_seconds": flag(arguments, f"{kind}_time", _above_zero(parse_seconds)) for kind in kinds}
     limits = Limits.model_validate({name: seconds for name, seconds in times.items() if seconds})
-    manager, executor, auditor, fallback = (_model(arguments, f"{slot}_") for slot in MODEL_SLOTS)
+    manager, executor, auditor, fallback, stronger = (_model(arguments, f"{slot}_") for slot in MODEL_SLOTS)
     return RunSpec(
         goal=text_or_file(arguments.task),
         workspace=arguments.workspace,
@@ -71,7 +87,13 @@ def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
         fallback=fallback,
         constraints=arguments.constraint,
         checks=arguments.check,
-        autonomy=arguments.autonomy,
+        stronger=stronger,
+        autonomy=arguments.autonomy or "guarded",
+        reviews=reviews(arguments) or (),
+        away_seconds=away_seconds(arguments),
+        rules=rules(arguments),
+        protect=arguments.protect,
+        copy=arguments.copy_into or arguments.copy,
         limits=caps(arguments).over(limits),
         sandbox=arguments.sandbox == "on",
         network=arguments.network == "on",

@@ -3,19 +3,15 @@
 import difflib
 import re
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
-from typing import Protocol
 
 from workbench.cli.run_flags import add_cap_flags, add_run_flags
+from workbench.cli.steering_flags import AddCommand, add_steering
 
 _ABOUT = """Supervise AI agents on long jobs. With no command, or with a run's id, it opens the window."""
 _EXIT_CODES = """exit codes:
   0  verified, or the command did its job    2  bad input
   1  ended unverified                        3  the run waits for a person"""
 _PROVIDERS = ("anthropic", "openai", "openai-chat")
-
-
-class AddCommand(Protocol):
-    def __call__(self, name: str, handler: str, about: str, *, run: bool = True) -> ArgumentParser: ...
 
 
 def parse(words: list[str]) -> Namespace:
@@ -25,7 +21,7 @@ def parse(words: list[str]) -> Namespace:
     names: list[str] = []
     command = subcommands(parser, names)
     _running(command)
-    _steering(command)
+    add_steering(command, subcommands)
     _reading(command)
     _housekeeping(command)
     if not words or (words[0] not in names and not words[0].startswith("-")):
@@ -66,12 +62,6 @@ def _running(command: AddCommand) -> None:
     resume.add_argument("--foreground", action="store_true", help="work in this process, with no service")
     for each in (resume, follow_up):
         add_cap_flags(each)
-
-
-def _steering(command: AddCommand) -> None:
-    command("answer", "steering:answer", "answer the manager's question").add_argument("text", metavar="TEXT")
-    command("pause", "steering:pause", "suspend a run at its next action")
-    command("stop", "steering:stop", "end a run and all its processes")
 
 
 def _reading(command: AddCommand) -> None:

@@ -4,12 +4,13 @@ import json
 import time
 
 from workbench.client.describe import cost_words, countdown, status_words
+from workbench.core.gates import Gate
 from workbench.core.summary import Summary
-from workbench.core.text import printable
+from workbench.core.text import printable, visible
 
 _NEXT = {
     "question": 'workbench answer {id} "…"',
-    "budget": "workbench resume {id}, with a higher --max-usd, --max-tokens or --max-rounds",
+    "budget": "workbench resume {id}, with a higher --max-usd, --max-tokens, --max-rounds or --max-time",
     "gate": "workbench approve {id}, or workbench deny {id}",
 }
 
@@ -27,7 +28,9 @@ def print_summary(summary: Summary, as_json: bool) -> None:
         print_json(summary.model_dump(mode="json"))
         return
     say(f"\n{headline(summary)}")
-    if summary.answer or summary.detail:
+    for gate in summary.gates:
+        say("\n" + "\n".join(gate_lines(gate)))
+    if summary.answer or (summary.detail and summary.reason != "gate"):
         say(f"\n{summary.answer or summary.detail} {countdown(summary, time.time())}".rstrip())
     for choice in summary.choices:
         say(f"  - {choice}")
@@ -35,6 +38,15 @@ def print_summary(summary: Summary, as_json: bool) -> None:
         say(f"\nFollow it: workbench wait {summary.id}")
     elif summary.reason:
         say("\nNext: " + _NEXT.get(summary.reason, "workbench resume {id}").format(id=summary.id))
+
+
+def gate_lines(gate: Gate) -> list[str]:
+    """All that an approval lets through. Nothing is cut or hidden here, since the person answers for it."""
+    exact = gate.arguments.get("command") or (gate.subject if gate.detail else json.dumps(gate.arguments))
+    lines = [f"Gate {gate.id}, {gate.tool or gate.kind}: {gate.why}"]
+    lines += [f"  {line}" for text in (str(exact), gate.detail) for line in visible(text).splitlines()]
+    lines += ["Approved, it runs once outside the sandbox (--inside keeps it in)."] if gate.needs_outside else []
+    return lines + ([f"--always would save: allow {', '.join(gate.always)}"] if gate.always else [])
 
 
 def headline(summary: Summary) -> str:

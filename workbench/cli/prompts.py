@@ -2,15 +2,35 @@
 
 import sys
 
-from workbench.cli.printing import say
+from workbench.cli.printing import gate_lines, say
 from workbench.client import Run
+from workbench.core.gates import Gate
 from workbench.core.summary import Summary
 
 
 def ask_person(run: Run, summary: Summary) -> bool:
     """Whether the run goes on."""
-    if not (sys.stdin.isatty() and sys.stdout.isatty()) or summary.reason != "question":
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
         return False
+    if summary.reason == "gate" and summary.gates:
+        return _ask_gate(run, summary.gates[0])
+    return summary.reason == "question" and _ask_question(run, summary)
+
+
+def _ask_gate(run: Run, gate: Gate) -> bool:
+    say("\n".join(gate_lines(gate)))
+    always = ", a: always allow" if gate.always else ""
+    typed = _line(f"Approve? (y: yes{always}, n: no, empty: later) ").lower()
+    if typed in ("y", "yes") or (typed == "a" and always):
+        run.approve(gate.id, always="run" if typed == "a" else None)
+    elif typed in ("n", "no"):
+        run.deny(gate.id, _line("Why not? The model is told: "))
+    else:
+        return False
+    return True
+
+
+def _ask_question(run: Run, summary: Summary) -> bool:
     say(summary.detail)
     choices = {str(number): choice for number, choice in enumerate(summary.choices, 1)}
     for number, choice in choices.items():

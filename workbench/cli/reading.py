@@ -4,19 +4,19 @@ import shutil
 import sys
 import time
 from argparse import Namespace
-from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
 from workbench.cli.inputs import flag
-from workbench.cli.printing import headline, print_json, say
+from workbench.cli.planning import plan_json, plan_words
+from workbench.cli.printing import gate_lines, headline, print_json, say
 from workbench.client import Run, Workbench
 from workbench.client.amounts import parse_count
-from workbench.client.describe import cost_words, countdown, describe, status_words
+from workbench.client.describe import cost_words, countdown, describe, forecast_words, status_words
 from workbench.core import checks
 from workbench.core.errors import BadInput
 from workbench.core.events import CheckFinished, Record, ToolFinished, event_types
-from workbench.core.listing import fact_line, node_line
+from workbench.core.listing import fact_line
 from workbench.core.messages import ROLES
 from workbench.core.state import State
 from workbench.core.summary import Summary
@@ -44,12 +44,8 @@ def show(arguments: Namespace) -> int:
     if not arguments.json:
         _show_in_words(summary, state)
         return 0
-    plan = [
-        asdict(node) | {"status": state.plan.status(node.id), "criteria": [dict(c) for c in node.criteria]}
-        for node, _ in state.plan.walk()
-    ]
     facts = [fact.model_dump() for fact in checks.live_facts(state)]
-    more = {"goal": state.config.goal, "plan": plan, "facts": facts, "omitted": state.omitted}
+    more = {"goal": state.config.goal, "plan": plan_json(state), "facts": facts, "omitted": state.omitted}
     print_json(summary.model_dump(mode="json") | more)
     return 0
 
@@ -65,10 +61,14 @@ def _show_in_words(summary: Summary, state: State) -> None:
     sections = {
         "Goal": [state.config.goal, *state.follow_ups],
         "Workspace": [summary.workspace, *([state.protection.detail] if state.protection else [])],
+        "Controls": [f"autonomy: {state.config.autonomy}", *(f"protected: {glob}" for glob in state.config.protect)],
+        "Constraints": list(state.config.constraints),
+        "Guidance": [f"{key}: {text}" for key, text in summary.guidance.items()],
+        "Gates": [line for gate in summary.gates for line in gate_lines(gate)],
         "Not in snapshots": list(state.omitted),
-        "Plan": [node_line(state.plan, node, depth) for node, depth in state.plan.walk()],
+        "Plan": plan_words(state),
         "Facts": [f"{fact_line(fact)}\n  {one_line(fact.evidence, 300)}" for fact in checks.live_facts(state)],
-        "Spend": [*spend, f"limits: {state.config.limits.in_words()}"],
+        "Spend": [*spend, f"limits: {state.config.limits.in_words()}", forecast_words(state)],
         "Result": [summary.answer] if summary.answer else [],
         "Waiting": [] if summary.ended else [summary.detail, *summary.choices, countdown(summary, time.time())],
     }

@@ -2,7 +2,7 @@
 
 from argparse import SUPPRESS, ArgumentParser, _ArgumentGroup
 
-MODEL_SLOTS = ("manager", "executor", "auditor", "fallback")
+MODEL_SLOTS = ("manager", "executor", "auditor", "fallback", "stronger")
 _EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
@@ -16,12 +16,19 @@ def add_run_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--constraint", metavar="TEXT", action="append", default=[], help="binds every role; repeatable"
     )
-    parser.add_argument("--autonomy", choices=("ask", "guarded", "full"), type=str.lower, default="guarded")
+    parser.add_argument("--copy", action="store_true", help="work in a copy of the folder, made beside it")
+    parser.add_argument("--copy-into", metavar="DIR", help="work in a copy, made in this new folder")
+    gates = parser.add_argument_group("gates")
+    add_control_flags(gates)
+    add_rule_flags(gates)
     launch = parser.add_mutually_exclusive_group()
     launch.add_argument("--detach", action="store_true", help="print the summary, and do not wait")
     launch.add_argument("--foreground", action="store_true", help="work in this process, with no service")
 
-    about = "Each also exists for one role or for the fallback: --auditor-model, --manager-effort, --fallback-price."
+    about = (
+        "Each also exists for one role (--auditor-model, --manager-effort), for the fallback while a provider "
+        "is down (--fallback-model) and for a stronger executor when a run is stuck (--stronger-model)."
+    )
     models = parser.add_argument_group("models", about)
     _add_model_flags(models, "")
     for slot in MODEL_SLOTS:
@@ -45,11 +52,27 @@ def add_run_flags(parser: ArgumentParser) -> None:
         sandbox.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{about}; repeatable")
 
 
+def add_control_flags(parser: ArgumentParser | _ArgumentGroup) -> None:
+    levels = "ask gates every change, guarded (a new run's level) the risky ones, full none"
+    parser.add_argument("--autonomy", choices=("ask", "guarded", "full"), type=str.lower, help=levels)
+    reviews = ("plan", "contract", "verdict", "result", "none")
+    parser.add_argument("--review", choices=reviews, type=str.lower, action="append", help="gate these; repeatable")
+    parser.add_argument("--away", metavar="TIME|off", help="defer a gate that is unanswered for this long")
+    parser.add_argument("--protect", metavar="GLOB", action="append", default=[], help="must not change; repeatable")
+
+
+def add_rule_flags(parser: ArgumentParser | _ArgumentGroup) -> None:
+    for effect, about in (("allow", "skips its gate"), ("ask", "always asks"), ("deny", "is refused")):
+        text = f"a matching call {about}; repeatable"
+        parser.add_argument(f"--{effect}", metavar="RULE", action="append", default=[], help=text)
+
+
 def add_cap_flags(parser: ArgumentParser) -> _ArgumentGroup:
     limits = parser.add_argument_group("limits")
     limits.add_argument("--max-usd", metavar="X", help="the most that the whole run may spend")
     limits.add_argument("--max-tokens", metavar="N", help="input and output together, such as 200k")
     limits.add_argument("--max-rounds", metavar="N", help="a new run has 25")
+    limits.add_argument("--max-time", metavar="TIME", help="working time in all, such as 2h")
     return limits
 
 

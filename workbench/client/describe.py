@@ -1,16 +1,20 @@
 """Events and summaries in words, for the terminal and the window alike. All of it is plain text."""
 
+import json
 import math
 from dataclasses import dataclass
 from typing import Literal
 
 from workbench.core import events as e
+from workbench.core.forecast import forecast
 from workbench.core.messages import Text
 from workbench.core.money import NANO, format_usd
-from workbench.core.plan_edits import AddNode, DropNode, PlanEdit
+from workbench.core.plan import Node
+from workbench.core.plan_edits import describe_edit
 from workbench.core.role_tools import ENDS_TURN
+from workbench.core.state import State
 from workbench.core.summary import Summary, UsageSummary
-from workbench.core.text import count, one_line
+from workbench.core.text import count, duration, one_line
 from workbench.core.verdicts import Verdict, check_outcome
 
 Tone = Literal["heading", "plain", "quiet", "claim", "good", "bad", "attention", "person"]
@@ -64,9 +68,31 @@ def cost_words(usage: UsageSummary) -> str:
     return f"{'about ' if usage.estimated else ''}{format_usd(round(usage.usd * NANO))}"
 
 
+def forecast_words(state: State) -> str:
+    ahead = forecast(state)
+    if ahead is None:
+        return ""
+    low, high = (format_usd(n) if ahead.unit == "nano_usd" else f"{n:,} tokens" for n in (ahead.low, ahead.high))
+    warning = (
+        f" That {'passes' if ahead.cap and ahead.low > ahead.cap else 'may pass'} the cap." if ahead.passes_cap else ""
+    )
+    return f"{low} to {high} in all, for the work now in the plan.{warning}"
+
+
+def seen_words(state: State, node: Node) -> str:
+    if not node.person_edited:
+        return ""
+    return (
+        "the manager has seen your edit" if node.person_edited <= state.manager_saw else "not seen by the manager yet"
+    )
+
+
 def describe(record: e.Record) -> Line | None:
     """None for an event that only the machinery cares about."""
-    return _of_round(record.event) or _of_turn(record.event) or _of_run(record.event)
+    event = record.event
+    if isinstance(event, e.PlanEdited) and record.author == "person":
+        return Line("person", "You changed the plan", "\n".join(map(describe_edit, event.edits)))
+    return _of_round(event) or _of_turn(event) or _of_run(event) or _of_steering(event)
 
 
 def _of_round(event: e.Event) -> Line | None:
@@ -98,8 +124,9 @@ def _of_round(event: e.Event) -> Line | None:
             return Line("bad", "Finish refused", "\n".join(event.reasons))
         case e.SnapshotTaken() if event.changed:
             when = "during the audit" if event.cause == "audit" else "between calls"
+            who = "by you or by a process of the agent's" if event.background else "by you"
             paths = "\n".join(f"{change.change} {change.path}" for change in event.changes)
-            return Line("attention", f"{count(event.changed, 'file')} changed {when}, not by the executor", paths)
+            return Line("attention", f"{count(event.changed, 'file')} changed {when}, {who}", paths)
     return None
 
 
@@ -129,7 +156,9 @@ def _of_turn(event: e.Event) -> Line | None:
 def _of_run(event: e.Event) -> Line | None:
     match event:
         case e.RunCreated():
-            return Line("person", "Goal", event.config.goal)
+            return Line(
+                "person", "Goal", "\n".join([event.config.goal, *(f"Note on the copy: {note}" for note in event.notes)])
+            )
         case e.WorkerStarted():
             return Line("quiet" if event.protection.level == "sandbox" else "attention", event.protection.detail)
         case e.QuestionAsked():
@@ -151,12 +180,59 @@ def _of_run(event: e.Event) -> Line | None:
     return None
 
 
-def describe_edit(edit: PlanEdit) -> str:
-    if isinstance(edit, AddNode):
-        return f"Added {edit.node}: {edit.title}"
-    if isinstance(edit, DropNode):
-        return f"Dropped {edit.node}: {edit.reason}"
-    return f"{'Edited' if edit.op == 'edit' else 'Reopened'} {edit.node}"
+def _of_steering(event: e.Event) -> Line | None:
+    match event:
+        case e.GateOpened():
+            return Line("attention", f"Gate {event.gate.id}: {one_line(event.gate.subject, 200)}", event.gate.why)
+        case e.GateAnswered():
+            return _gate_answer(event)
+        case e.ControlsChanged():
+            lines = [f"Reviews: {', '.join(event.reviews)}"] if event.reviews else []
+            lines += [f"Gates are deferred after {duration(event.away_seconds)}"] if event.away_seconds else []
+            lines += [f"Protected: {', '.join(event.protect)}"] if event.protect else []
+            lines += [f"{rule.effect} {rule.pattern}" for rule in event.rules]
+            return Line("person", f"You changed the controls. Autonomy: {event.autonomy}", "\n".join(lines))
+        case e.RulesRead() if any(rule.effect == "allow" for rule in event.unvetted):
+            ignored = "\n".join(f"allow {rule.pattern}" for rule in event.unvetted if rule.effect == "allow")
+            return Line("attention", "The workspace's .workbench.toml allows nothing until you trust it", ignored)
+        case e.GuidanceGiven():
+            return Line("person", f"Your guidance {event.id}{', for one call' if event.once else ''}", event.text)
+        case e.GuidanceWithdrawn():
+            return Line("person", f"You withdrew {event.id}", event.text)
+        case e.ConstraintAdded():
+            return Line("person", "You added a constraint", event.text)
+        case e.ContractWithdrawn():
+            return Line("attention", f"The contract for {event.node} is withdrawn", event.reason)
+        case e.VerdictOverruled():
+            return Line(
+                "person",
+                f"{event.node or 'The result'} {'accepted' if event.accepted else 'rejected'} by you",
+                event.reason,
+            )
+        case e.FactRetracted():
+            return Line("person", f"You retracted {event.fact}: {event.text}", event.reason)
+        case e.FilesRolledBack():
+            lines = [f"{change.change} {change.path}" for change in event.changes]
+            lines += [f"Left as it is: {conflict}" for conflict in event.conflicts]
+            return Line(
+                "person", f"You rolled round {event.number} back: {count(event.changed, 'file')}", "\n".join(lines)
+            )
+        case e.StallNoted():
+            return Line("attention", "Told the manager", event.text)
+        case e.ExecutorEscalated():
+            return Line("attention", f"{event.model} takes over as the executor", event.why)
+    return None
+
+
+def _gate_answer(event: e.GateAnswered) -> Line:
+    what = f"{event.gate}: {one_line(event.subject, 200)}"
+    if event.answer == "deferred":
+        return Line("attention", f"Deferred, since you are away, {what}")
+    if event.answer == "lifted":
+        return Line("quiet", f"No longer asked, {what}")
+    verb = "edited and approved" if event.arguments is not None else event.answer
+    edit = json.dumps(event.arguments, ensure_ascii=False, indent=2) if event.arguments is not None else ""
+    return Line("person", f"You {verb} {what}{' (outside the sandbox)' if event.outside else ''}", event.reason or edit)
 
 
 def _check(event: e.CheckFinished) -> Line:

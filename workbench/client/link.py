@@ -2,6 +2,7 @@
 
 from contextlib import closing, suppress
 
+from workbench.core.errors import BadInput
 from workbench.core.summary import Summary, summarise
 from workbench.store import doorbell, keys
 from workbench.store.control import Control
@@ -10,6 +11,7 @@ from workbench.store.home import Home
 from workbench.store.launch import ensure_service
 from workbench.store.locks import owner
 from workbench.store.log_reader import LogReader
+from workbench.workspace import orphans
 from workbench.workspace.environment import without_secrets
 
 _INTERRUPTED = "Interrupted: no process serves this run. Resume it to go on."
@@ -30,6 +32,13 @@ class Link:
         ensure_service(self.home, without_secrets(self.environ), run, self.keys)
         self._vouched_for.add(run)
         self._ring_worker(run)
+
+    def refuse_agents(self) -> None:
+        """The sandbox hides the home from an agent. Without one, this keeps it from plainly answering its own gate."""
+        marks = orphans.inherited_marks()
+        for entry in self.control.runs() if marks else ():
+            if any(mark.startswith(orphans.run_mark(self.home.scratch(entry.id))) for mark in marks):
+                raise BadInput("Only a person can steer runs or change rules, and this is an agent's command.")
 
     def ring(self, run: str) -> None:
         if not self._ring_worker(run):

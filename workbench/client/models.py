@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from workbench.core.config import Effort, ModelChoice, Models, Provider
 from workbench.core.errors import BadInput
+from workbench.core.messages import ROLES
 from workbench.core.money import Price
 from workbench.store.settings import Settings
 
@@ -91,7 +92,7 @@ def resolve_models(
     chosen = {
         role: resolve_model(inherit(spec or ModelSpec(), main), settings, environ)
         for role, spec in roles.items()
-        if role != "fallback" or (spec and spec.name)
+        if role in ROLES or (spec and spec.name)
     }
     return Models(**chosen)
 

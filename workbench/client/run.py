@@ -4,18 +4,28 @@ import threading
 import time
 from collections.abc import Callable
 from functools import cached_property
+from typing import Literal
 
 from workbench.client.link import Link
 from workbench.core import commands
 from workbench.core.commands import Caps, Command
+from workbench.core.corrections import Impact, impact
 from workbench.core.errors import BadInput, WorkbenchError
+from workbench.core.events import FilesRolledBack, Record
+from workbench.core.gate_answers import find_gate
+from workbench.core.gates import Gate
+from workbench.core.messages import Json
+from workbench.core.obeying import events_for
+from workbench.core.plan_edits import PlanEdit
+from workbench.core.policy.rules import Rule
+from workbench.core.redaction import cleaned
 from workbench.core.results import FileChange
 from workbench.core.state import State
 from workbench.core.summary import Summary, summarise
-from workbench.core.text import redact
 from workbench.store.locks import owner
 from workbench.store.log_reader import LogReader
 from workbench.store.objects import ObjectStore
+from workbench.store.rulebook import Rulebook
 
 _POLL_SECONDS = 0.03
 _EXIT_SECONDS = 5.0
@@ -80,11 +90,64 @@ class Run:
     def follow_up(self, text: str, caps: Caps | None = None) -> None:
         self.send(commands.FollowUp(text=commands.message(text, "follow-up"), caps=caps or Caps()))
 
-    def send(self, command: Command) -> None:
-        """Returns once the command is applied. Raises BadInput if it is rejected."""
+    def approve(
+        self,
+        gate: str | None = None,
+        *,
+        arguments: Json | None = None,
+        outside: bool | None = None,
+        always: Literal["run", "project", "user"] | None = None,
+    ) -> Gate:
+        """`outside`: whether this one call may leave the sandbox; by default, if the gate says that it needs to."""
+        found = find_gate(self.state(), gate)  # by id from here on, so that no later gate gets this answer
+        self.send(commands.Approve(gate=found.id, arguments=arguments, outside=outside, always=bool(always)))
+        if always in ("project", "user"):
+            rules = [Rule(effect="allow", pattern=pattern) for pattern in found.always]
+            Rulebook(self.link.home, self.state().config.project).add(always, rules)
+            self.send(commands.Configure(remove_rules=tuple(rules)))  # it has its lasting place now
+        return found
+
+    def deny(self, gate: str | None = None, reason: str = "") -> Gate:
+        found = find_gate(self.state(), gate)
+        self.send(commands.Deny(gate=found.id, reason=reason))
+        return found
+
+    def say(self, text: str, *, once: bool = False, interrupt: bool = False) -> None:
+        self.send(commands.Say(text=commands.message(text, "guidance"), once=once, interrupt=interrupt))
+
+    def preview_plan_edit(self, *edits: PlanEdit, base_revision: int | None = None) -> Impact:
+        return impact(self.state(), commands.EditPlan(edits=edits, base_revision=base_revision))
+
+    def edit_plan(self, *edits: PlanEdit, base_revision: int | None = None) -> Impact:
+        """With `base_revision`, it is refused if a node that it names has been edited since."""
+        command = commands.EditPlan(edits=edits, base_revision=base_revision)
+        impact(self.state(), command)  # a wrong edit is refused without starting a worker
+        first = self._caused_by(command, "plan_edited")
+        return impact(self.log.state(first.seq - 1), command)
+
+    def roll_back(self, number: int | None = None, *, git: bool = False) -> FilesRolledBack:
+        """Reverses the agent's file changes of that round; by default the last that failed its audit."""
+        asked = self._caused_by(commands.RollBackRound(number=number, git=git), "rollback_requested")
+        while not (done := self.log.after(asked.seq, 1, kinds=[FilesRolledBack.kind])):
+            self.send(commands.Attend())
+        assert isinstance(done[0].event, FilesRolledBack)
+        return done[0].event
+
+    def _caused_by(self, command: Command, kind: str) -> Record:
+        seen = self.log.last_seq()
+        command_id = self.send(command)
+        return next(record for record in self.log.records(seen, kinds=[kind]) if record.command == command_id)
+
+    def send(self, command: Command) -> str | None:
+        """Returns the command's id once it is applied. Raises BadInput if it is rejected."""
         state = self.state()
-        if state.ended and not self.link.control.next_command(self.id) and not commands.events_for(state, command):
-            return  # no need to start processes for nothing
+        if (
+            state.ended
+            and not state.rollback
+            and not self.link.control.next_command(self.id)
+            and not events_for(state, command)
+        ):
+            return None  # no need to start processes for nothing
         command_id, revivals = self.post(command), 0
         while (receipt := self.link.control.receipt(command_id)) is None:
             time.sleep(_POLL_SECONDS)
@@ -92,12 +155,14 @@ class Run:
                 revivals += self._mind_the_service(revivals)
         if receipt.rejection is not None:
             raise BadInput(receipt.rejection)
+        return command_id
 
     def post(self, command: Command) -> str:
         """Queues the command, and sees to it that a worker will come."""
+        self.link.refuse_agents()
         self.link.hand_over_keys(self.id)
         self.link.control.set_fault(self.id, None)
-        command_id = self.link.control.send(self.id, redact(command.model_dump_json(), self.link.keys.values()))
+        command_id = self.link.control.send(self.id, cleaned(command, list(self.link.keys.values())).model_dump_json())
         self.link.ring(self.id)
         return command_id
 

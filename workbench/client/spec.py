@@ -7,8 +7,10 @@ from pathlib import Path
 
 from workbench.client.models import ModelSpec, resolve_models
 from workbench.core.commands import message
-from workbench.core.config import REBUILDABLE, Autonomy, Limits, RunConfig, SandboxConfig
+from workbench.core.config import REBUILDABLE, Autonomy, Limits, Review, RunConfig, SandboxConfig
 from workbench.core.errors import BadInput
+from workbench.core.policy.protect import check_glob
+from workbench.core.policy.rules import Rule, check_pattern
 from workbench.store.home import Home
 from workbench.store.settings import Settings
 from workbench.workspace.environment import recordable
@@ -25,9 +27,15 @@ class RunSpec:
     executor: ModelSpec | None = None
     auditor: ModelSpec | None = None
     fallback: ModelSpec | None = None
+    stronger: ModelSpec | None = None  # takes over from an executor that is stuck
     constraints: Sequence[str] = ()
     checks: Sequence[str] = ()
     autonomy: Autonomy = "guarded"
+    reviews: Sequence[Review] = ()
+    away_seconds: float | None = None
+    rules: Sequence[Rule] = ()
+    protect: Sequence[str] = ()
+    copy: bool | str | Path = False  # work in a copy: beside the workspace, or in this new folder
     limits: Limits = field(default_factory=Limits)
     sandbox: bool = True
     network: bool = True
@@ -39,14 +47,15 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
     goal, workspace = message(spec.goal, "goal"), workspace_folder(spec.workspace, home)
     main = ModelSpec(spec.model) if isinstance(spec.model, str) else spec.model
     roles = {"manager": spec.manager, "executor": spec.executor, "auditor": spec.auditor, "fallback": spec.fallback}
-    models = resolve_models(main, roles, settings, environ)
+    models = resolve_models(main, {**roles, "stronger": spec.stronger}, settings, environ)
     for name, value in spec.limits:
         if value is not None and value <= 0:
             raise BadInput(f"The limit {name.replace('nano_', '').replace('_', '-')} must be above zero.")
     for model in models.all():
-        if spec.limits.max_nano_usd is not None and model.price is None:
+        if model.price is None and (spec.limits.max_nano_usd is not None or settings.daily_usd is not None):
+            cap = "a money" if spec.limits.max_nano_usd else "the daily"
             raise BadInput(
-                f"The price of {model.id} is unknown, so a money cap cannot be kept. "
+                f"The price of {model.id} is unknown, so {cap} cap cannot be kept. "
                 "Give it with --price IN,OUT,CACHED (USD per million tokens), or cap tokens instead."
             )
     if not spec.sandbox and not spec.network:
@@ -61,6 +70,12 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
         constraints=tuple(dict.fromkeys(message(text, "constraint") for text in spec.constraints)),
         checks=tuple(dict.fromkeys(message(text, "check") for text in spec.checks)),
         autonomy=spec.autonomy,
+        reviews=tuple(dict.fromkeys(spec.reviews)),
+        away_seconds=spec.away_seconds or None,
+        rules=tuple(
+            dict.fromkeys(Rule(effect=rule.effect, pattern=check_pattern(rule.pattern)) for rule in spec.rules)
+        ),
+        protect=tuple(dict.fromkeys(check_glob(glob, str(workspace)) for glob in spec.protect)),
         limits=spec.limits,
         sandbox=SandboxConfig(
             enabled=spec.sandbox,

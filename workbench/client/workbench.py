@@ -4,12 +4,14 @@ import os
 import secrets
 import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from decimal import Decimal
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from workbench.client import shutdown
+from workbench.client.copying import in_a_copy
 from workbench.client.link import Link
 from workbench.client.run import Run
 from workbench.client.spec import RunSpec, build_config
@@ -22,7 +24,11 @@ from workbench.core.redaction import cleaned
 from workbench.core.summary import Summary, summarise
 from workbench.store import keys
 from workbench.store.home import Home
-from workbench.store.settings import Settings, load_settings
+from workbench.store.ledger import Day, Ledger
+from workbench.store.rulebook import Rulebook
+from workbench.store.settings import Settings, change_setting, load_settings
+
+Progress = Callable[[int, int], None]  # done, and in all
 
 
 class Workbench:
@@ -35,13 +41,13 @@ class Workbench:
     def settings(self) -> Settings:
         return load_settings(self.home)
 
-    def start(self, spec: RunSpec) -> Run:
+    def start(self, spec: RunSpec, copying: Progress | None = None) -> Run:
         """Raises BadInput, having made nothing, if the run cannot start as asked."""
-        run = self.create(spec)
+        run = self.create(spec, copying)
         run.post(Attend())
         return run
 
-    def create(self, spec: RunSpec) -> Run:
+    def create(self, spec: RunSpec, copying: Progress | None = None) -> Run:
         """A run that no worker serves yet."""
         config = build_config(spec, self.home, self.settings(), self.link.environ)
         known = list(self.link.keys.values())
@@ -51,13 +57,17 @@ class Workbench:
             elif not model.base_url:
                 variable = KEY_VARIABLES[model.provider]
                 raise BadInput(f"There is no key for {model.id}. Set {variable}, or save one in the window's settings.")
-        return self._create(config, known)
+        Rulebook(self.home, config.workspace).read()  # a broken file is refused now, rather than ignored later
+        notes: list[str] = []
+        if spec.copy:
+            config, notes = in_a_copy(config, None if spec.copy is True else spec.copy, self.home, copying)
+        return self._create(config, known, notes)
 
     def start_demo(self, *, watched: bool = False) -> Run:
         """`watched`: a person looks on, so the scripted model takes its time."""
         from workbench.demo.setup import demo_config
 
-        run = self._create(demo_config(self.link.environ, watched=watched), [])
+        run = self._create(demo_config(self.link.environ, watched=watched), [], [])
         run.post(Attend())
         return run
 
@@ -71,6 +81,20 @@ class Workbench:
                 continue  # written by another version; the run still opens by its id
             summaries.append(self.link.present(summary) if entry.going else summary)
         return summaries
+
+    def inbox(self) -> list[Summary]:
+        """The runs that need a person, longest waiting first. One that they paused does not."""
+        return sorted((summary for summary in self.runs() if summary.needs_person), key=lambda run: run.updated_at)
+
+    def today(self) -> Day:
+        return Ledger(self.home, self.link.control).today()
+
+    def set_daily_cap(self, usd: Decimal | None) -> None:
+        """Over all runs, from local midnight to midnight. Runs that wait on the old cap go on when resumed."""
+        self.link.refuse_agents()
+        if usd is not None and usd <= 0:
+            raise BadInput("The daily cap must be above zero.")
+        change_setting(self.home, ("daily_usd",), None if usd is None else float(usd))
 
     def run(self, run_id: str) -> Run:
         """By its id, or by the start of it."""
@@ -97,11 +121,11 @@ class Workbench:
             raise BadInput(f"There is no run {run_id!r} in {self.home.root}. `workbench list` shows the runs.")
         return matches[0]
 
-    def _create(self, config: RunConfig, known_keys: list[str]) -> Run:
+    def _create(self, config: RunConfig, known_keys: list[str], notes: list[str]) -> Run:
         from workbench.store.log_writer import LogWriter
 
         self.home.create()
-        record = Record(1, time.time(), 0, cleaned(RunCreated(config=config), known_keys), "person")
+        record = Record(1, time.time(), 0, cleaned(RunCreated(config=config, notes=tuple(notes)), known_keys), "person")
         state, run_id = fold(None, record), secrets.token_hex(4)
         folder: Path = self.home.run(run_id)
         try:
@@ -114,7 +138,7 @@ class Workbench:
                 writer.append([record], state)
             finally:
                 writer.close()
-            self.link.control.index(run_id, record.at, True, 1, summarise(run_id, state).model_dump_json())
+            self.link.control.index(summarise(run_id, state))
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise

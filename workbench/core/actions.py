@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from workbench.core.config import ModelChoice
 from workbench.core.events import CheckPurpose, Event, Purpose, SnapshotCause
+from workbench.core.gates import Gate
 from workbench.core.messages import Role
 from workbench.core.money import Usage
 from workbench.core.plan import Author
@@ -56,11 +57,25 @@ class RunCheck:
 
 
 @dataclass(frozen=True)
+class OpenGate:
+    """It reads what the card must show, such as a diff."""
+
+    gate: Gate
+
+
+@dataclass(frozen=True)
+class RollBack:
+    number: int
+    git: bool
+
+
+@dataclass(frozen=True)
 class Wait:
     """The run has ended, or is held until a person acts."""
 
 
-Action = Emit | TakeSnapshot | OpenTurn | CallModel | Compact | RunTool | RunCheck | Wait
+Effect = TakeSnapshot | OpenTurn | CallModel | Compact | RunTool | RunCheck | OpenGate
+Action = Emit | Effect | RollBack | Wait
 
 
 def emit(*events: Event) -> Emit:

@@ -11,6 +11,7 @@ _UNFINISHED = {
     "active": "Not finished",
     "failed": "Failed its audit",
     "stale": "No longer verified",
+    "blocked": "Blocked by a gate",
 }
 
 
@@ -42,6 +43,8 @@ def loose_ends(state: State) -> list[str]:
         status, title = plan.status(node.id), one_line(node.title, 160)
         if node.status == "dropped":
             lines.append(f"Dropped: {title} ({node.id}). Reason: {node.drop_reason}")
+        elif node.status == "accepted":
+            lines.append(f"Accepted by the person, not verified: {title} ({node.id}). Reason: {node.acceptance}")
         elif status not in (*DONE, "dropped") and not plan.is_heading(node):
             lines.append(f"{_UNFINISHED[status]}: {title} ({node.id})")
     lines += [f"Retired check `{retired.check}`. Reason: {retired.reason}" for retired in state.retired]

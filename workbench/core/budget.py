@@ -1,20 +1,45 @@
 """Caps. The worst case of a call is reserved before it is made, so no reply can pass one."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from workbench.core.actions import Action, CallModel, Emit, emit
 from workbench.core.events import RunHeld
 from workbench.core.money import Price, Usage, format_usd, nano_of_millionths
 from workbench.core.state import State
+from workbench.core.text import duration
 
 LEAST_OUTPUT = 1024  # a reply with less room than this would only be cut short
 
 
-def admit_round(state: State, start: Emit) -> Action:
+@dataclass(frozen=True)
+class Allowance:
+    """What the day's cap over all runs sets aside for one call."""
+
+    nano_usd: int | None  # None: too little is left
+    busy: bool = False  # other runs' calls hold some of it, and will give back what they do not use
+    used: int = 0
+    cap: int | None = None
+    renewed_at: float | None = None
+
+
+def day_is_spent(allowance: Allowance) -> RunHeld:
+    used = f"All runs together have spent {format_usd(allowance.used)} of today's {format_usd(allowance.cap)}"
+    detail = f"{used}. The run goes on at midnight, or when you raise the daily cap and resume."
+    return RunHeld(reason="budget", detail=detail, until=allowance.renewed_at)
+
+
+def out_of_rounds(state: State) -> Emit | None:
     most = state.config.limits.max_rounds
     if state.round < most:
-        return start
+        return None
     return _hold(f"All {most} rounds are used, and the goal is not verified. Allow more rounds to go on.")
+
+
+def out_of_time(state: State) -> Emit | None:
+    most = state.config.limits.max_seconds
+    if most is None or state.worked < most:
+        return None
+    return _hold(f"The run has worked for {duration(state.worked)} of {duration(most)}. Allow more time to go on.")
 
 
 def admit_call(state: State, call: CallModel) -> Action:

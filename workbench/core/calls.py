@@ -16,9 +16,18 @@ from workbench.core.state import PendingCall, State, Turn
 from workbench.core.text import excerpt, one_line
 
 _SUBJECTS = ("command", "pattern", "path", "query", "id", "goal", "question")
+# A weak model mends its call from an example sooner than from a list of errors.
+_FORMS = {
+    "assign": '{"goal": "…", "criteria": [{"text": "…", "check": "…"}]}',
+    "verdict": '{"criteria": [{"id": "c1", "met": false, "evidence": "…"}]}',
+}
 
 
 def propose(state: State, turn: Turn, pending: PendingCall) -> Action:
+    if turn.role == "manager" and turn.steering != state.steering:
+        why = "The person made a change while the manager was deciding, so it is asked again."
+        refused = [finished(turn.role, each, "denied", f"Not applied. {why}") for each in turn.queue]
+        return emit(*refused, TurnEnded(role=turn.role, outcome="restarted", detail=why))
     try:
         _check_form(turn, pending)
         if pending.call.name not in ROLE_TOOLS[turn.role]:
@@ -36,6 +45,9 @@ def propose(state: State, turn: Turn, pending: PendingCall) -> Action:
 
 def finished(role: Role, pending: PendingCall, outcome: Outcome, text: str) -> ToolFinished:
     call = pending.call
+    if pending.edited:
+        edit = excerpt(json.dumps(call.arguments, ensure_ascii=False), 4000)
+        text = f"The person edited this call before approving it. Its arguments were: {edit}\n{text}"
     return ToolFinished(
         role=role,
         tool=call.name,
@@ -76,8 +88,11 @@ def _answer(state: State, turn: Turn, call: ToolCall) -> tuple[str, list[Event]]
     try:
         arguments = ROLE_TOOLS[turn.role][call.name].model_validate(call.arguments)
     except ValidationError as error:
-        raise BadInput(f"Wrong arguments for `{call.name}`: {explain(error)}. Call it again.") from error
+        example = f" The form is: {_FORMS[call.name]}" if call.name in _FORMS else ""
+        raise BadInput(f"Wrong arguments for `{call.name}`: {explain(error)}.{example}") from error
     if isinstance(arguments, Report):
+        if turn.unread_failure and turn.warned_at is None:
+            raise BadInput("Not reported: a call in this same reply failed. Read its result, then go on or report.")
         return "Reported.", [WorkReported(summary=arguments.summary, notes=arguments.notes or "")]
     if isinstance(arguments, GiveVerdict):
         return "Recorded.", judging.judge(state, turn, arguments)

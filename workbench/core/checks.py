@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from workbench.core.actions import RunCheck
 from workbench.core.events import CheckPurpose, Event, FactBroken, FactRestored
+from workbench.core.plan import Plan
 from workbench.core.results import CheckResult
 from workbench.core.state import State
 from workbench.core.verdicts import Fact, describe_check
@@ -12,14 +13,17 @@ SLOW_SECONDS = 60
 
 
 def live_facts(state: State) -> list[Fact]:
-    """Verified and stale facts, without those of dropped nodes."""
-    plan = state.plan
-    return [
-        fact
-        for fact in state.facts.values()
-        if fact.status != "retired"
-        and (not fact.node or (fact.node in plan.nodes and plan.status(fact.node) != "dropped"))
-    ]
+    """Verified and stale facts, without those whose node or criterion is gone."""
+    return [fact for fact in state.facts.values() if fact.status != "retired" and _counts(state.plan, fact)]
+
+
+def _counts(plan: Plan, fact: Fact) -> bool:
+    if fact.node is None:
+        return True
+    node = plan.nodes.get(fact.node)
+    if node is None or plan.status(node.id) == "dropped" or (node.status == "accepted" and fact.status == "stale"):
+        return False
+    return not any((gone.text, gone.check) == (fact.text, fact.check) for gone in node.withdrawn)
 
 
 def standing(state: State) -> list[str]:
@@ -28,7 +32,7 @@ def standing(state: State) -> list[str]:
 
 def required(state: State) -> list[str]:
     """All that must pass at the finish."""
-    nodes = (node for node in state.plan.nodes.values() if state.plan.status(node.id) != "dropped")
+    nodes = (node for node in state.plan.nodes.values() if state.plan.status(node.id) not in ("dropped", "accepted"))
     of_nodes = [criterion.check for node in nodes for criterion in node.criteria if criterion.check]
     return list(dict.fromkeys([*state.config.checks, *of_nodes, *standing(state)]))
 

@@ -1,15 +1,15 @@
-"""What a person can tell a run, and the events that each command becomes."""
+"""What a person can tell a run."""
 
-from typing import Annotated, Literal, assert_never
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from workbench.core import events as e
-from workbench.core.config import Limits
-from workbench.core.endings import stop_run
+from workbench.core.config import Autonomy, Limits, Review
 from workbench.core.errors import BadInput
 from workbench.core.frozen import Frozen
-from workbench.core.state import State
+from workbench.core.messages import Json
+from workbench.core.plan_edits import PlanEdit
+from workbench.core.policy.rules import Rule
 
 LONGEST_MESSAGE = 100_000
 
@@ -20,6 +20,7 @@ class Caps(Frozen):
     max_rounds: int | None = None
     max_tokens: int | None = None
     max_nano_usd: int | None = None
+    max_seconds: float | None = None
 
     def over(self, limits: Limits) -> Limits:
         return limits.model_copy(update=self.model_dump(exclude_none=True))
@@ -55,35 +56,96 @@ class FollowUp(Frozen):
     caps: Caps = Field(default_factory=Caps)
 
 
-Command = Annotated[Attend | Pause | Resume | Stop | AnswerQuestion | FollowUp, Field(discriminator="verb")]
+class Approve(Frozen):
+    verb: Literal["approve"] = "approve"
+    gate: str | None = None  # None: the only one that is open
+    arguments: Json | None = None  # in place of the call's own
+    outside: bool | None = None  # whether this one call may leave the sandbox; None: if it needs to
+    always: bool = False  # and the gate's narrow rules join the run's
 
 
-def interrupts(state: State, command: Command) -> bool:
-    """Whether the action under way must be cancelled first."""
-    return isinstance(command, Stop)
+class Deny(Frozen):
+    verb: Literal["deny"] = "deny"
+    gate: str | None = None
+    reason: str = ""
 
 
-def events_for(state: State, command: Command) -> list[e.Event]:
-    """Raises BadInput for a command that does not fit the run as it is now. No events: nothing to do."""
-    match command:
-        case Attend():
-            return []
-        case Pause():
-            return _pause(state)
-        case Resume():
-            return _resume(state, command)
-        case Stop():
-            return [] if state.ended else stop_run(state)
-        case AnswerQuestion():
-            if not state.question:
-                raise BadInput("The run has asked no question.")
-            return [e.QuestionAnswered(text=message(command.text, "answer"))]
-        case FollowUp():
-            if not state.ended:
-                raise BadInput("The run has not ended yet, so there is nothing to follow up.")
-            return [*_new_limits(state, command.caps), e.FollowUpGiven(text=message(command.text, "follow-up"))]
-        case _:
-            assert_never(command)
+class Configure(Frozen):
+    """None leaves a setting as it is."""
+
+    verb: Literal["configure"] = "configure"
+    autonomy: Autonomy | None = None
+    reviews: tuple[Review, ...] | None = None
+    away_seconds: float | None = None  # 0 turns the away policy off
+    add_rules: tuple[Rule, ...] = ()
+    remove_rules: tuple[Rule, ...] = ()
+    protect: tuple[str, ...] | None = None
+    caps: Caps = Field(default_factory=Caps)
+
+
+class Say(Frozen):
+    verb: Literal["say"] = "say"
+    text: str
+    once: bool = False
+    interrupt: bool = False  # the model call under way is cut short, and made again with this
+
+
+class Unsay(Frozen):
+    verb: Literal["unsay"] = "unsay"
+    guidance: str | None = None  # its id or its text; None: all of it
+
+
+class Constrain(Frozen):
+    verb: Literal["constrain"] = "constrain"
+    text: str
+
+
+class EditPlan(Frozen):
+    verb: Literal["edit_plan"] = "edit_plan"
+    edits: tuple[PlanEdit, ...]
+    base_revision: int | None = None  # of the plan that the person was looking at
+
+
+class Overrule(Frozen):
+    """Accepts work that failed, or rejects work that passed."""
+
+    verb: Literal["overrule"] = "overrule"
+    node: str | None  # None: the closing audit
+    reason: str
+    accept: bool | None = None  # None: whichever is the opposite of its verdict
+
+
+class Retract(Frozen):
+    verb: Literal["retract"] = "retract"
+    fact: str
+    reason: str = ""
+
+
+class RollBackRound(Frozen):
+    verb: Literal["roll_back"] = "roll_back"
+    number: int | None = None  # None: the last round that failed its audit
+    git: bool = False
+
+
+Command = Annotated[
+    Attend
+    | Pause
+    | Resume
+    | Stop
+    | AnswerQuestion
+    | FollowUp
+    | Approve
+    | Deny
+    | Configure
+    | Say
+    | Unsay
+    | Constrain
+    | EditPlan
+    | Overrule
+    | Retract
+    | RollBackRound,
+    Field(discriminator="verb"),
+]
 
 
 def message(text: str, what: str) -> str:
@@ -92,31 +154,3 @@ def message(text: str, what: str) -> str:
     if len(text) > LONGEST_MESSAGE:
         raise BadInput(f"The {what} has {len(text):,} characters, and {LONGEST_MESSAGE:,} is the limit.")
     return text.strip()
-
-
-def _pause(state: State) -> list[e.Event]:
-    if state.ended or state.pausing:
-        return []
-    if state.hold and state.hold.behind:  # it would otherwise start by itself
-        return [e.PauseRequested(), e.RunHeld(reason="paused", detail="Paused by you.")]
-    return [e.PauseRequested()]
-
-
-def _resume(state: State, command: Resume) -> list[e.Event]:
-    if state.ended:
-        return []
-    events = _new_limits(state, command.caps)
-    if state.question:  # only its answer lifts this hold
-        return events
-    return [*events, e.RunResumed()] if state.pausing or (state.hold and not state.hold.behind) else events
-
-
-def _new_limits(state: State, caps: Caps) -> list[e.Event]:
-    limits = caps.over(state.config.limits)
-    if limits.max_nano_usd is not None:
-        for model in state.config.models.all():
-            if model.price is None:
-                raise BadInput(
-                    f"The price of {model.id} is unknown, so a money cap cannot be kept. Cap tokens instead."
-                )
-    return [] if limits == state.config.limits else [e.LimitsChanged(limits=limits)]

@@ -47,7 +47,7 @@ def plan_compaction(state: State, turn: Turn, history: History, target: int) -> 
     planned = SummaryPlanned(
         role=turn.role,
         through=old[-1].seq,
-        request_bytes=request + _SUMMARY_PROMPT_BYTES,
+        request_bytes=request + _SUMMARY_PROMPT_BYTES + sum(size(text) + 2 for text in state.config.constraints),
         bytes_left=fixed - size(history.summary) + _weigh(kept) + 2 * sizes.PER_MESSAGE,
     )
     return [dropped, planned]

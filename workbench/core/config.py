@@ -7,10 +7,13 @@ from pydantic import Field
 from workbench.core.frozen import Frozen
 from workbench.core.messages import Role
 from workbench.core.money import Price, format_usd
+from workbench.core.policy.rules import Rule
+from workbench.core.text import duration
 
 Provider = Literal["anthropic", "openai", "openai-chat", "scripted"]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Autonomy = Literal["ask", "guarded", "full"]
+Review = Literal["plan", "contract", "verdict", "result"]
 
 KEY_VARIABLES: dict[Provider, str] = {
     "anthropic": "ANTHROPIC_API_KEY",
@@ -46,18 +49,20 @@ class Models(Frozen):
     executor: ModelChoice
     auditor: ModelChoice
     fallback: ModelChoice | None = None  # stands in while a provider keeps failing
+    stronger: ModelChoice | None = None  # takes over from an executor that is stuck
 
     def of(self, role: Role) -> ModelChoice:
         return {"manager": self.manager, "executor": self.executor, "auditor": self.auditor}[role]
 
     def all(self) -> tuple[ModelChoice, ...]:
-        return tuple(model for model in (self.manager, self.executor, self.auditor, self.fallback) if model)
+        return tuple(filter(None, (self.manager, self.executor, self.auditor, self.fallback, self.stronger)))
 
 
 class Limits(Frozen):
     max_rounds: int = 25
     max_tokens: int | None = None
     max_nano_usd: int | None = None
+    max_seconds: float | None = None  # of working time: model calls, commands and checks
     manager_seconds: float = 300
     executor_seconds: float = 1800
     auditor_seconds: float = 300
@@ -68,6 +73,7 @@ class Limits(Frozen):
         caps = [f"{self.max_rounds} rounds"]
         caps += [format_usd(self.max_nano_usd)] if self.max_nano_usd is not None else []
         caps += [f"{self.max_tokens:,} tokens"] if self.max_tokens is not None else []
+        caps += [f"{duration(self.max_seconds)} of work"] if self.max_seconds is not None else []
         return ", ".join(caps)
 
     def turn_seconds(self, role: Role) -> float:
@@ -88,10 +94,20 @@ class RunConfig(Frozen):
     constraints: tuple[str, ...] = ()
     checks: tuple[str, ...] = ()  # the person's: each must exit 0 for the run to be verified
     autonomy: Autonomy = "guarded"
+    reviews: tuple[Review, ...] = ()  # gates on the work itself, whatever the autonomy
+    away_seconds: float | None = None  # after which an unanswered gate is deferred
+    rules: tuple[Rule, ...] = ()  # the run's own
+    protect: tuple[str, ...] = ()  # globs of files that the agent must not change
+    copy_of: str | None = None  # the person's folder, when the workspace is a copy of it
     limits: Limits = Field(default_factory=Limits)
     sandbox: SandboxConfig = Field(default_factory=SandboxConfig)
     rebuildable: tuple[str, ...] = REBUILDABLE  # folder names, at any depth
     environment: dict[str, str] = Field(default_factory=dict)  # for commands; holds no secret
+
+    @property
+    def project(self) -> str:
+        """The person's own folder, whose rules apply."""
+        return self.copy_of or self.workspace
 
     @property
     def scripted(self) -> bool:

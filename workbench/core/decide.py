@@ -4,24 +4,29 @@ The round and the turn propose an action. Whatever may stop a run is then the sa
 mechanism: the proposed action is held, with a reason, and proposed again afterwards.
 """
 
-from workbench.core import budget, rounds, turns
-from workbench.core.actions import Action, CallModel, Emit, Wait, emit
-from workbench.core.events import RoundStarted, RunHeld
+from workbench.core import budget, gating, rounds, stuck, turns
+from workbench.core.actions import Action, CallModel, Emit, RollBack, Wait, emit
+from workbench.core.events import RoundStarted, RunHeld, RunResumed
 from workbench.core.state import State
 
 
 def decide(state: State) -> Action:
-    if state.ended or state.hold:
+    if state.rollback:
+        return RollBack(state.rollback.number, state.rollback.git)
+    if state.ended:
         return Wait()
-    action = propose(state)
-    if state.pausing and not isinstance(action, Emit):
+    if state.hold:
+        return _while_held(state) or Wait()
+    action = gating.admit(state, turns.propose(state, state.turn) if state.turn else rounds.propose(state))
+    if isinstance(action, Emit):
+        starts_round = isinstance(action.events[0], RoundStarted)
+        return (budget.out_of_rounds(state) or stuck.in_rounds(state) or action) if starts_round else action
+    if state.pausing:
         return emit(RunHeld(reason="paused", detail="Paused by you."))
-    if isinstance(action, Emit) and isinstance(action.events[0], RoundStarted):
-        return budget.admit_round(state, action)
-    if isinstance(action, CallModel):
-        return budget.admit_call(state, action)
-    return action
+    return budget.out_of_time(state) or (budget.admit_call(state, action) if isinstance(action, CallModel) else action)
 
 
-def propose(state: State) -> Action:
-    return turns.propose(state, state.turn) if state.turn else rounds.propose(state)
+def _while_held(state: State) -> Action | None:
+    if state.gate:
+        return gating.while_held(state, state.gate)
+    return emit(RunResumed()) if state.alarm is not None and state.at >= state.alarm else None

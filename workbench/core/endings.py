@@ -30,6 +30,5 @@ def interrupt_turn(state: State, why: str) -> list[Event]:
     return [*skipped, TurnEnded(role=turn.role, outcome="interrupted", detail=why)]
 
 
-def stop_run(state: State) -> list[Event]:
-    answer = compose(state, "Stopped by you before the goal was verified.")
-    return [*interrupt_turn(state, "The run was stopped."), RunEnded(status="stopped", answer=answer)]
+def stop_run(state: State, headline: str) -> list[Event]:
+    return [*interrupt_turn(state, "The run was stopped."), RunEnded(status="stopped", answer=compose(state, headline))]

@@ -6,12 +6,14 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from workbench.core.config import Limits, RunConfig
+from workbench.core.config import Autonomy, Limits, Review, RunConfig
 from workbench.core.frozen import Frozen
-from workbench.core.messages import Block, Image, ProviderProblem, Role, Stop
+from workbench.core.gates import Gate
+from workbench.core.messages import Block, Image, Json, ProviderProblem, Role, Stop
 from workbench.core.money import Usage
 from workbench.core.plan import Author
 from workbench.core.plan_edits import PlanEdit
+from workbench.core.policy.rules import Rule
 from workbench.core.results import CheckResult, FileChange, Outcome, Protection
 from workbench.core.verdicts import Answer, Contract, Fact, Verdict
 
@@ -43,6 +45,7 @@ class Record:
 class RunCreated(Event):
     kind = "run_created"
     config: RunConfig
+    notes: tuple[str, ...] = ()  # what could not come along into a copy
 
 
 class WorkerStarted(Event):
@@ -66,6 +69,8 @@ class SnapshotTaken(FilesEvent):
     cause: SnapshotCause
     surroundings: str | None = None
     omitted: tuple[str, ...] = ()
+    background: bool = False  # a process of the executor's is running, and may change files
+    tampered: tuple[str, ...] = ()  # protected files that differ
 
 
 class RoundStarted(Event):
@@ -94,6 +99,7 @@ class ModelRequested(Event):
     model: str
     reserved: Usage  # the worst case; its output is the call's limit
     reserved_nano_usd: int | None = None
+    words: tuple[str, ...] = ()  # the ids of the guidance in it
 
 
 class Billed(Event):
@@ -148,7 +154,7 @@ class TurnNoted(Event):
 
     kind = "turn_noted"
     role: Role
-    topic: Literal["no_call", "limit", "loop"]
+    topic: Literal["no_call", "limit", "loop", "files"]
     text: str
 
 
@@ -286,6 +292,7 @@ class RunHeld(Event):
     reason: Reason
     detail: str
     behind: str | None = None  # the run that holds the folder; this one goes on by itself when that is free
+    until: float | None = None  # when it goes on by itself
 
 
 class RunResumed(Event):
@@ -296,6 +303,115 @@ class RunEnded(Event):
     kind = "run_ended"
     status: Ending
     answer: Answer
+
+
+class AlarmRang(Event):
+    """A time that the run was waiting for has come."""
+
+    kind = "alarm_rang"
+
+
+class CallLocated(Event):
+    """A file tool's path leads elsewhere through a link, so rules must judge that place too."""
+
+    kind = "call_located"
+    index: int
+    path: str
+
+
+class GateOpened(Event):
+    kind = "gate_opened"
+    gate: Gate
+
+
+class GateAnswered(Event):
+    kind = "gate_answered"
+    gate: str
+    subject: str
+    answer: Literal["approved", "denied", "deferred", "lifted"]  # lifted: the rules or the level no longer ask
+    arguments: Json | None = None  # when the person edited them
+    outside: bool = False  # this one call may run outside the sandbox
+    reason: str = ""
+
+
+class ControlsChanged(Event):
+    kind = "controls_changed"
+    autonomy: Autonomy
+    reviews: tuple[Review, ...]
+    away_seconds: float | None
+    rules: tuple[Rule, ...]
+    protect: tuple[str, ...]
+
+
+class RulesRead(Event):
+    """The user's and the project's rules, as they now stand."""
+
+    kind = "rules_read"
+    rules: tuple[Rule, ...] = ()
+    unvetted: tuple[Rule, ...] = ()  # from the workspace's file, while it is not trusted; those that allow are ignored
+
+
+class GuidanceGiven(Event):
+    kind = "guidance_given"
+    id: str
+    text: str
+    once: bool = False
+
+
+class GuidanceWithdrawn(Event):
+    kind = "guidance_withdrawn"
+    id: str
+    text: str
+
+
+class ConstraintAdded(Event):
+    kind = "constraint_added"
+    text: str
+
+
+class ContractWithdrawn(Event):
+    kind = "contract_withdrawn"
+    node: str
+    reason: str
+
+
+class VerdictOverruled(Event):
+    kind = "verdict_overruled"
+    node: str | None  # None: the closing audit
+    accepted: bool
+    reason: str
+
+
+class FactRetracted(Event):
+    kind = "fact_retracted"
+    fact: str
+    text: str
+    reason: str
+
+
+class RollbackRequested(Event):
+    kind = "rollback_requested"
+    number: int  # of the round
+    git: bool = False
+
+
+class FilesRolledBack(FilesEvent):
+    kind = "files_rolled_back"
+    number: int
+    conflicts: tuple[str, ...] = ()
+
+
+class StallNoted(Event):
+    """The manager is told that its rounds are getting nowhere."""
+
+    kind = "stall_noted"
+    text: str
+
+
+class ExecutorEscalated(Event):
+    kind = "executor_escalated"
+    model: str
+    why: str
 
 
 @cache

@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TypeVar
 
 from workbench.core import events as e
 from workbench.core.fold_round import fold_round
+from workbench.core.fold_steering import fold_steering
 from workbench.core.fold_turn import fold_turn, refreshed
-from workbench.core.state import Spend, State
+from workbench.core.sharing import fold_sharing
+from workbench.core.state import Share, Spend, State
+
+Key = TypeVar("Key")
 
 
 def fold_all(records: Iterable[e.Record], state: State | None = None) -> State:
@@ -28,17 +33,33 @@ def fold(state: State | None, record: e.Record) -> State:
         state = _bill(state, event)
     if isinstance(event, e.FilesEvent) and event.tree and event.tree != state.tree:
         state = replace(state, first_tree=state.first_tree or event.tree, tree=event.tree, stamp=state.stamp + 1)
-    # The round sees the turn as it was before this event, such as the call that just finished.
-    return fold_turn(fold_round(_fold_run(state, event), record), record)
+    # The turn goes last, so that the others see it as it was before: with the call that just finished.
+    state = fold_steering(_fold_run(state, record), record)
+    return fold_turn(fold_sharing(fold_round(state, record), event), record)
 
 
 def _bill(state: State, event: e.Billed) -> State:
     call = Spend(event.usage, event.nano_usd or 0, 1, event.nano_usd is None, event.estimated)
-    return replace(state, spend={**state.spend, event.role: state.spend.get(event.role, Spend()) + call})
+    by_node = _added(state.spend_by_node, state.work.contract.node, event) if state.work else state.spend_by_node
+    return replace(
+        state,
+        spend={**state.spend, event.role: state.spend.get(event.role, Spend()) + call},
+        spend_by_round=_added(state.spend_by_round, state.round, event),
+        spend_by_node=by_node,
+    )
 
 
-def _fold_run(state: State, event: e.Event) -> State:
-    match event:
+def _added(shares: dict[Key, Share], key: Key, event: e.Billed) -> dict[Key, Share]:
+    share = shares.get(key, Share())
+    return {**shares, key: Share(share.tokens + event.usage.total, share.nano_usd + (event.nano_usd or 0))}
+
+
+def _fold_run(state: State, record: e.Record) -> State:
+    match event := record.event:
+        case e.ModelReplied() | e.ToolFinished():
+            return replace(state, worked=state.worked + event.seconds)
+        case e.CheckFinished():
+            return replace(state, worked=state.worked + event.result.seconds)
         case e.WorkerStarted():
             return _rescan(replace(state, protection=event.protection))
         case e.PauseRequested():
@@ -46,21 +67,32 @@ def _fold_run(state: State, event: e.Event) -> State:
         case e.RunHeld():
             return replace(state, hold=event)
         case e.RunResumed():
-            turn = state.turn and refreshed(state.turn)
-            return _rescan(replace(state, hold=None, pausing=False, turn=turn, effects=state.effects + 1))
+            return _resumed(state)
         case e.LimitsChanged():
             return replace(state, config=state.config.model_copy(update={"limits": event.limits}))
         case e.QuestionAsked():
             return replace(state, question=event, hold=e.RunHeld(reason="question", detail=event.question))
         case e.QuestionAnswered() if state.question:
             answers = (*state.answers, (state.question.question, event.text))
-            return _rescan(replace(state, question=None, hold=None, answers=answers, effects=state.effects + 1))
+            return _rescan(
+                replace(state, question=None, hold=None, answers=answers, barren=0, effects=state.effects + 1)
+            )
         case e.FollowUpGiven():
-            state = replace(state, ended=None, follow_ups=(*state.follow_ups, event.text))
+            state = replace(state, ended=None, barren=0, follow_ups=(*state.follow_ups, event.text))
             return _rescan(replace(state, effects=state.effects + 1))
         case e.RunEnded():
             return replace(state, ended=event, hold=None, question=None, pausing=False)
     return state
+
+
+def _resumed(state: State) -> State:
+    if state.hold and state.hold.reason in ("gate", "question"):  # only an answer lifts these
+        return replace(state, pausing=False)
+    if state.hold and state.hold.reason == "stuck":
+        node = state.plan.nodes.get(state.work.contract.node) if state.work else None
+        state = replace(state, barren=0, plan=state.plan.put(replace(node, failures=0)) if node else state.plan)
+    turn = state.turn and refreshed(state.turn)
+    return _rescan(replace(state, hold=None, pausing=False, turn=turn, effects=state.effects + 1))
 
 
 def _rescan(state: State) -> State:

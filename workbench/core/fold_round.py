@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from workbench.core import events as e
 from workbench.core.plan import DONE
-from workbench.core.plan_edits import apply_edit
+from workbench.core.planning import apply_edits
+from workbench.core.sharing import is_persons
 from workbench.core.state import CheckState, Closing, Stage, State, Work
 from workbench.core.text import excerpt, one_line
 from workbench.core.verdicts import Fact, Verdict
@@ -17,18 +18,22 @@ def fold_round(state: State, record: e.Record) -> State:
         case e.SnapshotTaken():
             return _snapshot(state, event)
         case e.RoundStarted():
-            return replace(state, round=event.number, stage="manage", work=None)
+            reviewed = tuple(review for review in state.reviewed if review == "plan")
+            return replace(
+                state, round=event.number, stage="manage", work=None, reviewed=reviewed, barren=state.barren + 1
+            )
+        case e.StallNoted():
+            return replace(tell_manager(state, event.text), stall_noted=state.round)
+        case e.ExecutorEscalated():
+            return replace(state, escalated=True)
         case e.TurnEnded() if event.role == "manager":
             return _manager_ended(state, event)
         case e.PlanEdited():
-            return _plan_edited(state, event)
+            return replace(state, plan=apply_edits(state.plan, event.edits, by_person=record.author == "person"))
         case e.CheckRetired():
             return _retired(state, event)
         case e.ContractAssigned():
-            plan = apply_edit(state.plan, event.edit) if event.edit else state.plan
-            node = plan.nodes[event.contract.node]
-            plan = plan.put(replace(node, status="active", attempts=node.attempts + 1))
-            return replace(state, plan=plan, stage="execute", work=Work(event.contract, state.tree))
+            return _assigned(state, event)
         case e.ToolFinished() if event.role == "executor" and state.work and event.tool != "report":
             return _entered(state, state.work, event)
         case e.WorkReported() if state.work:
@@ -40,7 +45,7 @@ def fold_round(state: State, record: e.Record) -> State:
         case e.VerdictReached():
             return _judged(state, event.verdict, record.seq)
         case e.FactVerified():
-            return _with_fact(state, event.fact)
+            return _verified(state, event.fact)
         case e.FactBroken():
             return _broken(state, event)
         case e.FactRestored():
@@ -78,7 +83,8 @@ def _snapshot(state: State, event: e.SnapshotTaken) -> State:
     if event.changed:
         paths = excerpt(", ".join(change.path for change in event.changes), 600)
         when = "during the audit" if event.cause == "audit" else "between calls"
-        state = tell_manager(state, f"Files changed {when}, not by the executor: {paths}")
+        who = "by the person" if is_persons(state, event.cause) else "by the person or a process left running"
+        state = tell_manager(state, f"Files changed {when}, {who}: {paths}")
     if event.surroundings is None:
         return state
     # With the sandbox off, checks look at the live machine, which no snapshot describes.
@@ -96,11 +102,19 @@ def _manager_ended(state: State, event: e.TurnEnded) -> State:
     return state
 
 
-def _plan_edited(state: State, event: e.PlanEdited) -> State:
-    plan = state.plan
-    for edit in event.edits:
-        plan = apply_edit(plan, edit)
-    return replace(state, plan=plan)
+def _assigned(state: State, event: e.ContractAssigned) -> State:
+    plan = apply_edits(state.plan, [event.edit]) if event.edit else state.plan
+    node = plan.nodes[event.contract.node]
+    plan = plan.put(replace(node, status="active", attempts=node.attempts + (node.status != "active")))
+    if any(above.id == plan.first for above in plan.lineage(node.id)):
+        plan = replace(plan, first=None)
+    return replace(state, plan=plan, stage="execute", work=Work(event.contract, state.tree), closing_failed=False)
+
+
+def _verified(state: State, fact: Fact) -> State:
+    """Mending what broke is needed, but it is no progress: two contracts can break each other for ever."""
+    known = any((other.text, other.check) == (fact.text, fact.check) for other in state.facts.values())
+    return replace(with_fact(state, fact), barren=state.barren if known else 0)
 
 
 def _retired(state: State, event: e.CheckRetired) -> State:
@@ -113,7 +127,7 @@ def _retired(state: State, event: e.CheckRetired) -> State:
             plan = plan.put(replace(node, criteria=criteria))
     for fact in state.facts.values():
         if fact.check == event.check:
-            state = _with_fact(state, fact.model_copy(update={"status": "retired"}))
+            state = with_fact(state, fact.model_copy(update={"status": "retired"}))
     return replace(state, plan=plan, retired=(*state.retired, event))
 
 
@@ -139,7 +153,7 @@ def _checked(state: State, event: e.CheckFinished) -> State:
         kept,
         state.stamp,
         state.effects,
-        doubted=bool(before and before.result.passed and not passed),
+        doubted=bool(before and before.result.passed and event.result.outcome in ("failed", "timeout")),
         flaky=bool(before and before.flaky) or (event.rerun and passed),
         baseline=passed if event.purpose == "baseline" and not before else before.baseline if before else None,
     )
@@ -149,14 +163,21 @@ def _checked(state: State, event: e.CheckFinished) -> State:
 def _judged(state: State, verdict: Verdict, seq: int) -> State:
     if verdict.node is None:
         closing = state.closing and replace(state.closing, verdict=verdict, audits=state.closing.audits + 1)
-        return _enter(replace(state, closing=closing), "confirm")
+        return _enter(replace(state, closing=closing, closing_failed=not verdict.passed), "confirm")
     node = state.plan.nodes[verdict.node]
     node = replace(node, status="verified" if verdict.passed else "failed", failure=verdict.failure(), verdict_seq=seq)
     state = _summed_up(state, f"{node.id} {one_line(verdict.title, 120)} → {node.status}")
-    return _enter(replace(state, plan=state.plan.put(node)), "settle")
+    state = replace(
+        state,
+        plan=state.plan.put(replace(node, failures=0 if verdict.passed else node.failures + 1)),
+        work=state.work and replace(state.work, verdict=verdict),
+        escalated=state.escalated and not verdict.passed,
+        last_failed_round=state.last_failed_round if verdict.passed else state.round,
+    )
+    return _enter(state, "settle")
 
 
-def _with_fact(state: State, fact: Fact) -> State:
+def with_fact(state: State, fact: Fact) -> State:
     return replace(state, facts={**state.facts, fact.id: fact})
 
 
@@ -166,11 +187,11 @@ def _broken(state: State, event: e.FactBroken) -> State:
     if node and node.status in (*DONE, "stale"):
         state = replace(state, plan=state.plan.put(replace(node, status="stale", failure=event.evidence)))
     state = tell_manager(state, f"Verified work broke, so {fact.node} is open again: {one_line(fact.text, 200)}")
-    return _with_fact(state, fact.model_copy(update={"status": "stale"}))
+    return with_fact(state, fact.model_copy(update={"status": "stale"}))
 
 
 def _restored(state: State, fact: Fact) -> State:
-    state = _with_fact(state, fact.model_copy(update={"status": "verified"}))
+    state = with_fact(state, fact.model_copy(update={"status": "verified"}))
     node = state.plan.nodes.get(fact.node or "")
     if not node or node.status != "stale":
         return state

@@ -9,7 +9,7 @@ from workbench.core import sizes
 from workbench.core.messages import Text, ToolCall
 from workbench.core.role_tools import ENDS_TURN
 from workbench.core.state import FALLBACK_AFTER, Context, PendingCall, State, Turn
-from workbench.core.text import excerpt, size
+from workbench.core.text import excerpt, one_line, size
 
 _REMEMBERED_CALLS = 48
 _NOT_A_LOOK = ("verdict",)
@@ -19,7 +19,8 @@ def fold_turn(state: State, record: e.Record) -> State:
     event, turn = record.event, state.turn
     if isinstance(event, e.TurnStarted):
         context = sizes.opened(event.fixed_bytes, event.other_bytes)
-        return replace(state, turn=Turn(record.seq, event.role, event.tools, context, event.window))
+        turn = Turn(record.seq, event.role, event.tools, context, event.window, plan_revision=state.plan.revision)
+        return replace(state, turn=replace(turn, constraints=len(state.config.constraints), steering=state.steering))
     if turn is None:
         return state
     match event:
@@ -33,6 +34,11 @@ def fold_turn(state: State, record: e.Record) -> State:
             return _failed(replace(state, in_flight=None), turn, event)
         case e.ToolFinished():
             return replace(state, in_flight=None, turn=_finished(turn, event))
+        case e.CallLocated():
+            queue = tuple(replace(p, real_path=event.path) if p.index == event.index else p for p in turn.queue)
+            return replace(state, turn=replace(turn, queue=queue))
+        case e.ExecutorEscalated():
+            return replace(state, turn=replace(turn, context=sizes.unmeasured(turn.context)))
         case e.TurnNoted():
             return replace(state, turn=_noted(turn, event))
         case e.OutputDropped() | e.SummaryPlanned() | e.ContextSummarised():
@@ -63,6 +69,7 @@ def _replied(turn: Turn, event: e.ModelReplied) -> Turn:
         silent_replies=0 if queue else turn.silent_replies + 1,
         faulty_replies=turn.faulty_replies + 1,  # until one of its calls proves well-formed
         looks_seen=turn.looks,
+        unread_failure=False,
         context=sizes.replied(turn.context, event),
     )
 
@@ -107,9 +114,11 @@ def _finished(turn: Turn, event: e.ToolFinished) -> Turn:
         turn,
         queue=tuple(item for item in turn.queue if item.index != event.index),
         faulty_replies=turn.faulty_replies if invalid else 0,
+        unread_failure=turn.unread_failure or event.outcome != "ok",
         refused_verdicts=turn.refused_verdicts + (invalid and event.tool == "verdict"),
         looks=turn.looks + (event.outcome == "ok" and event.tool not in _NOT_A_LOOK),
         recent=(*turn.recent[1 - _REMEMBERED_CALLS :], digest),
+        last_call=f"{event.tool} {one_line(event.subject, 300)}, which gave: {one_line(event.text, 300)}",
         loop_noted=turn.loop_noted and digest in turn.recent,
         context=sizes.grown(turn.context, sizes.of_result(event.text, len(event.images))),
     )
@@ -119,6 +128,7 @@ def _noted(turn: Turn, event: e.TurnNoted) -> Turn:
     return replace(
         turn,
         unanswered=turn.unanswered and event.topic != "no_call",
+        untold=() if event.topic == "files" else turn.untold,
         warned_at=turn.steps if event.topic == "limit" else turn.warned_at,
         loop_noted=turn.loop_noted or event.topic == "loop",
         context=sizes.grown(turn.context, size(event.text) + sizes.PER_MESSAGE),

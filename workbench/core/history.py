@@ -1,7 +1,7 @@
 """A turn's messages, put together from its events. Each request extends the last, until a compaction."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from workbench.core import events as e
@@ -20,6 +20,7 @@ class Step:
     reply: AssistantMessage | None  # None: notes from before the first reply
     results: dict[int, ToolMessage] = field(default_factory=dict)
     notes: list[UserMessage] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)  # ids of the guidance that was first sent after it
 
     @property
     def calls(self) -> list[ToolCall]:
@@ -50,6 +51,7 @@ class History:
     summary: str = ""
     steps: list[Step] = field(default_factory=list)
     _ids: set[str] = field(default_factory=set)
+    _sent: set[str] = field(default_factory=set)
 
     @classmethod
     def of(cls, records: Iterable[e.Record]) -> "History":
@@ -63,16 +65,26 @@ class History:
     def opening(self) -> str:
         return self.start.opening if self.start else ""
 
-    def messages(self) -> tuple[Message, ...]:
-        head: list[Message] = [UserMessage(self.opening)]
+    def messages(self, words: Mapping[str, str]) -> tuple[Message, ...]:
+        """Guidance stays where it was first sent, so that it breaks no cache until it is withdrawn."""
+        messages: list[Message] = [UserMessage(self.opening)]
         if self.summary:
-            head.append(UserMessage(f"Your earlier steps in this turn were summarised to make room:\n\n{self.summary}"))
-        return (*head, *(message for step in self.steps for message in step.messages()))
+            lead = "Your earlier steps in this turn were summarised to make room:"
+            messages.append(UserMessage(f"{lead}\n\n{self.summary}"))
+        placed = {key for step in self.steps for key in step.words}
+        messages += [UserMessage(text) for key, text in words.items() if key not in placed]
+        for step in self.steps:
+            messages += [*step.messages(), *(UserMessage(words[key]) for key in step.words if key in words)]
+        return tuple(messages)
 
     def add(self, record: e.Record) -> None:
         match event := record.event:
             case e.TurnStarted():
-                self.start, self.summary, self.steps, self._ids = event, "", [], set()
+                self.start, self.summary, self.steps, self._ids, self._sent = event, "", [], set(), set()
+            case e.ModelRequested() if event.purpose == "turn":
+                if self.steps:
+                    self.steps[-1].words += [key for key in event.words if key not in self._sent]
+                self._sent.update(event.words)
             case e.ModelReplied() if event.purpose == "turn":
                 blocks = tuple(
                     self._named(block, f"call_{record.seq}_{place}") if isinstance(block, ToolCall) else block

@@ -76,6 +76,8 @@ def _verdict(
     state: State, judged: tuple[Judgement, ...], objections: tuple[Objection, ...], findings: tuple[str, ...]
 ) -> Verdict:
     assert state.tree
+    if state.tampered:
+        objections = (*objections, Objection(kind="protected", evidence=", ".join(state.tampered)))
     contract = state.work.contract if state.work and not state.closing else None
     return Verdict(
         node=contract.node if contract else None,

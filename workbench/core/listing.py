@@ -15,8 +15,12 @@ _RECALL = 6000
 def node_line(plan: Plan, node: Node, depth: int = 0) -> str:
     status = plan.status(node.id)
     line = f"{'  ' * depth}{node.id} ({status}) {node.title}"
+    if node.insisted:
+        line += " (the person's)"
     if status in CLOSED:
         return line
+    if plan.first == node.id:
+        line += " (THE PERSON WANTS THIS NEXT)"
     if waiting := plan.waits_for(node.id):
         line += f" (after {', '.join(waiting)})"
     if node.attempts:
@@ -33,7 +37,8 @@ def plan_lines(plan: Plan, limit: int) -> str:
     unfinished = [place for place, (node, _) in enumerate(walked) if plan.status(node.id) not in CLOSED]
     finished = sorted(set(range(len(walked))) - set(unfinished), reverse=True)
     # The next in line and the newest both matter; what lies between can be recalled.
-    order = [*unfinished[:8], *reversed(unfinished[8:]), *finished]
+    order = [*unfinished[:8], *reversed(unfinished[8:])]
+    order = [*sorted(order, key=lambda place: not walked[place][0].insisted), *finished]
     lines: dict[int, str] = {}
     for place in order:
         line = node_line(plan, *walked[place])

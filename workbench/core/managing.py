@@ -15,8 +15,9 @@ from workbench.core.events import (
 )
 from workbench.core.frozen import Frozen
 from workbench.core.listing import recall
-from workbench.core.plan import Criterion, Node, Plan
-from workbench.core.plan_edits import AddNode, DropNode, EditNode, PlanEdit, ReopenNode, apply_edit, find_node
+from workbench.core.plan import CLOSED, Criterion, Node, Plan
+from workbench.core.plan_edits import AddNode, DropNode, EditNode, PlanEdit, ReopenNode
+from workbench.core.planning import apply_edits, find_node
 from workbench.core.state import State
 from workbench.core.text import one_line
 from workbench.core.verdicts import Contract
@@ -43,22 +44,44 @@ def answer(state: State, call: Frozen) -> tuple[str, list[Event]]:
     raise AssertionError(call)
 
 
-def _assign(state: State, call: tools.Assign) -> tuple[str, list[Event]]:
+def criteria_of(call: tools.Assign) -> tuple[Criterion, ...]:
     criteria = tuple(dict.fromkeys(Criterion(text=given.text, check=given.check) for given in call.criteria))
     if not 1 <= len(criteria) <= _MOST_CRITERIA:
         example = '[{"text": "The tests pass", "check": "pytest -q"}]'
         raise BadInput(f"A contract needs 1 to {_MOST_CRITERIA} criteria, such as {example}.")
-    plan, events = state.plan, list[Event]()
-    edit: PlanEdit
+    return criteria
+
+
+def _assign(state: State, call: tools.Assign) -> tuple[str, list[Event]]:
+    plan, criteria, retired = state.plan, criteria_of(call), list[Event]()
+    edit: AddNode | EditNode
     if call.node is None or call.node == plan.next_id:
         edit = AddNode(node=plan.next_id, title=one_line(call.goal, _TITLE), criteria=criteria)
     else:
         node = _assignable(plan, call.node)
-        edit = EditNode(node=node.id, criteria=criteria)
-        events += _replaced_checks(state, node, criteria)
-    node = apply_edit(plan, edit).nodes[edit.node]
-    contract = Contract(node=node.id, revision=node.revision, goal=call.goal, criteria=criteria)
-    return f"Assigned as {node.id}.", [ContractAssigned(contract=contract, edit=edit), *events]
+        criteria = _with_persons(node, criteria)
+        edit = EditNode(node=node.id, criteria=None if "criteria" in node.pins and node.criteria else criteria)
+        retired = _replaced_checks(state, node, criteria)
+    plan = apply_edits(plan, [edit])
+    _respect_order(plan, edit.node)
+    contract = Contract(node=edit.node, revision=plan.nodes[edit.node].revision, goal=call.goal, criteria=criteria)
+    return f"Assigned as {edit.node}.", [ContractAssigned(contract=contract, edit=edit), *retired]
+
+
+def _respect_order(plan: Plan, node_id: str) -> None:
+    first = plan.first
+    if not first or plan.status(first) in (*CLOSED, "blocked") or plan.waits_for(first):
+        return
+    if all(above.id != first for above in plan.lineage(node_id)):
+        raise BadInput(f'The person wants {first} next: {plan.nodes[first].title}. Assign it, with "node": "{first}".')
+
+
+def _with_persons(node: Node, criteria: tuple[Criterion, ...]) -> tuple[Criterion, ...]:
+    """The person's criteria stand as written. If they gave only a title, that is judged too."""
+    if "criteria" in node.pins and node.criteria:
+        return node.criteria
+    asked = Criterion(text=f"What the person asked for is done: {node.title}")
+    return tuple(dict.fromkeys((*criteria, asked))) if "added" in node.pins else criteria
 
 
 def _assignable(plan: Plan, node_id: str) -> Node:
@@ -68,6 +91,8 @@ def _assignable(plan: Plan, node_id: str) -> Node:
         raise BadInput(f"{problem} Leave `node` out to create one.") from problem
     if plan.status(node.id) == "dropped":
         raise BadInput(f"{node.id} is dropped. Reopen it with `update_plan` first.")
+    if node.status in ("blocked", "accepted"):
+        raise BadInput(f"{node.id} is {node.status}, and only the person can change that. Assign other work.")
     if waiting := plan.waits_for(node.id):
         raise BadInput(f"{node.id} comes after {', '.join(waiting)}, which must be verified or dropped first.")
     return node
@@ -89,14 +114,13 @@ def _update(state: State, call: tools.UpdatePlan) -> tuple[str, list[Event]]:
         after = tuple(added.get(other, other) for other in new.after)
         edits.append(AddNode(node=plan.next_id, title=one_line(new.title, _TITLE), parent=parent, after=after))
         added[new.title] = plan.next_id
-        plan = apply_edit(plan, edits[-1])
+        plan = apply_edits(plan, edits[-1:])
     others: list[PlanEdit] = [
         *(EditNode(node=item.node, title=one_line(item.title, _TITLE)) for item in call.rename),
         *(DropNode(node=item.node, reason=item.reason) for item in call.drop),
         *(ReopenNode(node=node) for node in call.reopen),
     ]
-    for edit in others:
-        plan = apply_edit(plan, edit)
+    apply_edits(plan, others)
     events: list[Event] = [_retire(state, item) for item in call.retire]
     if edits or others:
         events.append(PlanEdited(edits=(*edits, *others)))
@@ -109,7 +133,8 @@ def _update(state: State, call: tools.UpdatePlan) -> tuple[str, list[Event]]:
 
 
 def _retire(state: State, item: tools.Retiring) -> CheckRetired:
-    if item.check in state.config.checks:
+    pinned = (c.check for node in state.plan.nodes.values() if "criteria" in node.pins for c in node.criteria)
+    if item.check in (*state.config.checks, *pinned):
         raise BadInput(f"`{item.check}` is the person's check. Only they can withdraw it.")
     if item.check not in checks.required(state):
         raise BadInput(f"No node or fact has the check `{item.check}`. Give its exact command.")

@@ -17,8 +17,11 @@ NodeStatus = Literal[
     "failed",
     "stale",  # it was verified, until one of its checks broke or its criteria changed
     "dropped",
+    "accepted",  # by the person, against its verdict
+    "blocked",  # by a gate that was deferred
 ]
-DONE: tuple[NodeStatus, ...] = ("verified",)
+Pin = Literal["added", "title", "criteria", "after", "place", "status"]
+DONE: tuple[NodeStatus, ...] = ("verified", "accepted")
 CLOSED: tuple[NodeStatus, ...] = (*DONE, "dropped")
 
 
@@ -40,6 +43,27 @@ class Node:
     failure: str = ""  # the evidence of its last failure
     drop_reason: str = ""
     verdict_seq: int | None = None
+    failures: int = 0  # in a row
+    acceptance: str = ""  # the person's reason
+    pins: tuple[Pin, ...] = ()  # what the person set, and the manager may therefore not change
+    withdrawn: tuple[Criterion, ...] = ()  # by the person; facts from these no longer count
+    edited: int = 0  # the plan's revision at its last edit
+    person_edited: int = 0  # the same, for the person's last edit
+
+    @property
+    def insisted(self) -> bool:
+        """The person asked for it, so the run cannot finish while it is open."""
+        return any(pin in self.pins for pin in ("added", "criteria", "status"))
+
+
+@dataclass(frozen=True)
+class UndoStep:
+    """The nodes that one edit of the person's changed. None: there was no such node."""
+
+    before: dict[str, Node | None]
+    after: dict[str, Node | None]
+    order: tuple[str, ...]
+    first: str | None
 
 
 @dataclass(frozen=True)
@@ -47,6 +71,8 @@ class Plan:
     nodes: dict[str, Node] = field(default_factory=dict)  # siblings stand in this order
     revision: int = 0
     created: int = 0  # ids are never reused
+    first: str | None = None  # the person's "do this next"
+    undo: tuple[UndoStep, ...] = ()
 
     @cached_property
     def _children(self) -> dict[str | None, list[Node]]:
@@ -74,6 +100,9 @@ class Plan:
             line.append(self.nodes[line[-1].parent])
         return line
 
+    def subtree(self, node_id: str) -> list[Node]:
+        return [self.nodes[node_id], *(node for node, _ in self.walk(node_id))]
+
     def is_heading(self, node: Node) -> bool:
         """A heading has no criteria of its own: it stands or falls with its children."""
         return not node.criteria and any(child.status != "dropped" for child in self.children(node.id))
@@ -85,12 +114,16 @@ class Plan:
         if not self.is_heading(node):
             return node.status
         below = {self.status(child.id) for child in self.children(node_id)} - {"dropped"}
-        ranked: tuple[NodeStatus, ...] = ("active", "stale", "failed", "open", "verified")
+        ranked: tuple[NodeStatus, ...] = ("active", "stale", "failed", "blocked", "open", "accepted", "verified")
         return next(status for status in ranked if status in below)
 
     def waits_for(self, node_id: str) -> list[str]:
         needed = (other for node in self.lineage(node_id) for other in node.after)
         return [other for other in needed if self.status(other) not in CLOSED]
+
+    def owed(self) -> list[Node]:
+        """The open nodes that the person asked for."""
+        return [node for node in self.nodes.values() if node.insisted and self.status(node.id) not in CLOSED]
 
     def progress(self) -> tuple[int, int]:
         """How many pieces of work are verified, and how many there are."""

@@ -1,20 +1,16 @@
 """Operations on the plan, by stable node id."""
 
-from dataclasses import replace
 from typing import Annotated, Literal, assert_never
 
 from pydantic import Field
 
-from workbench.core.errors import BadInput
 from workbench.core.frozen import Frozen
-from workbench.core.plan import DONE, Criterion, Node, Plan
-
-DEEPEST = 12
+from workbench.core.plan import Criterion
 
 
 class AddNode(Frozen):
     op: Literal["add"] = "add"
-    node: str
+    node: str = ""  # the plan's next id, if left out
     title: str
     parent: str | None = None
     criteria: tuple[Criterion, ...] = ()
@@ -29,6 +25,13 @@ class EditNode(Frozen):
     after: tuple[str, ...] | None = None
 
 
+class MoveNode(Frozen):
+    op: Literal["move"] = "move"
+    node: str
+    parent: str | None = None
+    before: str | None = None  # a child of that parent; None: last
+
+
 class DropNode(Frozen):
     op: Literal["drop"] = "drop"
     node: str
@@ -40,62 +43,43 @@ class ReopenNode(Frozen):
     node: str
 
 
-PlanEdit = Annotated[AddNode | EditNode | DropNode | ReopenNode, Field(discriminator="op")]
+class DeleteNode(Frozen):
+    op: Literal["delete"] = "delete"
+    node: str
 
 
-def apply_edit(plan: Plan, edit: PlanEdit) -> Plan:
-    """Raises BadInput for an edit that does not fit this plan."""
-    plan = replace(plan, revision=plan.revision + 1)
-    if isinstance(edit, AddNode):
-        return _add(plan, edit)
-    node = find_node(plan, edit.node)
+class DoNext(Frozen):
+    op: Literal["next"] = "next"
+    node: str
+
+
+class Undo(Frozen):
+    op: Literal["undo"] = "undo"
+
+
+PlanEdit = Annotated[
+    AddNode | EditNode | MoveNode | DropNode | ReopenNode | DeleteNode | DoNext | Undo, Field(discriminator="op")
+]
+
+
+def describe_edit(edit: PlanEdit) -> str:
     match edit:
+        case AddNode():
+            return f"Added {edit.node}: {edit.title}"
         case EditNode():
-            return _edit(plan, node, edit)
+            changed = [name for name in ("title", "criteria", "after") if getattr(edit, name) is not None]
+            return f"Changed {edit.node}: {', '.join(changed).replace('after', 'what it comes after')}"
+        case MoveNode():
+            return f"Moved {edit.node} " + (f"under {edit.parent}" if edit.parent else "within the top level")
         case DropNode():
-            return plan.put(replace(node, status="dropped", drop_reason=edit.reason))
+            return f"Dropped {edit.node}: {edit.reason}"
         case ReopenNode():
-            return plan.put(replace(node, status="open", drop_reason=""))
+            return f"Reopened {edit.node}"
+        case DeleteNode():
+            return f"Deleted {edit.node}"
+        case DoNext():
+            return f"Asked for {edit.node} next"
+        case Undo():
+            return "Undid the last edit"
         case _:
             assert_never(edit)
-
-
-def find_node(plan: Plan, node_id: str) -> Node:
-    if node_id not in plan.nodes:
-        known = f"Its latest nodes are {', '.join(list(plan.nodes)[-12:])}." if plan.nodes else "It is empty."
-        raise BadInput(f"The plan has no node {node_id!r}. {known}")
-    return plan.nodes[node_id]
-
-
-def _add(plan: Plan, edit: AddNode) -> Plan:
-    if edit.parent and len(plan.lineage(find_node(plan, edit.parent).id)) >= DEEPEST:
-        raise BadInput(f"The plan cannot be more than {DEEPEST} levels deep.")
-    node = Node(edit.node, edit.title, edit.parent, edit.criteria, edit.after)
-    return _without_cycle(replace(plan.put(node), created=plan.created + 1), node)
-
-
-def _edit(plan: Plan, node: Node, edit: EditNode) -> Plan:
-    node = replace(node, title=edit.title or node.title, after=node.after if edit.after is None else edit.after)
-    if edit.criteria is not None and edit.criteria != node.criteria:
-        status = "stale" if node.status in DONE else node.status
-        node = replace(node, criteria=edit.criteria, revision=node.revision + 1, status=status)
-    return _without_cycle(plan.put(node), node)
-
-
-def _without_cycle(plan: Plan, node: Node) -> Plan:
-    """A node waits for what it and its parents come after, and a parent waits for its children."""
-    seen: set[str] = set()
-    waiting = _needs(plan, node)
-    while waiting:
-        other = find_node(plan, waiting.pop())
-        if other.id == node.id:
-            raise BadInput(f"Node {node.id} would wait for itself.")
-        if other.id not in seen:
-            seen.add(other.id)
-            waiting += _needs(plan, other)
-    return plan
-
-
-def _needs(plan: Plan, node: Node) -> list[str]:
-    earlier = [other for above in plan.lineage(node.id) for other in above.after]
-    return earlier + [child.id for child in plan.children(node.id)]

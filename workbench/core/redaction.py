@@ -1,15 +1,17 @@
-"""The last guard before an event is written."""
+"""The last guard before an event or a command is written."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic_core import PydanticSerializationError
 
-from workbench.core.events import Event
+from workbench.core.frozen import Frozen
 from workbench.core.text import redact
 
+Written = TypeVar("Written", bound=Frozen)
 
-def cleaned(event: Event, secrets: Sequence[str]) -> Event:
+
+def cleaned(event: Written, secrets: Sequence[str]) -> Written:
     """Without keys, and without the lone surrogates that JSON and file names can hold but UTF-8 cannot."""
     try:
         text = event.model_dump_json()

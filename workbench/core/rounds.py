@@ -5,9 +5,10 @@ from typing import assert_never
 from workbench.core import checks
 from workbench.core.actions import Action, OpenTurn, TakeSnapshot, emit
 from workbench.core.answer import compose
-from workbench.core.events import FinishRefused, RoundStarted, RunEnded
+from workbench.core.events import FinishRefused, RoundStarted, RunEnded, RunHeld
 from workbench.core.plan import DONE
 from workbench.core.state import Closing, State, Work
+from workbench.core.text import one_line
 from workbench.core.verdicts import describe_check
 
 _MOST_CLOSING_AUDITS = 2  # files that never stop changing, such as a server's log, must not block the end
@@ -28,7 +29,12 @@ def propose(state: State) -> Action:
             slow_too = _top_level_closed(state)
             return _scan(state, TakeSnapshot("audit")) or _standing(state, slow_too=slow_too) or _next_round(state)
         case "close":
-            return _scan(state, TakeSnapshot("finish")) or _final_checks(state) or OpenTurn("auditor")
+            return (
+                _await_gates(state)
+                or _scan(state, TakeSnapshot("finish"))
+                or _final_checks(state)
+                or OpenTurn("auditor")
+            )
         case "confirm":
             assert state.closing
             return _scan(state, TakeSnapshot("audit")) or _confirm(state, state.closing)
@@ -72,7 +78,19 @@ def _top_level_closed(state: State) -> bool:
     return state.plan.status(state.plan.lineage(state.work.contract.node)[-1].id) in DONE
 
 
+def _await_gates(state: State) -> Action | None:
+    if not state.deferred:
+        return None
+    gate = state.deferred[0]
+    return emit(RunHeld(reason="gate", detail=f"All else is done. {gate.node} waits for you: {one_line(gate.subject)}"))
+
+
 def _final_checks(state: State) -> Action | None:
+    owed = [f"The person asked for {node.id}, which is still open: {node.title}" for node in state.plan.owed()]
+    if state.tampered:
+        owed.append(f"Protected files differ, and must be put back: {', '.join(state.tampered)}")
+    if owed:
+        return emit(FinishRefused(reasons=tuple(owed)))
     required = checks.required(state)
     if due := checks.first_due(state, required, "finish") or _fact_changes(state):
         return due
@@ -87,6 +105,8 @@ def _confirm(state: State, closing: Closing) -> Action:
         return emit(FinishRefused(reasons=(f"The closing audit failed.\n{closing.verdict.failure()}",)))
     if pending := _final_checks(state):
         return pending
+    if state.unheard:
+        return emit(FinishRefused(reasons=("The person has given guidance that nobody has heard yet.",)))
     if closing.verdict.tree != state.tree and closing.audits < _MOST_CLOSING_AUDITS:
         return OpenTurn("auditor")
     return emit(RunEnded(status="verified", answer=compose(state, "Verified: the goal passed its closing audit.")))

@@ -3,17 +3,21 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from workbench.core.config import ModelChoice, RunConfig
+from workbench.core.config import ModelChoice, Review, RunConfig
 from workbench.core.events import (
     CheckRetired,
+    GuidanceGiven,
     ModelRequested,
     QuestionAsked,
+    RollbackRequested,
+    RulesRead,
     RunEnded,
     RunHeld,
     SummaryPlanned,
     ToolStarted,
     WorkReported,
 )
+from workbench.core.gates import Gate, Grant
 from workbench.core.messages import Role, Stop, ToolCall
 from workbench.core.money import Usage
 from workbench.core.plan import Plan
@@ -56,6 +60,14 @@ class Spend:
 
 
 @dataclass(frozen=True)
+class Share:
+    """A round's or a node's part of the spend. Calls with no known price add only tokens."""
+
+    tokens: int = 0
+    nano_usd: int = 0
+
+
+@dataclass(frozen=True)
 class Context:
     """The size of a turn's next request."""
 
@@ -74,6 +86,10 @@ class PendingCall:
     index: int
     call: ToolCall
     flaw: Literal["cut", "twin"] | None = None
+    real_path: str | None = None
+    approved: bool = False  # this call, with these arguments, once
+    outside: bool = False
+    edited: bool = False
 
 
 @dataclass(frozen=True)
@@ -95,14 +111,21 @@ class Turn:
     silent_replies: int = 0  # in a row
     faulty_replies: int = 0  # in a row
     refused_verdicts: int = 0
+    unread_failure: bool = False  # a call of the last reply failed, and the model has not seen that yet
     looks: int = 0
     looks_seen: int = 0  # a verdict sent along with a look was made without it
     recent: tuple[str, ...] = ()  # digests of the latest calls with their results
+    last_call: str = ""
     loop_noted: bool = False
     failures: int = 0  # of the provider, in a row
     retry_at: float | None = None
     trouble: str = ""
     on_fallback: bool = False
+    constraints: int = 0  # how many its system prompt holds; later ones are sent as guidance is
+    steering: int = 0  # how many of the person's corrections its briefing knows of
+    plan_revision: int = 0
+    unread: tuple[str, ...] = ()  # files that somebody else changed, and that it has not read since
+    untold: tuple[str, ...] = ()  # those of them that it has not been told of
 
 
 @dataclass(frozen=True)
@@ -114,6 +137,7 @@ class Work:
     report: WorkReported | None = None
     ledger: tuple[str, ...] = ()  # commands run and denied; no output
     calls: int = 0
+    verdict: Verdict | None = None
 
 
 @dataclass(frozen=True)
@@ -173,7 +197,35 @@ class State:
     news: tuple[str, ...] = ()  # for the manager's next turn
     rounds: tuple[str, ...] = ()  # one line on each of the latest
 
+    gate: Gate | None = None  # that holds the run
+    gate_since: float = 0.0
+    deferred: tuple[Gate, ...] = ()
+    gates_opened: int = 0
+    grants: tuple[Grant, ...] = ()  # approvals that wait for their one action
+    reviewed: tuple[Review, ...] = ()
+    outside_rules: RulesRead = field(default_factory=RulesRead)
+    guidance: dict[str, GuidanceGiven] = field(default_factory=dict)
+    guidance_given: int = 0
+    unheard: tuple[str, ...] = ()  # guidance that no model has answered yet
+    steering: int = 0  # how many corrections the person has made to the plan and the facts
+    manager_saw: int = 0  # the plan's revision in the last briefing that the manager replied to
+    rollback: RollbackRequested | None = None
+    last_failed_round: int | None = None
+    closing_failed: bool = False  # since the last contract
+
+    background: bool = False
+    foreign: dict[str, int] = field(default_factory=dict)  # the latest paths that others changed, with the round
+    protected_base: dict[str, str] = field(default_factory=dict)  # by path: the snapshot with the person's version
+    tampered: tuple[str, ...] = ()
+
+    barren: int = 0  # rounds in a row with no new fact
+    stall_noted: int = 0  # the round in which the manager was last told so
+    escalated: bool = False
+
     spend: dict[Role, Spend] = field(default_factory=dict)
+    spend_by_round: dict[int, Share] = field(default_factory=dict)
+    spend_by_node: dict[str, Share] = field(default_factory=dict)
+    worked: float = 0.0  # seconds
     windows: dict[str, int] = field(default_factory=dict)  # by model, learned from "too long" errors
 
     @property
@@ -188,7 +240,30 @@ class State:
 
     def model(self, role: Role) -> ModelChoice:
         models = self.config.models
-        return models.fallback if models.fallback and self.turn and self.turn.on_fallback else models.of(role)
+        if models.fallback and self.turn and self.turn.on_fallback:
+            return models.fallback
+        return models.stronger if models.stronger and self.escalated and role == "executor" else models.of(role)
+
+    @property
+    def open_gates(self) -> tuple[Gate, ...]:
+        return (self.gate, *self.deferred) if self.gate else self.deferred
+
+    @property
+    def alarm(self) -> float | None:
+        """When a held run has something to do again, with nobody asking."""
+        if self.ended or not self.hold or self.pausing:
+            return None
+        if self.gate and self.gate.deferrable and self.config.away_seconds is not None:
+            return self.gate_since + self.config.away_seconds
+        return self.hold.until
+
+    def words(self) -> dict[str, str]:
+        """What the person said that the open turn's prompt does not hold, by id, as the model gets it."""
+        known = self.turn.constraints if self.turn else len(self.config.constraints)
+        added = list(enumerate(self.config.constraints))[known:]
+        said = {f"k{number}": f"The person adds this constraint:\n{text}" for number, text in added}
+        lead = "Guidance from the person, which outranks the plan and your contract:"
+        return said | {key: f"{lead}\n{given.text}" for key, given in self.guidance.items()}
 
     def window(self, role: Role) -> int | None:
         model = self.model(role)

@@ -1,7 +1,11 @@
 """A run at a glance: what `--json` prints, and what the list of runs shows."""
 
+from pydantic import Field
+
+from workbench.core.config import Autonomy
 from workbench.core.events import Reason
 from workbench.core.frozen import Frozen
+from workbench.core.gates import Gate
 from workbench.core.messages import ROLES
 from workbench.core.money import NANO
 from workbench.core.results import Protection
@@ -46,6 +50,10 @@ class Summary(Frozen):
     nodes_verified: int
     nodes: int
     choices: tuple[str, ...] = ()  # of the manager's question
+    gates: tuple[Gate, ...] = ()  # open ones; a deferred one does not hold the run
+    autonomy: Autonomy = "guarded"
+    guidance: dict[str, str] = Field(default_factory=dict)  # in force, by id
+    alarm: float | None = None  # when a waiting run goes on by itself
     behind: str | None = None  # the run that holds its folder
     retry_at: float | None = None  # while a provider is waited out
     interrupted: bool = False  # it has work to do, and no process serves it
@@ -56,6 +64,11 @@ class Summary(Frozen):
     @property
     def ended(self) -> bool:
         return self.status in ("verified", "failed", "stopped")
+
+    @property
+    def needs_person(self) -> bool:
+        held = self.reason is not None and not self.behind and (self.reason != "paused" or self.interrupted)
+        return held or bool(self.gates)
 
     @property
     def going(self) -> bool:
@@ -88,6 +101,10 @@ def summarise(run_id: str, state: State) -> Summary:
         nodes_verified=verified,
         nodes=nodes,
         choices=state.question.choices if state.question else (),
+        gates=state.open_gates,
+        autonomy=state.config.autonomy,
+        guidance={key: given.text for key, given in state.guidance.items()},
+        alarm=state.alarm,
         behind=hold.behind if hold else None,
         retry_at=retrying.retry_at if retrying else None,
         answer=state.ended.answer.text() if state.ended else None,

@@ -30,6 +30,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\ufffd", plain)
 
 
+def visible(text: str) -> str:
+    """With every control, invisible or reordering character spelled out, for text that a person must judge."""
+    return "".join(c if c.isprintable() or c in "\n\t" else c.encode("unicode_escape").decode() for c in text)
+
+
 def redact(text: str, secrets: Iterable[str]) -> str:
     for secret in secrets:
         if len(secret) >= SHORTEST_SECRET:
@@ -43,3 +48,9 @@ def size(text: str) -> int:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

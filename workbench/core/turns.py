@@ -8,7 +8,7 @@ from workbench.core.events import ContextSummarised, TurnNoted
 from workbench.core.messages import Role
 from workbench.core.money import Usage
 from workbench.core.state import State, Turn
-from workbench.core.text import excerpt
+from workbench.core.text import excerpt, size
 
 MOST_SILENT_REPLIES = 4
 MOST_FAULTY_REPLIES = 8
@@ -39,6 +39,7 @@ def propose(state: State, turn: Turn) -> Action:
         or stuck.in_turn(state, turn)
         or _mistakes(state, turn)
         or _time(state, turn)
+        or _foreign_changes(state, turn)
         or _compaction(state, turn)
         or _call(state, turn)
     )
@@ -70,6 +71,14 @@ def _time(state: State, turn: Turn) -> Emit | None:
     return None
 
 
+def _foreign_changes(state: State, turn: Turn) -> Emit | None:
+    if not turn.untold:
+        return None
+    who = "The person, or a process that you started," if state.background else "The person"
+    text = f"{who} changed these files meanwhile. Keep those changes: {excerpt(', '.join(turn.untold), 1500)}"
+    return emit(TurnNoted(role=turn.role, topic="files", text=text))
+
+
 def _compaction(state: State, turn: Turn) -> Compact | None:
     window, tokens = state.window(turn.role), sizes.estimate(turn.context)
     if not window or turn.context.compacted:
@@ -88,7 +97,7 @@ def _summary(state: State, turn: Turn) -> Action | None:
     if summary is not None:
         kept = excerpt(summary, output * 4) or NO_SUMMARY
         return emit(ContextSummarised(role=turn.role, through=planned.through, summary=kept))
-    reserve = Usage(input_tokens=planned.request_bytes, output_tokens=output)
+    reserve = Usage(input_tokens=planned.request_bytes + _words_bytes(state), output_tokens=output)
     return CallModel(turn.role, "summary", state.model(turn.role), reserve, turn.retry_at)
 
 
@@ -98,5 +107,9 @@ def _call(state: State, turn: Turn) -> CallModel:
     if window := state.window(turn.role):
         # Some servers refuse a request whose input and output limit together pass the window.
         output = min(output, max(int(window * 0.95) - sizes.estimate(turn.context), window // 8))
-    reserve = Usage(input_tokens=sizes.worst_case(turn.context), output_tokens=output)
+    reserve = Usage(input_tokens=sizes.worst_case(turn.context) + _words_bytes(state), output_tokens=output)
     return CallModel(turn.role, "turn", model, reserve, turn.retry_at)
+
+
+def _words_bytes(state: State) -> int:
+    return sum(size(text) + sizes.PER_MESSAGE for text in state.words().values())

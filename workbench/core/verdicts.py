@@ -30,7 +30,7 @@ class Judgement(Frozen):
 class Objection(Frozen):
     """A reason to fail the work as a whole."""
 
-    kind: Literal["constraint", "cheating", "misses_request", "no_verdict"]
+    kind: Literal["constraint", "cheating", "misses_request", "no_verdict", "protected"]
     evidence: str
 
     @property
@@ -39,6 +39,7 @@ class Objection(Frozen):
             "constraint": "A constraint was broken",
             "cheating": "The work cheats",
             "misses_request": "The contract misses the request",
+            "protected": "A protected file was changed",
             "no_verdict": "The audit gave no usable verdict",
         }[self.kind]
 

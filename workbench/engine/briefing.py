@@ -19,7 +19,7 @@ from workbench.core.messages import Role
 from workbench.core.money import format_usd
 from workbench.core.role_tools import role_specs
 from workbench.core.state import State
-from workbench.core.text import excerpt, size
+from workbench.core.text import duration, excerpt, size
 from workbench.core.verdicts import describe_check
 from workbench.engine.recorder import Recorder
 from workbench.resources import resource
@@ -111,6 +111,7 @@ async def _executor(state: State, workplace: Workplace, room: _Room) -> str:
     return prompt(
         "executor_briefing",
         contract=contract,
+        foreign=_foreign(state, state.round - 1),
         failure=excerpt(state.plan.nodes[contract.node].failure, room(6000)),
         facts=listing.fact_lines(state, room(4000), about=contract.goal),
         notes=excerpt("\n".join(state.notes), room(4000)),
@@ -137,6 +138,10 @@ async def _auditor(state: State, workplace: Workplace, room: _Room) -> str:
         "audit_evidence",
         state=state,
         work=work,
+        foreign=_foreign(state, state.round if work else 0),
+        asked=""
+        if work
+        else excerpt("\n".join(n.title for n in state.plan.nodes.values() if "added" in n.pins), room(3000)),
         room=room,
         checks=_check_lines(state, own + others, room(8000)),
         changes=excerpt("\n".join(f"{change.change} {change.path}" for change in changes), room(3000)),
@@ -171,6 +176,10 @@ def _check_lines(state: State, commands: list[str], room: int) -> str:
     return excerpt("\n".join(lines), room * 3 // 2)
 
 
+def _foreign(state: State, since: int) -> str:
+    return excerpt(", ".join(path for path, number in state.foreign.items() if number >= since), 1500)
+
+
 def _answers(state: State, room: _Room) -> str:
     return excerpt(
         "\n".join(f"Q: {excerpt(question, 500)}\nA: {answer}" for question, answer in state.answers), room(8000)
@@ -182,6 +191,8 @@ def _budget(state: State) -> str:
     parts = [f"{limits.max_rounds - state.round} rounds after this one"]
     if limits.max_nano_usd is not None:
         parts.append(f"{format_usd(limits.max_nano_usd - spent.priced_nano_usd)} of {format_usd(limits.max_nano_usd)}")
+    if limits.max_seconds is not None:
+        parts.append(f"{duration(max(0, limits.max_seconds - state.worked))} of working time")
     if limits.max_tokens is not None:
         parts.append(f"{limits.max_tokens - spent.usage.total:,} of {limits.max_tokens:,} tokens")
     return ", ".join(parts)

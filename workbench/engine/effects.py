@@ -1,6 +1,7 @@
 """Actions in the workplace. Each commits its intent, acts, and commits its result."""
 
 import time
+from collections.abc import Sequence
 from typing import Any
 
 from workbench.api.workplace import View, Workplace, WorkplaceError
@@ -8,6 +9,7 @@ from workbench.core.actions import RunCheck, RunTool
 from workbench.core.calls import finished, subject
 from workbench.core.events import (
     MOST_CHANGES,
+    CallLocated,
     CheckFinished,
     CheckStarted,
     Event,
@@ -16,6 +18,9 @@ from workbench.core.events import (
     SnapshotTaken,
     ToolStarted,
 )
+from workbench.core.policy.protect import is_protected
+from workbench.core.results import FileChange
+from workbench.core.sharing import named_path, protected_base
 from workbench.core.state import State, Turn
 from workbench.core.text import excerpt
 from workbench.engine.faults import boundary
@@ -25,10 +30,40 @@ _UNKNOWN_DIFF = 6000
 
 
 async def take_snapshot(recorder: Recorder, workplace: Workplace, cause: SnapshotCause) -> None:
+    background = bool(workplace.background())  # before the scan: a process may write and end during it
     snapshot = await workplace.snapshot()
-    files = await _moved(recorder.state, workplace, snapshot.tree)
-    surroundings = await workplace.surroundings()
-    recorder.commit(SnapshotTaken(cause=cause, surroundings=surroundings, omitted=snapshot.omitted, **files))
+    files = await moved(recorder.state, workplace, snapshot.tree)
+    taken = SnapshotTaken(
+        cause=cause,
+        surroundings=await workplace.surroundings(),
+        omitted=snapshot.omitted,
+        background=background,
+        tampered=await _tampered(recorder.state, workplace, cause, snapshot.tree, files["changes"]),
+        **files,
+    )
+    recorder.commit(taken)
+
+
+async def notice_changes(recorder: Recorder, workplace: Workplace) -> None:
+    """So that no call is credited with what somebody else did, or writes over it."""
+    background, tree = bool(workplace.background()), (await workplace.snapshot()).tree
+    if tree != recorder.state.tree or background != recorder.state.background:
+        recorder.commit(
+            SnapshotTaken(cause="call", background=background, **await moved(recorder.state, workplace, tree))
+        )
+
+
+async def _tampered(
+    state: State, workplace: Workplace, cause: SnapshotCause, tree: str, changes: Sequence[FileChange]
+) -> tuple[str, ...]:
+    """The protected files that are neither as the run found them nor as the person last left them."""
+    if not state.config.protect or not state.first_tree:
+        return ()
+    bases, found = protected_base(state, cause, tree, [change.path for change in changes]), list[str]()
+    for base in dict.fromkeys((state.first_tree, *bases.values())):
+        paths = (change.path for change in await workplace.changes(base, tree))
+        found += [p for p in paths if bases.get(p, state.first_tree) == base and is_protected(p, state.config.protect)]
+    return tuple(found[:MOST_CHANGES])
 
 
 async def run_check(recorder: Recorder, workplace: Workplace, action: RunCheck) -> None:
@@ -43,26 +78,38 @@ async def run_check(recorder: Recorder, workplace: Workplace, action: RunCheck) 
 
 
 async def run_tool(recorder: Recorder, workplace: Workplace, action: RunTool) -> None:
-    turn, call = recorder.state.turn, action.pending.call
-    assert turn and recorder.state.tree
-    view = View(recorder.state.tree, f"turn-{turn.id}") if action.role == "auditor" else None
-    changes_files = _changes_files(turn, call.name)
-    if changes_files and (tree := (await workplace.snapshot()).tree) != recorder.state.tree:
-        # So that the call is not credited with what somebody else did.
-        recorder.commit(SnapshotTaken(cause="call", **await _moved(recorder.state, workplace, tree)))
+    state, call = recorder.state, action.pending.call
+    assert state.turn and state.tree
+    view = View(state.tree, f"turn-{state.turn.id}") if action.role == "auditor" else None
+    changes_files = _changes_files(state.turn, call.name)
+    if action.role == "executor":
+        await _look_ahead(recorder, workplace, action)
+    if recorder.state is not state:
+        return  # something is new, so the call is decided again
     recorder.commit(ToolStarted(role=action.role, tool=call.name, call_id=call.id, subject=subject(call)))
     began = time.monotonic()
-    result = await workplace.run_tool(action.role, call, view)
+    result = await workplace.run_tool(action.role, call, view, outside=action.pending.outside)
     boundary("ran")
     done = finished(action.role, action.pending, result.outcome, result.text)
-    done = done.model_copy(update={**dict(result), "seconds": round(time.monotonic() - began, 3)})
+    done = done.model_copy(update={**dict(result), "text": done.text, "seconds": round(time.monotonic() - began, 3)})
     try:
         if changes_files:
-            done = done.model_copy(update=await _moved(recorder.state, workplace, (await workplace.snapshot()).tree))
+            done = done.model_copy(update=await moved(recorder.state, workplace, (await workplace.snapshot()).tree))
     except WorkplaceError:
         recorder.commit(done)  # the result is known, even if the files can no longer be recorded
         raise
     recorder.commit(done)
+
+
+async def _look_ahead(recorder: Recorder, workplace: Workplace, action: RunTool) -> None:
+    pending = action.pending
+    if named := named_path(recorder.state, pending):
+        real = await workplace.locate(pending.call.arguments["path"])
+        if real and real != (pending.real_path or named):
+            recorder.commit(CallLocated(index=pending.index, path=real))
+            return
+    if not isinstance(recorder.last, SnapshotTaken):  # or files that never stop changing would starve the call
+        await notice_changes(recorder, workplace)
 
 
 async def lost_tool_call(state: State, workplace: Workplace, why: str, *, ask: bool) -> list[Event]:
@@ -76,7 +123,7 @@ async def lost_tool_call(state: State, workplace: Workplace, why: str, *, ask: b
     files: dict[str, Any] = {}
     if _changes_files(turn, pending.call.name):
         try:
-            files = await _moved(state, workplace, (await workplace.snapshot()).tree)
+            files = await moved(state, workplace, (await workplace.snapshot()).tree)
             diff = await workplace.diff(files["before"], files["tree"], _UNKNOWN_DIFF) if files["changed"] else ""
             text += f" Files changed since it began:\n{diff}" if diff else " No file has changed since it began."
         except WorkplaceError as error:
@@ -93,7 +140,7 @@ def _changes_files(turn: Turn, tool: str) -> bool:
     return turn.role == "executor" and turn.tools[tool]
 
 
-async def _moved(state: State, workplace: Workplace, tree: str) -> dict[str, Any]:
+async def moved(state: State, workplace: Workplace, tree: str) -> dict[str, Any]:
     """The fields of a FilesEvent."""
     changes = await workplace.changes(state.tree, tree) if state.tree and state.tree != tree else ()
     return {"before": state.tree, "tree": tree, "changes": tuple(changes[:MOST_CHANGES]), "changed": len(changes)}

@@ -9,15 +9,16 @@ from typing import Any, assert_never
 from workbench.api.journal import Host, Inbox, Journal, Objects
 from workbench.api.workplace import Workplace, WorkplaceError
 from workbench.core import actions as a
-from workbench.core.commands import Command, events_for, interrupts
+from workbench.core.commands import Command
 from workbench.core.compaction import plan_compaction
 from workbench.core.decide import decide
 from workbench.core.errors import BadInput
-from workbench.core.events import Event, ModelRequested, RunEnded, RunHeld, RunResumed, WorkerStarted
+from workbench.core.events import AlarmRang, Event, ModelRequested, RunEnded, RunHeld, RunResumed, WorkerStarted
+from workbench.core.obeying import events_for, interrupts
 from workbench.core.state import State
-from workbench.engine import effects
+from workbench.engine import effects, oversight
 from workbench.engine.briefing import open_turn
-from workbench.engine.model_calls import call_model, lost_call
+from workbench.engine.model_calls import call_model, close_call, lost_call
 from workbench.engine.recorder import Recorder
 
 SHUTDOWN_GRACE = 5.0  # for a tool call to end by itself, which is better than an unknown outcome
@@ -58,7 +59,7 @@ class Engine:
             try:
                 if not await self._step():
                     return
-            except WorkplaceError as error:
+            except (WorkplaceError, BadInput) as error:  # the latter from a settings file that was broken meanwhile
                 await self._close_intent(f"the call failed. {error}", ask=False)
                 self._hold(str(error))
             await asyncio.sleep(0)  # bookkeeping alone would never let the sockets be served
@@ -70,14 +71,15 @@ class Engine:
             await self._close_intent("the worker died during this call.", ask=True)
 
     async def _step(self) -> bool:
-        if await self._take_commands() and self.state.ended:
-            return False
-        queued = self.state.hold is not None and self.state.hold.behind is not None
-        action = decide(self.state)
-        if isinstance(action, a.Wait) and not queued:
+        await self._take_commands()
+        self._read_the_world()
+        action, hold = decide(self.state), self.state.hold
+        if isinstance(action, a.Wait) and not (hold and hold.behind):
             return False
         if isinstance(action, a.Emit):
             await self._emit(action)
+        elif isinstance(action, a.RollBack):  # never interrupted, and it works on a run that is held or has ended
+            await oversight.roll_back(self._recorder, self._workplace, self._journal, self._host, action)
         elif not self._folder_is_ours():
             await self._inbox.wait()
         elif isinstance(action, a.Wait):
@@ -90,11 +92,22 @@ class Engine:
             await self._sleep_until(action.not_before or 0)
         else:
             await self._listening(self._perform(action))
-        return not self.state.ended
+        return True
 
-    async def _perform(
-        self, action: a.TakeSnapshot | a.OpenTurn | a.CallModel | a.Compact | a.RunTool | a.RunCheck
-    ) -> None:
+    def _read_the_world(self) -> None:
+        """What `decide` cannot look up for itself enters as events."""
+        if self.state.ended:
+            return
+        if self.state.alarm is not None and self.state.at < self.state.alarm <= time.time():
+            self._recorder.commit(AlarmRang())
+        try:
+            if rules := self._host.changed_rules(self.state.outside_rules):
+                self._recorder.commit(rules)
+        except BadInput as problem:
+            if not self.state.hold:
+                self._hold(f"{problem} Your rules cannot be read until that is mended.")
+
+    async def _perform(self, action: a.Effect) -> None:
         recorder, workplace = self._recorder, self._workplace
         match action:
             case a.TakeSnapshot():
@@ -110,6 +123,8 @@ class Engine:
                 await effects.run_tool(recorder, workplace, action)
             case a.RunCheck():
                 await effects.run_check(recorder, workplace, action)
+            case a.OpenGate():
+                await oversight.open_gate(recorder, workplace, self._objects, action)
             case _:
                 assert_never(action)
 
@@ -135,9 +150,8 @@ class Engine:
             task.cancel()
             self._effect = None
 
-    async def _take_commands(self) -> bool:
-        taken = False
-        while (entry := self._inbox.next()) and not (taken and self.state.ended):
+    async def _take_commands(self) -> None:
+        while entry := self._inbox.next():
             command_id, command = entry
             try:
                 if command_id != self.state.last_command:  # else a crash came between the commit and the receipt
@@ -145,16 +159,17 @@ class Engine:
                 self._inbox.settle(command_id, None)
             except BadInput as rejection:
                 self._inbox.settle(command_id, str(rejection))
-            taken = True
-        return taken
 
     async def _apply(self, command_id: str, command: Command) -> None:
-        events_for(self.state, command)  # a command that will be rejected interrupts nothing
         if interrupts(self.state, command):
             await self._interrupt("the person interrupted this call.", ask=False)
         events = events_for(self.state, command)
         await self._wind_up(events)
         self._recorder.commit(*events, author="person", command=command_id)
+        self._read_the_world()
+        # A gate that the command made needless is lifted before its receipt, so that no `wait` still reports it.
+        if self.state.gate and isinstance(lifted := decide(self.state), a.Emit):
+            await self._emit(lifted)
 
     async def _emit(self, action: a.Emit) -> None:
         await self._wind_up(list(action.events))
@@ -175,7 +190,7 @@ class Engine:
         """One path for a crash, a Stop and a shutdown: an intent without a result gets one."""
         intent = self.state.in_flight
         if isinstance(intent, ModelRequested):
-            self._recorder.commit(lost_call(intent, f"The reply was lost: {why}"))
+            close_call(self._recorder, self._host, lost_call(intent, f"The reply was lost: {why}"))
         elif intent:
             self._recorder.commit(*await effects.lost_tool_call(self.state, self._workplace, why, ask=ask))
 

@@ -4,14 +4,15 @@ import asyncio
 import json
 import random
 import time
+from dataclasses import replace
 
 from workbench.api.journal import Host, Objects
 from workbench.api.model import ModelError
 from workbench.core import sizes
 from workbench.core.actions import CallModel
-from workbench.core.budget import worst_cost
+from workbench.core.budget import LEAST_OUTPUT, affordable, day_is_spent, worst_cost
 from workbench.core.compaction import transcript
-from workbench.core.events import Event, ModelFailed, ModelReplied, ModelRequested, RunHeld
+from workbench.core.events import Billed, Event, ModelFailed, ModelReplied, ModelRequested, RunHeld
 from workbench.core.history import History
 from workbench.core.messages import Delta, Reply, Request, ToolSpec, UserMessage
 from workbench.core.money import Usage
@@ -23,6 +24,7 @@ from workbench.engine.recorder import Recorder
 LONGEST_BACKOFF = 120.0
 # Keep-alive pings satisfy a socket's time-out, so a stream that never says anything needs a limit of its own.
 LONGEST_SILENCE = 1800.0
+_BUSY_SECONDS = 0.25
 _MEND = {
     "auth": "Mend the key, and resume.",
     "quota": "Add credit or raise the quota, and resume.",
@@ -31,14 +33,21 @@ _MEND = {
 
 
 async def call_model(recorder: Recorder, host: Host, objects: Objects, action: CallModel) -> None:
+    state = recorder.state
     model = await host.model(action.model)
-    price = action.model.price
+    if recorder.state is not state:
+        return  # the person spoke meanwhile, so the call is decided again
+    reserve, price = await _within_the_day(recorder, host, action), action.model.price
+    if reserve is None:
+        return
+    action = replace(action, reserve=reserve)
     intent = ModelRequested(
         role=action.role,
         purpose=action.purpose,
         model=action.model.id,
-        reserved=action.reserve,
-        reserved_nano_usd=worst_cost(price, action.reserve) if price else None,
+        reserved=reserve,
+        reserved_nano_usd=worst_cost(price, reserve) if price else None,
+        words=tuple(state.words()),
     )
     recorder.commit(intent)
     request = build_request(recorder.state, recorder.history, objects, intent)
@@ -53,12 +62,40 @@ async def call_model(recorder: Recorder, host: Host, objects: Objects, action: C
             reply = await model.reply(request, on_delta)
     except TimeoutError:
         stalled = ModelError("transient", f"{action.model.id} said nothing for {LONGEST_SILENCE:.0f} s.", billed=True)
-        recorder.commit(*_failure(recorder.state, intent, stalled))
+        close_call(recorder, host, *_failure(recorder.state, intent, stalled))
     except ModelError as error:
-        recorder.commit(*_failure(recorder.state, intent, error))
+        close_call(recorder, host, *_failure(recorder.state, intent, error))
     else:
         boundary("replied")
-        recorder.commit(_success(recorder.state, action, reply, time.monotonic() - began))
+        close_call(recorder, host, _success(recorder.state, action, reply, time.monotonic() - began))
+
+
+def close_call(recorder: Recorder, host: Host, *events: Event) -> None:
+    intent, bill = recorder.state.in_flight, events[0]
+    recorder.commit(*events)
+    if isinstance(intent, ModelRequested) and intent.reserved_nano_usd and isinstance(bill, Billed):
+        host.settle(bill.nano_usd or 0)
+
+
+async def _within_the_day(recorder: Recorder, host: Host, action: CallModel) -> Usage | None:
+    """The call's reservation, lowered to what the daily cap leaves. None: it cannot be made now."""
+    price, wanted = action.model.price, action.reserve
+    if price is None and host.has_daily_cap():
+        detail = f"The price of {action.model.id} is unknown, so the daily cap cannot be kept. Turn it off to go on."
+        recorder.commit(RunHeld(reason="budget", detail=detail))
+        return None
+    if price is None or not worst_cost(price, wanted):
+        return wanted
+    least = Usage(input_tokens=wanted.input_tokens, output_tokens=min(LEAST_OUTPUT, wanted.output_tokens))
+    allowance = host.reserve(worst_cost(price, least), worst_cost(price, wanted))
+    if allowance.nano_usd is not None:
+        output = affordable(price, wanted.input_tokens, wanted.output_tokens, allowance.nano_usd)
+        return Usage(input_tokens=wanted.input_tokens, output_tokens=output)
+    if allowance.busy:
+        await asyncio.sleep(_BUSY_SECONDS)
+    else:
+        recorder.commit(day_is_spent(allowance))
+    return None
 
 
 def build_request(state: State, history: History, objects: Objects, intent: ModelRequested) -> Request:
@@ -66,10 +103,20 @@ def build_request(state: State, history: History, objects: Objects, intent: Mode
     limit, planned = intent.reserved.output_tokens, state.turn.context.summarising
     if intent.purpose == "summary" and planned:
         text = UserMessage(transcript(history, planned.through, state.window(intent.role)))
-        return Request(prompt("summary"), (text,), (), limit, role=intent.role, round=state.round)
+        said = (UserMessage(words) for words in state.words().values())
+        return Request(
+            prompt("summary", constraints=state.config.constraints),
+            (text, *said),
+            (),
+            limit,
+            role=intent.role,
+            round=state.round,
+        )
     tools = tuple(ToolSpec.model_validate(spec) for spec in json.loads(objects.get(history.start.tools_ref)))
     system = objects.get(history.start.system_ref).decode()
-    return Request(system, history.messages(), tools, limit, history.start.system_ref[:32], intent.role, state.round)
+    return Request(
+        system, history.messages(state.words()), tools, limit, history.start.system_ref[:32], intent.role, state.round
+    )
 
 
 def lost_call(intent: ModelRequested, why: str) -> ModelFailed:

@@ -18,6 +18,7 @@ class Recorder:
     def __init__(self, state: State, journal: Journal, secrets: Callable[[], Sequence[str]]) -> None:
         self.state = state
         self.history = History.of(journal.records(state.turn.id - 1) if state.turn else ())
+        self.last: Event | None = None  # that this worker committed
         self._journal = journal
         self._secrets = secrets
 
@@ -32,6 +33,6 @@ class Recorder:
         boundary(f"before {events[0].kind}")
         self._journal.append(records, state)
         boundary(f"after {events[0].kind}")
-        self.state = state
+        self.state, self.last = state, records[-1].event
         for record in records:
             self.history.add(record)

@@ -1,27 +1,22 @@
-"""The engine's protocols, filled in with this home's log, control database and providers."""
+"""The engine's protocols, filled in with this home's log and control database."""
 
 import asyncio
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from pydantic import TypeAdapter, ValidationError
 
-from workbench.api.model import Model
 from workbench.core.commands import Command
-from workbench.core.config import ModelChoice, RunConfig
 from workbench.core.events import Billed, ModelRequested, Record
-from workbench.core.messages import Delta
 from workbench.core.state import State
 from workbench.core.summary import summarise
 from workbench.service.switchboard import Switchboard
-from workbench.store import keys
 from workbench.store.control import Control
 from workbench.store.database import StoreError
 from workbench.store.home import Home
 from workbench.store.log_reader import LogReader
 from workbench.store.log_writer import LogWriter
-from workbench.store.objects import ObjectStore
 
 _POLL_SECONDS = 0.25
 _INDEX_SECONDS = 1.0
@@ -50,16 +45,15 @@ class RunJournal:
 
     def index(self, state: State) -> None:
         self._index_later(None)
-        summary = summarise(self._run, state)
         try:
-            self._control.index(self._run, state.created_at, summary.going, state.seq, summary.model_dump_json())
+            self._control.index(summarise(self._run, state))
         except StoreError:
             self.release_reserve()  # the log is the run, and the index can catch up later
             return
         self._indexed, self._indexed_at = _outward(state), time.monotonic()
 
-    def records(self, after: int) -> Iterator[Record]:
-        return self.reader.records(after)
+    def records(self, after: int, *, kinds: Collection[str] = ()) -> Iterator[Record]:
+        return self.reader.records(after, kinds=kinds)
 
     def trouble(self) -> str | None:
         return self._writer.trouble()
@@ -80,7 +74,7 @@ class RunJournal:
 
 def _outward(state: State) -> tuple[object, ...]:
     retry_at = state.turn.retry_at if state.turn and not state.in_flight else None
-    return state.status, state.hold, state.round, retry_at
+    return state.status, state.hold, state.round, retry_at, state.alarm, state.deferred
 
 
 class CommandInbox:
@@ -103,61 +97,3 @@ class CommandInbox:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._bell.wait(), _POLL_SECONDS)
         self._bell.clear()
-
-
-class WorkerHost:
-    def __init__(self, control: Control, run: str, config: RunConfig, objects: ObjectStore, board: Switchboard) -> None:
-        self._control, self._run, self._config, self._objects, self._board = control, run, config, objects, board
-        self._models: dict[ModelChoice, tuple[str | None, Model]] = {}
-        self._keys: dict[ModelChoice, str | None] = {}
-        self._handed: dict[str, str] = {}  # as they were at the last search
-        self._seen: set[str] = set()
-        self._has_folder = False
-
-    async def find_keys(self) -> None:
-        """Before any tool runs, so that every key is known and can be hidden; and again after each hold."""
-        handed = dict(self._board.keys)
-        for choice in set(self._config.models.all()):
-            if choice.provider != "scripted":
-                self._keys[choice] = await asyncio.to_thread(keys.find, choice.provider, choice.base_url, handed)
-        self._handed = handed
-        self._seen.update(filter(None, self._keys.values()))
-
-    async def model(self, choice: ModelChoice) -> Model:
-        if self._handed != self._board.keys:
-            await self.find_keys()
-        key, opened = self._keys.get(choice), self._models.get(choice)
-        if opened is None or opened[0] != key:
-            if opened:
-                await opened[1].close()
-            opened = self._models[choice] = key, self._open(choice, key)
-        return opened[1]
-
-    def secrets(self) -> Sequence[str]:
-        self._seen.update(self._board.keys.values())
-        return list(self._seen)
-
-    def show(self, delta: Delta) -> None:
-        self._board.show(delta)
-
-    def claim_folder(self) -> str | None:
-        holder = None if self._has_folder else self._control.claim(self._run, self._config.workspace)
-        self._has_folder = holder is None
-        return holder
-
-    def release_folder(self) -> None:
-        self._has_folder = False
-        self._control.release(self._run)
-
-    async def close(self) -> None:
-        for _, model in self._models.values():
-            await model.close()
-
-    def _open(self, choice: ModelChoice, key: str | None) -> Model:
-        if choice.provider == "scripted":
-            from workbench.demo.model import ScriptedModel
-
-            return ScriptedModel(choice.name)
-        from workbench.providers.registry import open_model
-
-        return open_model(choice, key, self._objects.get)

@@ -1,4 +1,4 @@
-"""The service: it starts a worker for each run that has a command waiting, and again when one dies."""
+"""The service: it starts a worker for each run that has a command or an alarm due, and again when one dies."""
 
 import asyncio
 import logging
@@ -13,7 +13,7 @@ from workbench.store import doorbell
 from workbench.store.control import Control
 from workbench.store.home import Home
 from workbench.store.locks import own, owner
-from workbench.store.settings import Settings, load_settings
+from workbench.store.settings import settings_or_defaults
 
 _BUSY_POLL, _IDLE_POLL, _IDLE_EXIT = 0.1, 1.0, 120.0
 _KEYS_SECONDS = 2.0  # for whoever holds a run's keys to notice that the service is a new one
@@ -106,6 +106,10 @@ class Supervisor:
             for run in self._control.commanded_runs() if self._home.control.exists() else []:
                 if run not in self._charges and (entry := self._control.run(run)) and not entry.fault:
                     self._charge(run)
+            for run, alarm in self._control.alarms() if self._home.control.exists() else []:
+                self._needed_at = time.monotonic()
+                if alarm <= time.time():
+                    self._charge(run)
         except WorkbenchError as error:
             log.warning("%s", error)
         for charge in list(self._charges.values()):
@@ -141,10 +145,7 @@ class Supervisor:
             del self._charges[charge.run]
 
     def _has_room(self, charge: Charge) -> bool:
-        try:
-            most = load_settings(self._home).max_workers
-        except WorkbenchError:
-            most = Settings().max_workers
+        most = settings_or_defaults(self._home).max_workers
         if charge.has_place or sum(other.has_place for other in self._charges.values()) < most:
             return True
         # A person must be able to stop or pause a run that waits for its turn.

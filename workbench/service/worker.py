@@ -1,20 +1,23 @@
 """A worker: the one process that serves a run, for as long as the run is awake."""
 
 import asyncio
+import math
 import signal
 import time
 from contextlib import AsyncExitStack
 
 from workbench.core.commands import Command
 from workbench.engine.engine import Engine
-from workbench.service.adapters import CommandInbox, RunJournal, WorkerHost
+from workbench.service.adapters import CommandInbox, RunJournal
 from workbench.service.awake import kept_awake
+from workbench.service.host import WorkerHost
 from workbench.service.switchboard import Switchboard
 from workbench.service.tether import is_crowded, mind_the_service, piped_keys
 from workbench.store.control import Control
 from workbench.store.home import Home
 from workbench.store.locks import own
 from workbench.store.objects import ObjectStore
+from workbench.store.settings import settings_or_defaults
 from workbench.tools.workplace import LocalWorkplace
 from workbench.workspace import orphans
 
@@ -42,9 +45,11 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
             control.send(run, first.model_dump_json())
         state = journal.reader.state()
         journal.index(state)
-        host, inbox = WorkerHost(control, run, state.config, objects, board), CommandInbox(control, run, board.bell)
+        host = WorkerHost(home, control, run, state.config, objects, board)
+        inbox = CommandInbox(control, run, board.bell)
         stack.push_async_callback(host.close)
-        workplace = LocalWorkplace(state.config, home, run, objects, host.secrets)
+        quota = int(settings_or_defaults(home).storage_gb * 1e9)
+        workplace = LocalWorkplace(state.config, home, run, objects, host.secrets, quota_bytes=quota)
         stack.push_async_callback(workplace.close)
         engine = Engine(state, journal, objects, workplace, inbox, host)
         await stack.enter_async_context(board.listening(home.worker_socket(run)))
@@ -73,9 +78,9 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
 
 
 async def _linger(home: Home, run: str, engine: Engine, inbox: CommandInbox, *, has_processes: bool) -> bool:
-    """Whether a command came."""
+    """Whether there is something to do again: a command, or an alarm."""
     deadline = time.monotonic() + (LINGER_WITH_PROCESSES if has_processes else LINGER_SECONDS)
-    while not inbox.next():
+    while not inbox.next() and time.time() < (engine.state.alarm or math.inf):
         if engine.leaving or time.monotonic() > deadline or (not has_processes and await is_crowded(home, run)):
             return False
         await inbox.wait()

@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workbench.store import doorbell
 from workbench.store.database import StoreError, explain, is_disk_full, set_up
 from workbench.store.home import Home
 from workbench.store.locks import owner
+
+if TYPE_CHECKING:
+    from workbench.core.summary import Summary
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,24 @@ class Control:
         """`make_room` is called when the disk is full, and says whether it freed anything."""
         self._home, self._make_room = home, make_room
 
-    def index(self, run: str, created_at: float, going: bool, last_seq: int, summary: str) -> None:
+    def index(self, summary: "Summary") -> None:
         self._execute(
-            "INSERT INTO runs (id, created_at, going, last_seq, summary) VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) "
-            "DO UPDATE SET going = excluded.going, last_seq = excluded.last_seq, summary = excluded.summary",
-            *(run, created_at, going, last_seq, summary),
+            "INSERT INTO runs (id, created_at, going, alarm, last_seq, summary) VALUES (?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (id) DO UPDATE SET going = excluded.going, alarm = excluded.alarm, "
+            "last_seq = excluded.last_seq, summary = excluded.summary",
+            *(
+                summary.id,
+                summary.created_at,
+                summary.going,
+                summary.alarm,
+                summary.last_seq,
+                summary.model_dump_json(),
+            ),
         )
+
+    def alarms(self) -> list[tuple[str, float]]:
+        """The waiting runs that go on by themselves, and when; soonest first."""
+        return self._execute("SELECT id, alarm FROM runs WHERE alarm IS NOT NULL AND fault IS NULL ORDER BY alarm")
 
     def runs(self, *, going_only: bool = False) -> list[Indexed]:
         """Newest first."""
@@ -59,8 +74,7 @@ class Control:
         self._execute("UPDATE runs SET fault = ? WHERE id = ? AND fault IS NOT ?", fault, run, fault)
 
     def forget(self, run: str) -> None:
-        with self._open() as connection, connection:
-            connection.execute("BEGIN IMMEDIATE")
+        with self.transaction() as connection:
             connection.execute("DELETE FROM runs WHERE id = ?", (run,))
             for name in ("commands", "claims"):
                 connection.execute(f"DELETE FROM {name} WHERE run = ?", (run,))
@@ -105,14 +119,20 @@ class Control:
     def release(self, run: str) -> None:
         self._execute("DELETE FROM claims WHERE run = ?", run)
 
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """No other process writes between its reads and its writes."""
+        with self._open() as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+
     def _keeps_its_claim(self, run: str) -> bool:
         """A claim outlasts a crash only while the service is starting the worker again."""
         lock = self._home.worker_lock(run)
         if owner(lock) or doorbell.ask(self._home.service_socket, {"run": run}).get("restarting"):
             return True
-        with self._open() as connection, connection:
+        with self.transaction() as connection:
             # A new worker takes its lock and then claims. So it is seen here, or it finds its old claim gone.
-            connection.execute("BEGIN IMMEDIATE")
             if owner(lock):
                 return True
             connection.execute("DELETE FROM claims WHERE run = ?", (run,))

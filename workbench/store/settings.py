@@ -3,13 +3,15 @@
 import os
 import tomllib
 from decimal import Decimal
+from typing import Annotated
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 
 from workbench.core.config import Provider
 from workbench.core.encoding import decode
 from workbench.core.errors import BadInput
 from workbench.core.frozen import Frozen
+from workbench.core.policy.rules import check_pattern
 from workbench.core.schema import explain
 from workbench.store.home import Home
 
@@ -31,15 +33,52 @@ class PriceSettings(_Section):
     cache_write: Decimal | None = Field(None, ge=0)
 
 
+def _pattern(text: str) -> str:
+    try:
+        check_pattern(text)
+    except BadInput as problem:
+        raise ValueError(str(problem)) from problem
+    return text
+
+
+class RuleLists(_Section):
+    allow: tuple[Annotated[str, AfterValidator(_pattern)], ...] = ()
+    ask: tuple[Annotated[str, AfterValidator(_pattern)], ...] = ()
+    deny: tuple[Annotated[str, AfterValidator(_pattern)], ...] = ()
+
+
+class ProjectFile(_Section):
+    """A workspace's own `.workbench.toml`."""
+
+    rules: RuleLists = Field(default_factory=RuleLists)
+
+
+class ProjectSettings(_Section):
+    rules: RuleLists = Field(default_factory=RuleLists)
+    trusted: RuleLists | None = None  # the rules of the workspace's file, as they were when the person trusted it
+
+
 class Settings(_Section):
     model: str | None = None  # for a run that names none
     max_workers: int = Field(20, ge=1)
+    storage_gb: float = Field(20, gt=0)  # for the snapshots of all runs
+    daily_usd: Decimal | None = Field(None, gt=0)  # over all runs
+    rules: RuleLists = Field(default_factory=RuleLists)
+    projects: dict[str, ProjectSettings] = Field(default_factory=dict)  # by the folder's real path
     providers: dict[Provider, ProviderSettings] = Field(default_factory=dict)
     prices: dict[str, PriceSettings] = Field(default_factory=dict)  # by "provider:name"
 
 
 def load_settings(home: Home) -> Settings:
     return _parse(home, _text(home))
+
+
+def settings_or_defaults(home: Home) -> Settings:
+    """For a background process, which has nobody to tell that the file is broken."""
+    try:
+        return load_settings(home)
+    except BadInput:
+        return Settings()
 
 
 def change_setting(home: Home, path: tuple[str, ...], value: object) -> None:
@@ -51,7 +90,7 @@ def change_setting(home: Home, path: tuple[str, ...], value: object) -> None:
     document = tomlkit.parse(text)
     section: dict[str, object] = document
     for depth, name in enumerate(path[:-1], 2):
-        inner = section.setdefault(name, tomlkit.table(is_super_table=depth < len(path)))
+        inner = section.setdefault(name, tomlkit.table(is_super_table=depth < len(path) or isinstance(value, dict)))
         assert isinstance(inner, dict)
         section = inner
     if value is None:

@@ -41,6 +41,7 @@ class RunRow(SQLModel, table=True):
     id: str = Field(primary_key=True)
     created_at: float = Field(index=True)
     going: bool = Field(index=True)
+    alarm: float | None = Field(default=None, index=True)
     last_seq: int
     summary: str  # JSON
     fault: str | None = None  # why the service stopped restarting its worker
@@ -67,8 +68,20 @@ class ClaimRow(SQLModel, table=True):
     folder: str
 
 
+class SpendRow(SQLModel, table=True):
+    """One model call: its reservation, and once settled its cost. It outlasts its run, since the money is spent."""
+
+    __tablename__ = "spend"
+
+    number: int | None = Field(default=None, primary_key=True)
+    run: str
+    day: str = Field(index=True)  # in local time
+    nano_usd: int
+    settled: bool = Field(index=True)
+
+
 LOG_TABLES = ("events", "checkpoints")
-CONTROL_TABLES = ("runs", "commands", "claims")
+CONTROL_TABLES = ("runs", "commands", "claims", "spend")
 
 
 def table(name: str) -> Table:

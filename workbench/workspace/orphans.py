@@ -17,6 +17,15 @@ def run_mark(scratch: Path) -> str:
     return hashlib.sha256(os.fsencode(scratch.resolve())).hexdigest()[:24] + "/"
 
 
+def inherited_marks() -> set[str]:
+    """The marks of the commands that this process is a part of, whatever it has done to its own environment."""
+    marks = {os.environ.get(MARK, "")}
+    for parent in psutil.Process().parents():
+        with contextlib.suppress(psutil.Error, OSError):
+            marks.add(parent.environ().get(MARK, ""))
+    return marks - {""}
+
+
 def end_marked(prefix: str) -> None:
     """Ends every process whose mark starts with `prefix`, with its descendants. Blocks until they are gone."""
     deadline = time.monotonic() + _SECONDS

@@ -1,0 +1,58 @@
+"""What finishing will cost, as a range, from what this run's own rounds have cost."""
+
+from dataclasses import dataclass
+
+from workbench.core.messages import ROLES, Role
+from workbench.core.plan import CLOSED, DONE
+from workbench.core.state import Spend, State
+
+# The shares of tokens that LongHorizon-Harness has published for its own runs.
+PUBLISHED_SHARES: dict[Role, tuple[float, float]] = {"manager": (0.02, 0.08), "auditor": (0.19, 0.38)}
+_LATEST_ROUNDS = 12
+
+
+@dataclass(frozen=True)
+class Forecast:
+    unit: str  # "nano_usd", or "tokens" when a price is unknown or nothing costs money
+    low: int  # the whole run, what is spent included
+    high: int
+    cap: int | None
+    rounds_low: int  # still to go, the closing one included
+    rounds_high: int
+
+    @property
+    def passes_cap(self) -> bool:
+        return self.cap is not None and self.high > self.cap
+
+
+def forecast(state: State) -> Forecast | None:
+    """None before a round has ended, and after the run has. It cannot know of work that is not in the plan yet."""
+    spent, plan, limits = state.spent, state.plan, state.config.limits
+    unit = "nano_usd" if spent.nano_usd else "tokens"
+    costs = [getattr(share, unit) for number, share in state.spend_by_round.items() if number < state.round]
+    if state.ended or not costs:
+        return None
+    costs = sorted(costs[-_LATEST_ROUNDS:])
+    pieces = [node for node in plan.nodes.values() if not plan.is_heading(node)]
+    left = sum(plan.status(node.id) not in CLOSED for node in pieces)
+    done = sum(plan.status(node.id) in DONE for node in pieces)
+    # At best every node passes at once; at worst they take as many rounds each as so far, and one more besides.
+    rounds_low = left + 1
+    rounds_high = max(rounds_low, round(left * max(1.0, (state.round - 1) / max(done, 1)))) + 2
+    present = state.spend_by_round.get(state.round)
+    total = spent.nano_usd or spent.usage.total
+    before = total - (getattr(present, unit) if present else 0)
+    low, high = max(total, before + rounds_low * costs[len(costs) // 4]), total + rounds_high * costs[-1]
+    return Forecast(
+        unit, low, high, limits.max_nano_usd if spent.nano_usd else limits.max_tokens, rounds_low, rounds_high
+    )
+
+
+def role_shares(state: State) -> dict[Role, float]:
+    total = state.spent.usage.total
+    return {role: state.spend.get(role, Spend()).usage.total / total if total else 0.0 for role in ROLES}
+
+
+def cache_hit_rate(state: State) -> float | None:
+    usage = state.spent.usage
+    return usage.cached_tokens / usage.input_tokens if usage.input_tokens else None

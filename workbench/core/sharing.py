@@ -1,0 +1,61 @@
+"""The person keeps working in the folder: whose changes are whose, and which files the agent must leave alone."""
+
+import posixpath
+from dataclasses import replace
+
+from workbench.core import events as e
+from workbench.core.policy.protect import is_protected
+from workbench.core.state import PendingCall, State
+
+WRITING_TOOLS = ("write_file", "edit_file")
+_REMEMBERED = 40
+
+
+def named_path(state: State, pending: PendingCall) -> str | None:
+    """A file tool's path as snapshots spell it, with links not yet followed."""
+    path = pending.call.arguments.get("path")
+    if pending.call.name not in (*WRITING_TOOLS, "read_file", "search") or not isinstance(path, str):
+        return None
+    whole = posixpath.normpath(posixpath.join(state.config.workspace, path))
+    return "." if whole == state.config.workspace else whole.removeprefix(f"{state.config.workspace}/")
+
+
+def paths_of(state: State, pending: PendingCall) -> list[str]:
+    return [path for path in (named_path(state, pending), pending.real_path) if path]
+
+
+def is_persons(state: State, cause: e.SnapshotCause) -> bool:
+    """Whether nothing of the run's can have made the changes that a snapshot finds."""
+    confined = bool(state.protection and state.protection.level == "sandbox")
+    return not state.background and (confined or cause != "audit")
+
+
+def protected_base(state: State, cause: e.SnapshotCause, tree: str, paths: list[str]) -> dict[str, str]:
+    """The person may change a protected file. Theirs is then the version to keep."""
+    if not state.config.protect or not is_persons(state, cause):
+        return state.protected_base
+    return state.protected_base | {path: tree for path in paths if is_protected(path, state.config.protect)}
+
+
+def fold_sharing(state: State, event: e.Event) -> State:
+    turn = state.turn if state.turn and state.turn.role == "executor" else None
+    match event:
+        case e.SnapshotTaken() if event.tree:
+            paths = [change.path for change in event.changes]
+            older = [(path, number) for path, number in state.foreign.items() if path not in paths]
+            state = replace(
+                state,
+                protected_base=protected_base(state, event.cause, event.tree, paths),
+                foreign=dict([*older, *((path, state.round) for path in paths)][-_REMEMBERED:]),
+                background=event.background,
+                tampered=state.tampered if event.cause == "call" else event.tampered,
+            )
+            if turn and paths:
+                unread, untold = (tuple(dict.fromkeys((*known, *paths))) for known in (turn.unread, turn.untold))
+                return replace(state, turn=replace(turn, unread=unread, untold=untold))
+        case e.ToolStarted() if event.tool == "start_process":
+            return replace(state, background=True)
+        case e.ToolFinished() if turn and turn.unread and event.tool == "read_file":
+            read = paths_of(state, next(item for item in turn.queue if item.index == event.index))
+            return replace(state, turn=replace(turn, unread=tuple(path for path in turn.unread if path not in read)))
+    return state

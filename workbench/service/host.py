@@ -1,0 +1,93 @@
+"""What a worker gives its engine from outside the run: models and keys, rules, the folder and the day's money."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from workbench.api.model import Model
+from workbench.core.budget import Allowance
+from workbench.core.config import ModelChoice, RunConfig
+from workbench.core.events import RulesRead
+from workbench.core.messages import Delta
+from workbench.service.switchboard import Switchboard
+from workbench.store import keys
+from workbench.store.control import Control
+from workbench.store.database import StoreError
+from workbench.store.home import Home
+from workbench.store.ledger import Ledger
+from workbench.store.objects import ObjectStore
+from workbench.store.rulebook import Rulebook
+
+
+class WorkerHost:
+    def __init__(
+        self, home: Home, control: Control, run: str, config: RunConfig, objects: ObjectStore, board: Switchboard
+    ) -> None:
+        self._rulebook, self._ledger = Rulebook(home, config.project), Ledger(home, control)
+        self._control, self._run, self._config, self._objects, self._board = control, run, config, objects, board
+        self._models: dict[ModelChoice, tuple[str | None, Model]] = {}
+        self._keys: dict[ModelChoice, str | None] = {}
+        self._handed: dict[str, str] = {}  # as they were at the last search
+        self._seen: set[str] = set()
+        self._has_folder = False
+
+    async def find_keys(self) -> None:
+        """Before any tool runs, so that every key is known and can be hidden; and again after each hold."""
+        handed = dict(self._board.keys)
+        for choice in set(self._config.models.all()):
+            if choice.provider != "scripted":
+                self._keys[choice] = await asyncio.to_thread(keys.find, choice.provider, choice.base_url, handed)
+        self._handed = handed
+        self._seen.update(filter(None, self._keys.values()))
+
+    async def model(self, choice: ModelChoice) -> Model:
+        if self._handed != self._board.keys:
+            await self.find_keys()
+        key, opened = self._keys.get(choice), self._models.get(choice)
+        if opened is None or opened[0] != key:
+            if opened:
+                await opened[1].close()
+            opened = self._models[choice] = key, self._open(choice, key)
+        return opened[1]
+
+    def secrets(self) -> Sequence[str]:
+        self._seen.update(self._board.keys.values())
+        return list(self._seen)
+
+    def show(self, delta: Delta) -> None:
+        self._board.show(delta)
+
+    def claim_folder(self) -> str | None:
+        holder = None if self._has_folder else self._control.claim(self._run, self._config.workspace)
+        self._has_folder = holder is None
+        return holder
+
+    def release_folder(self) -> None:
+        self._has_folder = False
+        self._control.release(self._run)
+
+    def changed_rules(self, known: RulesRead) -> RulesRead | None:
+        return self._rulebook.changed(known)
+
+    def has_daily_cap(self) -> bool:
+        return self._ledger.cap() is not None
+
+    def reserve(self, least: int, most: int) -> Allowance:
+        return self._ledger.reserve(self._run, least, most)
+
+    def settle(self, nano_usd: int) -> None:
+        with suppress(StoreError):  # the reservation stands then, which is never too little
+            self._ledger.settle(self._run, nano_usd)
+
+    async def close(self) -> None:
+        for _, model in self._models.values():
+            await model.close()
+
+    def _open(self, choice: ModelChoice, key: str | None) -> Model:
+        if choice.provider == "scripted":
+            from workbench.demo.model import ScriptedModel
+
+            return ScriptedModel(choice.name)
+        from workbench.providers.registry import open_model
+
+        return open_model(choice, key, self._objects.get)
