@@ -119,6 +119,7 @@ class Desk:
             "TMPDIR": str(root / "tmp"),
             "WORKBENCH_HOME": str(self.home.root),
             "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
+            "WORKBENCH_KEEP_AWAKE": "0",
             "OPENAI_API_KEY": KEY,
             "ANTHROPIC_API_KEY": KEY,
         }

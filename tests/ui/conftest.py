@@ -6,9 +6,12 @@ from collections.abc import Iterator
 
 import pytest
 import qasync
+import shiboken6
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 from pytestqt.qtbot import QtBot
+
+from workbench.ui.collector import collect_on_this_thread
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -19,6 +22,7 @@ def qt_loop(qapp: QApplication, qtbot: QtBot) -> Iterator[asyncio.AbstractEventL
     loop = qasync.QEventLoop(qapp, already_running=True)
     errors: list[dict[str, object]] = []
     loop.set_exception_handler(lambda _, context: errors.append(context))
+    collect_on_this_thread(loop._timer)
     asyncio.set_event_loop(loop)
     asyncio.events._set_running_loop(loop)
     try:
@@ -31,6 +35,7 @@ def qt_loop(qapp: QApplication, qtbot: QtBot) -> Iterator[asyncio.AbstractEventL
         asyncio.set_event_loop(None)
         loop._QEventLoop__is_running = False  # its own `stop` would quit the application
         loop.close()
+        shiboken6.delete(loop._timer)  # it still has timers, so a later test's thread must not collect it
     assert errors == []
 
 

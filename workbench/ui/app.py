@@ -11,6 +11,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from workbench.client import Workbench
+from workbench.ui.collector import collect_on_this_thread
 from workbench.ui.tasks import finish_threads
 from workbench.ui.window import NAME, MainWindow
 from workbench.workspace.environment import login_environment
@@ -23,6 +24,7 @@ def open_window(run_id: str | None = None, *, demo: bool = False) -> int:
     assert isinstance(app, QApplication)
     app.setApplicationName(NAME)
     app.setQuitOnLastWindowClosed(False)  # tasks must end while the loop still runs
+    collect_on_this_thread(app)
     with qasync.QEventLoop(app) as loop:
         asyncio.set_event_loop(loop)
         loop.run_until_complete(_show(run_id, demo))

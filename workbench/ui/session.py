@@ -1,6 +1,7 @@
 """The one cursor, (run, seq), that drives every panel."""
 
 import asyncio
+from contextlib import suppress
 
 from PySide6.QtCore import QObject, Signal
 
@@ -11,6 +12,7 @@ from workbench.core.state import State
 from workbench.core.summary import Summary, summarise
 
 _QUIET_SECONDS = 0.04  # between two `changed` signals
+_PATIENCE_SECONDS = 1.0  # a commit may fall between a look and the connection that follows it
 
 
 class RunSession(QObject):
@@ -57,7 +59,9 @@ class RunSession(QObject):
 
     async def _keep_up(self) -> None:
         while True:
-            await self._stale.wait()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_PATIENCE_SECONDS):
+                    await self._stale.wait()
             self._stale.clear()
             await self._look()
             await asyncio.sleep(_QUIET_SECONDS)

@@ -111,8 +111,11 @@ class MainWindow(QMainWindow):
         preferences, room = self.hub.preferences, self.screen().availableSize()
         if not self.restoreGeometry(QByteArray(bytes.fromhex(preferences.geometry))):
             self.resize(min(1440, room.width()), min(900, room.height()))
+        width, height = max(1280, self.width()), self.height()
+        left, right = round(95 + width / 8), round(95 + width * 3 / 16)
+        usual = {"across": [left, width - left - right, right], "left": [height // 4, height - height // 4]}
         for name, splitter in self.panes.splits.items():
-            if len(sizes := preferences.splits.get(name, [])) == splitter.count():
+            if len(sizes := preferences.splits.get(name, usual[name])) == splitter.count():
                 splitter.setSizes(sizes)
 
     def _show(self, session: RunSession | None) -> None:

@@ -88,7 +88,7 @@ class ResultPanel(Panel):
 
         async def load() -> None:
             await load_diff(view, run, trees, path)
-            view.setFixedHeight(min(_TALLEST_DIFF, 40 + view.text().count("\n") * (view.fontMetrics().height() + 4)))
+            view.setFixedHeight(min(_TALLEST_DIFF, 36 + view.text().count("\n") * (view.fontMetrics().height() + 2)))
 
         self._tasks.spawn(load())
         return boxed(column(view, margins=(2, 2, 2, 2)), "card")

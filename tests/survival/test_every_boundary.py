@@ -1,0 +1,42 @@
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.runs import events
+from tests.survival.ledger import Ledger
+
+COMMITS = ["worker_started", "snapshot_taken", "round_started", "turn_started", "model_requested", "model_replied"]
+COMMITS += ["model_failed", "tool_started", "tool_finished", "check_started", "check_finished", "run_ended"]
+
+
+@pytest.mark.timeout(600)
+def test_a_run_whose_worker_is_killed_at_every_boundary_ends_verified_with_each_effect_once(desk):
+    job = Ledger(desk.workspace, 3, 1)
+    run = desk.workbench.create(desk.spec(job))
+    argv, pipe = [sys.executable, str(Path(__file__).with_name("nursery.py"))], subprocess.PIPE
+    deaths, acknowledged = [], []
+    with subprocess.Popen(argv, env=desk.environ, stdin=pipe, stdout=pipe, text=True) as nursery:
+        while len(deaths) < 500:
+            print(run.id, file=nursery.stdin, flush=True)
+            code, name = json.loads(nursery.stdout.readline())
+            if name is None:
+                break
+            assert code == -signal.SIGKILL
+            deaths.append(name)
+            new = list(run.log.records(len(acknowledged)))
+            acknowledged += new
+            if name.startswith("after "):
+                assert name.removeprefix("after ") in [record.event.kind for record in new]
+
+    assert code == 0, deaths[-20:]
+    job.verify(run, acknowledged)
+    wanted = {f"{when} {kind}" for when in ("before", "after") for kind in COMMITS} | {"ran", "checked", "replied"}
+    assert set(deaths) >= wanted
+    assert deaths.count("before turn_started") == len(events(run, "turn_started")) == 8
+    unknown = [event for event in events(run, "tool_finished") if event.outcome == "unknown"]
+    assert {event.changed for event in unknown} == {0, 1}  # it died both ahead of an effect and behind one
+    print(len(deaths))
