@@ -43,7 +43,7 @@ def test_a_run_is_not_deleted_while_it_starts_or_works_but_is_once_it_waits(desk
     barrier = Barrier(Script(ask("Which?")), "manager")
     run = desk.start(barrier.script)
     for then in (barrier.reached, barrier.lift):
-        with pytest.raises(BadInput, match="is working. Stop it first"):
+        with pytest.raises(BadInput, match=r"is working\. Stop it first"):
             desk.workbench.delete(run.id)
         then()
     lingering = run.wait().worker_pid

@@ -25,6 +25,8 @@ _NODES: dict[NodeStatus, Look] = {
     "verified": VERIFIED,
     "failed": Look("failed", "Failed its audit", "bad"),
     "stale": STALE,
+    "accepted": Look("check", "Accepted by you", "person"),
+    "blocked": Look("clock", "Waits for you", "attention"),
     "dropped": Look("dropped", "Dropped", "quiet"),
 }
 

@@ -45,6 +45,7 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self.status, 1)
         self.setWindowIcon(icon("app"))
         self._bind()
+        assert not self.book.unbound, self.book.unbound
         self._restore()
         self._show_frame(None)
         hub.session_changed.connect(self._show)

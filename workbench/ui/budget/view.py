@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from workbench.core.messages import ROLES, Role
 from workbench.core.money import format_usd
 from workbench.core.state import Spend, State
+from workbench.ui.hub import Hub
 from workbench.ui.looks import about, compact, money
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
@@ -34,8 +35,9 @@ class Meter(QWidget):
 
 
 class BudgetPanel(Panel):
-    def __init__(self) -> None:
+    def __init__(self, hub: Hub) -> None:
         super().__init__("Budget")
+        self._hub = hub
         self.money, self.tokens, self.rounds = Meter("Money"), Meter("Tokens"), Meter("Rounds")
         self.note = Elided("", "quiet", SMALL)
         self.cells = {role: [Label(scale=SMALL) for _ in range(3)] for role in ROLES}

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFrame
 
 from workbench.core.checks import live_facts
 from workbench.core.verdicts import Fact
+from workbench.ui.hub import Hub
 from workbench.ui.looks import STALE, VERIFIED
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
@@ -47,8 +48,9 @@ class FactCard(QFrame):
 class FactsPanel(Panel):
     titled = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, hub: Hub) -> None:
         super().__init__("Facts")
+        self._hub = hub
         self.cards: dict[str, FactCard] = {}
         self._most = PAGE
         self._cards = column()

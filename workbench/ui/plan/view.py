@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 from workbench.core.plan import Node
 from workbench.core.state import State
 from workbench.core.text import count, one_line
+from workbench.ui.actions import Actions
+from workbench.ui.hub import Hub
 from workbench.ui.icons import icon
 from workbench.ui.looks import node_look
 from workbench.ui.panel import Panel
@@ -41,8 +43,9 @@ class _Tree(QTreeWidget):
 class PlanPanel(Panel):
     node_chosen = Signal(object)  # its id, or None
 
-    def __init__(self) -> None:
+    def __init__(self, hub: Hub, actions: Actions) -> None:
         super().__init__("Plan")
+        self._hub = hub
         self.items: dict[str, QTreeWidgetItem] = {}
         self._shape: list[tuple[str, str | None]] = []
         self.tree = _Tree()

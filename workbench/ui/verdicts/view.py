@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 
 from workbench.client import Run
 from workbench.core.events import Record, VerdictReached
+from workbench.ui.hub import Hub
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE, Reload, in_thread
@@ -20,8 +21,9 @@ _NONE_YET = "No verdict yet. After each piece of work, the checks run and an aud
 class VerdictsPanel(Panel):
     all_wanted = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, hub: Hub) -> None:
         super().__init__("Verdicts")
+        self._hub = hub
         self.cards: list[VerdictCard] = []
         self.brief: Brief | None = None
         self._node: str | None = None

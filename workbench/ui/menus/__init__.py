@@ -1,0 +1,1 @@
+"""What a person can do, one module a menu. `actions.py` makes the actions from them."""

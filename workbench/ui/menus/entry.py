@@ -1,0 +1,29 @@
+"""One line of a menu."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from workbench.ui.hub import Hub
+from workbench.ui.session import RunSession
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    label: str
+    keys: str = ""
+    icon: str = ""
+    hint: str = ""
+    enabled: Callable[[Hub], bool] = lambda _: True
+    checkable: bool = False
+
+
+Menu = tuple[tuple[Entry, ...], ...]  # a line parts the groups
+
+
+def of_run(test: Callable[[RunSession], object]) -> Callable[[Hub], bool]:
+    return lambda hub: bool(hub.session and test(hub.session))
+
+
+ANY_RUN = of_run(lambda _: True)
+UNFINISHED = of_run(lambda session: not session.summary.ended)

@@ -1,0 +1,5 @@
+"""The Plan menu."""
+
+from workbench.ui.menus.entry import Menu
+
+MENU: Menu = ()

@@ -1,0 +1,37 @@
+"""The Run menu."""
+
+from workbench.ui.looks import needs_you
+from workbench.ui.menus.entry import ANY_RUN, UNFINISHED, Entry, Menu, of_run
+from workbench.ui.session import RunSession
+
+
+def _can_continue(session: RunSession) -> bool:
+    summary = session.summary
+    if summary.reason in ("question", "budget") or summary.behind:  # these need more than a nod
+        return False
+    return summary.status == "waiting" or session.state.pausing
+
+
+_PAUSABLE = of_run(lambda session: session.summary.going and not session.state.pausing)
+
+MENU: Menu = (
+    (
+        Entry("continue", "Continue", "F5", "play", "Let the run go on", of_run(_can_continue)),
+        Entry("pause", "Pause", "F6", "pause", "Wait before the next action", _PAUSABLE),
+        Entry("stop", "Stop…", "Shift+F5", "stop", "End the run and all its processes", UNFINISHED),
+    ),
+    (
+        Entry(
+            "needs_you",
+            "Next run that needs you",
+            "F8",
+            "bell",
+            "Open the next run that waits for you",
+            lambda hub: any(map(needs_you, hub.runs)),
+        ),
+    ),
+    (
+        Entry("copy_id", "Copy the run's id", enabled=ANY_RUN),
+        Entry("copy_folder", "Copy the folder's path", enabled=ANY_RUN),
+    ),
+)

@@ -1,0 +1,18 @@
+"""The View menu."""
+
+from workbench.ui.menus.entry import ANY_RUN, Entry, Menu
+
+MENU: Menu = (
+    (
+        Entry("transcript", "Transcript", "Ctrl+1", enabled=ANY_RUN),
+        Entry("changes", "Changes", "Ctrl+2", enabled=ANY_RUN),
+        Entry("result", "Result", "Ctrl+3", enabled=ANY_RUN),
+        Entry("verdicts", "Verdicts", "Ctrl+4", enabled=ANY_RUN),
+        Entry("facts", "Facts", "Ctrl+5", enabled=ANY_RUN),
+    ),
+    (
+        Entry("system", "Follow the system's colours", checkable=True),
+        Entry("light", "Light", checkable=True),
+        Entry("dark", "Dark", checkable=True),
+    ),
+)
