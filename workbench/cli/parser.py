@@ -4,6 +4,7 @@ import difflib
 import re
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
+from workbench.cli.looking_flags import add_looking
 from workbench.cli.run_flags import add_cap_flags, add_run_flags
 from workbench.cli.steering_flags import AddCommand, add_steering
 
@@ -23,6 +24,7 @@ def parse(words: list[str]) -> Namespace:
     _running(command)
     add_steering(command, subcommands)
     _reading(command)
+    add_looking(command)
     _housekeeping(command)
     if not words or (words[0] not in names and not words[0].startswith("-")):
         close = difflib.get_close_matches(words[0], names, 1, 0.7) if words else []
@@ -72,7 +74,6 @@ def _reading(command: AddCommand) -> None:
     events.add_argument("--kind", action="append", default=[], help="only this kind; repeatable")
     events.add_argument("--full", action="store_true", help="do not shorten long text")
     events.add_argument("--follow", action="store_true", help="go on printing while the run works")
-    command("diff", "reading:diff", "show what a run has changed").add_argument("path", metavar="PATH", nargs="?")
     output = command("output", "reading:output", "print the stored output of a call or a check")
     output.add_argument("seq", metavar="SEQ", help="its event")
 

@@ -40,6 +40,7 @@ class Record:
     event: Event
     author: Author = "harness"
     command: str | None = None  # the id of the person's command that caused it
+    more: bool = False  # the next event was committed with this one, and neither stands alone
 
 
 class RunCreated(Event):

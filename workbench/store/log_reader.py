@@ -13,7 +13,7 @@ from workbench.store.codec import decode_event, decode_state, state_layout
 from workbench.store.database import StoreError, explain, is_set_up
 
 _PAGE = 500
-_COLUMNS = "seq, at, round, kind, version, author, command, body"
+_COLUMNS = "seq, at, round, kind, version, author, command, more, body"
 _LAST = 2**62
 
 
@@ -84,8 +84,8 @@ class LogReader:
             f"SELECT {_COLUMNS} FROM events WHERE {where} ORDER BY seq {order} LIMIT ?", *values, *kinds, limit
         )
         return [
-            Record(seq, at, number, decode_event(kind, version, body), author, command)
-            for seq, at, number, kind, version, author, command, body in rows
+            Record(seq, at, number, decode_event(kind, version, body), author, command, bool(more))
+            for seq, at, number, kind, version, author, command, more, body in rows
         ]
 
     def _query(self, query: str, *values: object) -> list[Any]:

@@ -81,6 +81,7 @@ class LogWriter:
                 "version": record.event.version,
                 "author": record.author,
                 "command": record.command,
+                "more": record is not records[-1],
                 "body": encode_event(record.event),
             }
             for record in records

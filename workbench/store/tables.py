@@ -20,6 +20,7 @@ class EventRow(SQLModel, table=True):
     version: int
     author: str
     command: str | None = None
+    more: bool
     body: str  # JSON
 
 
