@@ -185,6 +185,16 @@ async def test_with_the_person_away_a_gate_blocks_its_node_and_other_work_goes_o
     assert len(events(run, "gate_opened")) == 1 and run.state().grants == ()
 
 
+async def test_a_late_approval_lets_no_other_node_s_call_through(desk):
+    script = Script(Round([write("asked.txt")]), [], Round([write("asked.txt")]))
+    run = await desk.play(script, rules=[rule("ask", "write_file:asked.txt")], away_seconds=1e-6)
+    await desk.go_on(run, Attend())
+    await desk.go_on(run, Approve())
+
+    assert [event.gate.node for event in events(run, "gate_opened")] == ["n1", "n2"]
+    assert not (desk.workspace / "asked.txt").exists()
+
+
 def test_the_service_wakes_a_run_whose_worker_is_gone_to_defer_its_gate(desk):
     run = desk.start(Script(PART), autonomy="ask", away_seconds=3)
     os.kill(run.wait().worker_pid, signal.SIGKILL)

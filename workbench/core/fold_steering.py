@@ -104,9 +104,8 @@ def _answered_late(state: State, gate: Gate, event: e.GateAnswered) -> State:
     state = replace(_unblocked(state, (gate,)), deferred=tuple(other for other in state.deferred if other != gate))
     arguments = gate.arguments if event.arguments is None else event.arguments
     if event.answer == "approved" and gate.tool:
-        state = replace(
-            state, grants=(*state.grants, Grant(tool=gate.tool, arguments=arguments, outside=event.outside))
-        )
+        grant = Grant(tool=gate.tool, arguments=arguments, outside=event.outside, node=gate.node)
+        state = replace(state, grants=(*state.grants, grant))
     if event.answer != "lifted":
         what = f"{event.answer} {gate.tool or 'the contract'} {excerpt(str(arguments), 1000)}. {event.reason}".strip()
         if node := state.plan.nodes.get(gate.node or ""):  # so that its next executor hears of it
@@ -126,7 +125,7 @@ def _unblocked(state: State, gates: tuple[Gate, ...]) -> State:
 
 
 def _used(state: State, tool: str, arguments: object) -> State:
-    used = next((grant for grant in state.grants if (grant.tool, grant.arguments) == (tool, arguments)), None)
+    used = state.grant_for(tool, arguments)
     return replace(state, grants=tuple(grant for grant in state.grants if grant is not used))
 
 

@@ -59,3 +59,4 @@ class Grant(Frozen):
     tool: str  # "" for a check
     arguments: Json
     outside: bool = False
+    node: str | None = None  # whose executor may make the call

@@ -89,12 +89,13 @@ def _admit_call(state: State, action: RunTool) -> Action:
         return emit(finished(action.role, pending, "denied", f"Not run. {ruling.why}"))
     if call.name in WRITING_TOOLS and (stale := set(paths_of(state, pending)) & set(state.turn.unread)):
         text = (
-            f"Not run: somebody else changed {min(stale)} meanwhile. Read it with `read_file`, and keep their change."
+            f"Not run: somebody else changed {min(stale)} meanwhile. "
+            "Read it with `read_file`, then write in a later reply, and keep their change."
         )
         return emit(finished(action.role, pending, "denied", text))
     if ruling.effect == "allow" or pending.approved:
         return action
-    if grant := next((g for g in state.grants if (g.tool, g.arguments) == (call.name, call.arguments)), None):
+    if grant := state.grant_for(call.name, call.arguments):
         return replace(action, pending=replace(pending, approved=True, outside=grant.outside))
     can_leave = action.role == "executor" and call.name in _LEAVING_TOOLS and setting(state).confined
     gate = Gate(

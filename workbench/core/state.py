@@ -257,6 +257,10 @@ class State:
             return self.gate_since + self.config.away_seconds
         return self.hold.until
 
+    def grant_for(self, tool: str, arguments: object) -> Grant | None:
+        node = self.work.contract.node if self.work and self.turn and self.turn.role == "executor" else None
+        return next((g for g in self.grants if (g.tool, g.arguments, g.node) == (tool, arguments, node)), None)
+
     def words(self) -> dict[str, str]:
         """What the person said that the open turn's prompt does not hold, by id, as the model gets it."""
         known = self.turn.constraints if self.turn else len(self.config.constraints)
