@@ -1,8 +1,10 @@
 """The person keeps working in the folder."""
 
+from tests.support.model_server import Say
 from tests.support.runs import Round, Script, events, shell, write
 from workbench.core.commands import Approve, RollBackRound
 from workbench.core.config import Limits
+from workbench.core.events import MOST_CHANGES
 
 READ = ("read_file", {"path": "./a.txt"})
 
@@ -34,6 +36,27 @@ async def test_a_file_that_is_read_after_the_person_s_change_can_be_written(desk
     await desk.play(script)
 
     assert (desk.workspace / "a.txt").read_text() == "x\n"
+
+
+async def test_a_read_in_the_same_reply_does_not_let_a_write_through(desk):
+    script = Script(Round([READ, Say(calls=[READ, write("a.txt")])]))
+    typing(script, desk.workspace / "a.txt", "mine\n", 1)
+    await desk.play(script)
+
+    assert (desk.workspace / "a.txt").read_text() == "mine\n"
+
+
+async def test_the_person_s_change_is_kept_among_more_changes_than_an_event_lists(desk):
+    def switch_branch(seen):
+        if (seen.role, seen.steps) == ("executor", 1):
+            for name in ("a.txt", *map(str, range(MOST_CHANGES))):
+                (desk.workspace / name).write_text("mine\n")
+
+    script = Script(Round([READ, write("a.txt")]))
+    script.before = switch_branch
+    await desk.play(script)
+
+    assert (desk.workspace / "a.txt").read_text() == "mine\n"
 
 
 async def test_approving_a_gate_does_not_write_over_what_the_person_saved_meanwhile(desk):

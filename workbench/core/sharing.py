@@ -57,5 +57,8 @@ def fold_sharing(state: State, event: e.Event) -> State:
             return replace(state, background=True)
         case e.ToolFinished() if turn and turn.unread and event.tool == "read_file":
             read = paths_of(state, next(item for item in turn.queue if item.index == event.index))
-            return replace(state, turn=replace(turn, unread=tuple(path for path in turn.unread if path not in read)))
+            # A write in the same reply was composed before the model saw what this read shows.
+            blind = [path for item in turn.queue if item.call.name == "write_file" for path in paths_of(state, item)]
+            unread = tuple(path for path in turn.unread if path not in read or path in blind)
+            return replace(state, turn=replace(turn, unread=unread))
     return state

@@ -1,7 +1,7 @@
 """Actions in the workplace. Each commits its intent, acts, and commits its result."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 from workbench.api.workplace import View, Workplace, WorkplaceError
@@ -21,7 +21,7 @@ from workbench.core.events import (
 from workbench.core.policy.protect import is_protected
 from workbench.core.results import FileChange
 from workbench.core.sharing import named_path, protected_base
-from workbench.core.state import State, Turn
+from workbench.core.state import PendingCall, State, Turn
 from workbench.core.text import excerpt
 from workbench.engine.faults import boundary
 from workbench.engine.recorder import Recorder
@@ -48,9 +48,13 @@ async def notice_changes(recorder: Recorder, workplace: Workplace) -> None:
     """So that no call is credited with what somebody else did, or writes over it."""
     background, tree = bool(workplace.background()), (await workplace.snapshot()).tree
     if tree != recorder.state.tree or background != recorder.state.background:
-        recorder.commit(
-            SnapshotTaken(cause="call", background=background, **await moved(recorder.state, workplace, tree))
-        )
+        files = await moved(recorder.state, workplace, tree, first=_named_in_turn(recorder))
+        recorder.commit(SnapshotTaken(cause="call", background=background, **files))
+
+
+def _named_in_turn(recorder: Recorder) -> set[str | None]:
+    calls = (call for step in recorder.history.steps for call in step.calls)
+    return {named_path(recorder.state, PendingCall(0, call)) for call in calls}
 
 
 async def _tampered(
@@ -140,7 +144,10 @@ def _changes_files(turn: Turn, tool: str) -> bool:
     return turn.role == "executor" and turn.tools[tool]
 
 
-async def moved(state: State, workplace: Workplace, tree: str) -> dict[str, Any]:
-    """The fields of a FilesEvent."""
+async def moved(state: State, workplace: Workplace, tree: str, first: Container[str | None] = ()) -> dict[str, Any]:
+    """The fields of a FilesEvent. If it cannot list every change, it keeps those in `first` and protected files."""
     changes = await workplace.changes(state.tree, tree) if state.tree and state.tree != tree else ()
+    if len(changes) > MOST_CHANGES:
+        protect = state.config.protect
+        changes = sorted(changes, key=lambda c: (c.path not in first, not is_protected(c.path, protect)))
     return {"before": state.tree, "tree": tree, "changes": tuple(changes[:MOST_CHANGES]), "changed": len(changes)}
