@@ -1,3 +1,4 @@
+from tests.support.model_server import Say
 from tests.support.runs import Round, Script, events, shell
 from workbench.client import ModelSpec
 from workbench.core.commands import Resume
@@ -50,3 +51,10 @@ async def test_rounds_with_no_new_fact_are_stuck_and_a_resume_gives_a_fresh_star
 
     await desk.go_on(run, Resume())
     assert run.summary().round == 10
+
+
+async def test_repeats_within_one_reply_count_too(desk):
+    run = await desk.play(Script(Round([Say(calls=[shell("cat absent.txt")] * 12)])))
+
+    assert run.summary().reason == "stuck" and len(events(run, "tool_started")) == 8
+    assert [call.outcome for call in events(run, "tool_finished")[-5:]] == ["error", *["skipped"] * 4]

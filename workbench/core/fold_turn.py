@@ -107,12 +107,16 @@ def _failed(state: State, turn: Turn, event: e.ModelFailed) -> State:
 
 def _finished(turn: Turn, event: e.ToolFinished) -> Turn:
     call = next(item.call for item in turn.queue if item.index == event.index)
+    queue = tuple(item for item in turn.queue if item.index != event.index)
+    context = sizes.grown(turn.context, sizes.of_result(event.text, len(event.images)))
+    if event.outcome == "skipped":  # it says nothing about the model, so it breaks no run of repeats
+        return replace(turn, queue=queue, context=context)
     essence = json.dumps([call.name, call.arguments, call.broken, event.text, event.tree], sort_keys=True)
     digest = hashlib.blake2s(essence.encode(), digest_size=6).hexdigest()
     invalid = event.outcome == "invalid"
     return replace(
         turn,
-        queue=tuple(item for item in turn.queue if item.index != event.index),
+        queue=queue,
         faulty_replies=turn.faulty_replies if invalid else 0,
         unread_failure=turn.unread_failure or event.outcome != "ok",
         refused_verdicts=turn.refused_verdicts + (invalid and event.tool == "verdict"),
@@ -120,7 +124,7 @@ def _finished(turn: Turn, event: e.ToolFinished) -> Turn:
         recent=(*turn.recent[1 - _REMEMBERED_CALLS :], digest),
         last_call=f"{event.tool} {one_line(event.subject, 300)}, which gave: {one_line(event.text, 300)}",
         loop_noted=turn.loop_noted and digest in turn.recent,
-        context=sizes.grown(turn.context, sizes.of_result(event.text, len(event.images))),
+        context=context,
     )
 
 

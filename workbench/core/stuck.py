@@ -1,6 +1,7 @@
 """Noticing that a run gets nowhere. First the model is told, then a stronger one takes over, then a person is asked."""
 
 from workbench.core.actions import Emit, emit
+from workbench.core.calls import finished
 from workbench.core.events import ExecutorEscalated, RunHeld, StallNoted, TurnNoted
 from workbench.core.state import State, Turn
 from workbench.core.text import excerpt
@@ -8,6 +9,14 @@ from workbench.core.text import excerpt
 TELL_AT, ESCALATE_AT, HOLD_AT = 3, 5, 8  # repeats of the same calls with the same results
 TELL_ROUND, ESCALATE_ROUND, HOLD_ROUND = 2, 3, 5  # fruitless rounds in a row
 _LONGEST_CYCLE = 6
+
+
+def in_reply(turn: Turn) -> Emit | None:
+    """One reply can hold a whole loop. The rest of it is not run, and `in_turn` then holds the run."""
+    if repetition(turn.recent)[0] < HOLD_AT:
+        return None
+    why = "Not run: the calls before it only repeated themselves."
+    return emit(*(finished(turn.role, pending, "skipped", why) for pending in turn.queue))
 
 
 def in_turn(state: State, turn: Turn) -> Emit | None:

@@ -33,7 +33,7 @@ _WHY_NO_CALL = {
 
 def propose(state: State, turn: Turn) -> Action:
     if turn.queue:
-        return calls.propose(state, turn, turn.queue[0])
+        return stuck.in_reply(turn) or calls.propose(state, turn, turn.queue[0])
     return (
         _summary(state, turn)
         or stuck.in_turn(state, turn)
