@@ -1,6 +1,7 @@
 """The person's edits to the plan, the verdicts and the facts."""
 
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -30,6 +31,14 @@ def shape(plan):
 
 def more_rounds(number):
     return Resume(caps=Caps(max_rounds=number))
+
+
+@pytest.mark.parametrize("change", [edit.DropNode(node="n1", reason="No."), edit.DeleteNode(node="n1")])
+def test_an_undo_does_not_block_a_node_again_whose_gate_is_gone(change):
+    plan = plan_of("A")
+    plan = apply_edits(plan.put(replace(plan.nodes["n1"], status="blocked")), [change], by_person=True)
+
+    assert apply_edits(plan, [edit.Undo()], by_person=True).status("n1") == "open"
 
 
 @pytest.mark.parametrize(

@@ -162,7 +162,9 @@ def _undone(key: str, earlier: Node | None, left: Node | None, now: Node | None)
     """Only what the edit changed goes back, and only if nothing has changed that since."""
 
     def idle(node: Node) -> Node:
-        return replace(node, status="open" if node.status == "active" else node.status, edited=0, person_edited=0)
+        # The contract or the gate behind such a status ended with the edit.
+        status = "open" if node.status in ("active", "blocked") else node.status
+        return replace(node, status=status, edited=0, person_edited=0)
 
     if earlier and not left:
         return idle(earlier)
