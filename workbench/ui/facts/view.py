@@ -1,26 +1,33 @@
 """What the run knows to be true, and on what evidence."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from workbench.core.checks import live_facts
+from workbench.core.commands import Retract
+from workbench.core.plan import DONE, Criterion
 from workbench.core.verdicts import Fact
+from workbench.ui.facts.constraints import Constraints, ask_for_constraint
 from workbench.ui.hub import Hub
 from workbench.ui.looks import STALE, VERIFIED
 from workbench.ui.panel import Panel
+from workbench.ui.plan.choice import editable
 from workbench.ui.session import RunSession
 from workbench.ui.theme import ui_font
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
+from workbench.ui.widgets.form import AskText
 from workbench.ui.widgets.layout import column, discard, row
 from workbench.ui.widgets.marks import Glyph
-from workbench.ui.widgets.text import SMALL, Label, Prose, code
+from workbench.ui.widgets.text import SMALL, Label, Prose, caption, code
 
 PAGE = 30
 
 
 class FactCard(QFrame):
-    def __init__(self) -> None:
+    def __init__(self, retract: Callable[[Fact], None]) -> None:
         super().__init__()
         self.fact: Fact | None = None
         self.setProperty("kind", "card")
@@ -28,8 +35,10 @@ class FactCard(QFrame):
         self._text, self._evidence = Prose(), Prose("", "quiet", ui_font(SMALL))
         self._warning, self._check = Prose("", "attention", ui_font(SMALL)), code("", 6)
         header = row(self._glyph, self.word, None, self._origin, gap=6)
-        parts = (header, self._text, self._warning, self._evidence, self._check)
-        self.setLayout(column(*parts, gap=6, margins=(11, 10, 11, 11)))
+        self.retract = Button("Retract…", lambda: retract(self.fact) if self.fact else None, "link")
+        self.retract.setFont(ui_font(SMALL))
+        parts = (header, self._text, self._warning, self._evidence, self._check, row(None, self.retract))
+        self.setLayout(column(*parts, gap=6, margins=(11, 10, 11, 8)))
 
     def show_fact(self, fact: Fact) -> None:
         if fact == self.fact:
@@ -56,7 +65,10 @@ class FactsPanel(Panel):
         self._cards = column()
         self._none = Prose("No facts yet. Only what an audit has verified becomes one; a claim never does.", "quiet")
         self.more = Button("Show more facts", self._show_more)
-        self._scroller = Scroller(self._cards, self._none, self.more)
+        self.constraints = Constraints(lambda: ask_for_constraint(hub, self))
+        self._scroller = Scroller(
+            self.constraints, row(caption("Facts"), margins=(2, 6, 0, 0)), self._cards, self._none, self.more
+        )
         self.setLayout(column(self._scroller))
 
     def clear(self) -> None:
@@ -75,9 +87,11 @@ class FactsPanel(Panel):
             discard(card)
         for place, fact in enumerate(shown.values()):
             if fact.id not in self.cards:
-                self.cards[fact.id] = FactCard()
+                self.cards[fact.id] = FactCard(self._retract)
                 self._cards.insertWidget(place, self.cards[fact.id])
             self.cards[fact.id].show_fact(fact)
+            self.cards[fact.id].retract.setVisible(editable(session))
+        self.constraints.show_all(session.state.config.constraints, editable(session))
         self._none.setVisible(not facts)
         self.more.setVisible(len(shown) < len(facts))
         counts = f"{stale} of {len(facts)} stale" if stale else len(facts)
@@ -86,3 +100,16 @@ class FactsPanel(Panel):
     def _show_more(self) -> None:
         self._most += PAGE
         self.refresh()
+
+    def _retract(self, fact: Fact) -> None:
+        if not (session := self.session):
+            return
+        node, caution = session.state.plan.nodes.get(fact.node or ""), ""
+        if node and node.status in DONE and Criterion(text=fact.text, check=fact.check) in node.criteria:
+            caution = f"{node.id} rests on it, so it becomes stale and must be verified again."
+
+        def send(reason: str) -> None:
+            session.run.send(Retract(fact=fact.id, reason=reason))
+
+        effect = "It no longer counts as known, and the manager is told your reason."
+        AskText(self._hub, self, f"Retract {fact.id}", "Retract", "Reason", send).ask(fact.text, effect, caution)

@@ -1,5 +1,58 @@
-"""The Plan menu."""
+"""The Plan menu. What is in `IN_TREE` also makes the tree's context menu, and its keys work in the tree alone."""
 
-from workbench.ui.menus.entry import Menu
+from collections.abc import Callable
 
-MENU: Menu = ()
+from workbench.core.plan import CLOSED, Plan
+from workbench.ui.hub import Hub
+from workbench.ui.menus.entry import Entry, Menu, of_run
+from workbench.ui.plan.choice import chosen_node, editable
+from workbench.ui.plan.moves import MOVES
+from workbench.ui.session import RunSession
+
+
+def of_node(test: Callable[[Plan, str], object] = lambda *_: True) -> Callable[[Hub], bool]:
+    """For an action on the chosen node of a run that can still be changed."""
+
+    def applies(session: RunSession) -> object:
+        node = chosen_node(session)
+        return node and editable(session) and test(session.state.plan, node.id)
+
+    return of_run(applies)
+
+
+def _move(name: str, label: str, keys: str) -> Entry:
+    return Entry(name, label, keys, enabled=of_node(MOVES[name]))
+
+
+_EDITABLE = of_run(editable)
+_CAN_BE_NEXT = of_node(lambda plan, node: plan.status(node) not in CLOSED and plan.first != node)
+_CAN_SKIP = of_node(lambda plan, node: plan.status(node) != "dropped")
+_CAN_REOPEN = of_node(lambda plan, node: plan.status(node) in CLOSED)
+_CAN_UNDO = of_run(lambda session: editable(session) and session.state.plan.undo)
+
+IN_TREE: Menu = (
+    (
+        Entry("node_add", "Add a node…", "A", "plus", enabled=_EDITABLE),
+        Entry("node_add_under", "Add a node under this one…", "Shift+A", enabled=_CAN_SKIP),
+    ),
+    (
+        Entry("node_rename", "Rename…", "F2", enabled=of_node()),
+        Entry("node_criteria", "Edit criteria and checks…", "E", enabled=of_node()),
+        Entry("node_after", "Set dependencies…", "D", enabled=of_node()),
+    ),
+    (
+        Entry("node_next", "Do this next", "N", enabled=_CAN_BE_NEXT),
+        Entry("node_skip", "Skip…", "S", enabled=_CAN_SKIP),
+        Entry("node_reopen", "Reopen", "R", enabled=_CAN_REOPEN),
+        Entry("node_delete", "Delete", "Del", enabled=of_node()),
+    ),
+    (
+        _move("node_up", "Move up", "Alt+Up"),
+        _move("node_down", "Move down", "Alt+Down"),
+        _move("node_in", "Nest under the node above", "Alt+Right"),
+        _move("node_out", "Move out a level", "Alt+Left"),
+    ),
+    (Entry("plan_undo", "Undo my last edit", "Ctrl+Z", enabled=_CAN_UNDO),),
+)
+
+MENU: Menu = (*IN_TREE, (Entry("constrain", "Add a constraint…", enabled=_EDITABLE),))

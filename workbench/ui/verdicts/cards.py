@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from workbench.core.plan import Criterion
@@ -10,6 +11,7 @@ from workbench.core.state import State
 from workbench.core.verdicts import Judgement, Verdict, check_outcome
 from workbench.ui.looks import CLAIMED, VERIFIED, Look, node_look
 from workbench.ui.theme import ui_font
+from workbench.ui.verdicts.standing import Standing, rollback_words
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Fold
 from workbench.ui.widgets.layout import Part, boxed, column, row, rule
@@ -17,6 +19,8 @@ from workbench.ui.widgets.marks import Glyph, beside
 from workbench.ui.widgets.text import SMALL, Label, Prose, code
 
 _FAILED = Look("failed", "Not verified", "bad")
+_ACCEPTED = Look("check", "Accepted by you", "person")
+_REJECTED = Look("failed", "Rejected by you", "bad")
 _MARGINS = (11, 10, 11, 11)
 
 
@@ -37,6 +41,8 @@ class Brief:
             note = f"Not verified yet. The executor claims: {state.work.report.summary}"
         elif node.status == "dropped":
             note = f"Reason: {node.drop_reason}"
+        elif node.status == "accepted":
+            note = f"Your reason: {node.acceptance}"
         elif node.status == "stale":
             note = node.failure
         elif not node.criteria:
@@ -58,24 +64,54 @@ def brief_card(brief: Brief) -> QFrame:
 
 
 class VerdictCard(QFrame):
+    overrule_wanted = Signal()
+    rollback_wanted = Signal()
+
     def __init__(self, seq: int, round_number: int, verdict: Verdict, reveal: Callable[[int], None]) -> None:
         super().__init__()
-        self.seq, self.verdict = seq, verdict
-        look = VERIFIED if verdict.passed else _FAILED
+        self.seq, self.round, self.verdict = seq, round_number, verdict
+        self.standing: Standing | None = None
         self.setProperty("kind", "card")
-        self.setAccessibleName(f"{look.word} in round {round_number}: {verdict.title}")
+        self._glyph, self.word = Glyph("dot"), Label(bold=True)
+        self._overruled, self._rolled_back, self._conflicts = (
+            Prose("", tone, ui_font(SMALL), most_lines=10) for tone in ("person", "person", "attention")
+        )
+        self.overrule = Button("", self.overrule_wanted.emit, "link")
+        self.roll_back = Button("Roll back files…", self.rollback_wanted.emit, "link")
         self.link = Button(f"Round {round_number}", lambda: reveal(seq), "link")
-        self.link.setFont(ui_font(SMALL))
+        for button in (self.link, self.overrule, self.roll_back):
+            button.setFont(ui_font(SMALL))
         self.link.setToolTip("Show this verdict in the transcript")
-        parts: list[Part] = [_header(look, Label(verdict.node or "", "quiet", SMALL), self.link)]
-        parts += [Prose(verdict.title, most_lines=6), rule()]
+        header = row(self._glyph, self.word, None, Label(verdict.node or "", "quiet", SMALL), self.link, gap=6)
+        parts: list[Part] = [header, Prose(verdict.title, most_lines=6)]
+        parts += [self._overruled, self._rolled_back, self._conflicts, rule()]
         for objection in verdict.objections:
             why = column(Prose(objection.title, "bad"), _evidence(objection.evidence), gap=3)
             parts.append(beside(Glyph("flag", "bad", 14), why))
         parts += map(_judgement, verdict.criteria)
         if verdict.findings:
             parts.append(_fold("The auditor also saw", lambda: _evidence("\n".join(verdict.findings))))
-        self.setLayout(column(*parts, margins=_MARGINS))
+        self.setLayout(column(*parts, row(None, self.roll_back, self.overrule), margins=_MARGINS))
+        self.show_standing(Standing())
+
+    def show_standing(self, standing: Standing) -> None:
+        if standing == self.standing:
+            return
+        self.standing, overruled = standing, standing.overruled
+        look = VERIFIED if self.verdict.passed else _FAILED
+        if overruled:
+            look = _ACCEPTED if overruled.accepted else _REJECTED
+        self._glyph.change(look.icon, look.tone)
+        self.word.say(look.word, look.tone)
+        self.setAccessibleName(f"{look.word} in round {self.round}: {self.verdict.title}")
+        audit = f"It {'passed' if self.verdict.passed else 'failed'} its audit."
+        self._overruled.say(f"{audit} Your reason: {overruled.reason}" if overruled else "")
+        done, conflicts = rollback_words(standing.rolled_back) if standing.rolled_back else ("", "")
+        self._rolled_back.say(done)
+        self._conflicts.say(conflicts)
+        self.overrule.setText("Accept anyway…" if standing.offer == "accept" else "Reject…")
+        self.overrule.setVisible(standing.offer is not None)
+        self.roll_back.setVisible(standing.can_roll_back)
 
 
 def _header(look: Look, *aside: QWidget) -> QLayout:

@@ -1,5 +1,7 @@
 """The run's verdicts, newest first, read from the log a page at a time."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 
 from workbench.client import Run
@@ -9,6 +11,9 @@ from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE, Reload, in_thread
 from workbench.ui.verdicts.cards import Brief, VerdictCard, brief_card
+from workbench.ui.verdicts.overrule import ask_to_overrule
+from workbench.ui.verdicts.rollback import RollbackDialog
+from workbench.ui.verdicts.standing import CORRECTIONS, standings
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.layout import boxed, column, discard, empty, row
@@ -27,6 +32,7 @@ class VerdictsPanel(Panel):
         self.cards: list[VerdictCard] = []
         self.brief: Brief | None = None
         self._node: str | None = None
+        self._corrections: list[Record] = []
         self._read_through, self._older_wanted = 0, True
         self._reload = Reload(self, self._load)
         self._scope = Label("", "quiet", SMALL)
@@ -65,7 +71,7 @@ class VerdictsPanel(Panel):
         for card in self.cards:
             discard(card)
         empty(self._brief)
-        self.cards, self.brief, self._node = [], None, node_id
+        self.cards, self.brief, self._node, self._corrections = [], None, node_id, []
         self._read_through, self._older_wanted = 0, True
         self._scope.setText(f"Plan node {node_id} only")
         self._filter.setVisible(node_id is not None)
@@ -85,17 +91,21 @@ class VerdictsPanel(Panel):
             return
         run, node, seq, known = session.run, self._node, session.seq, self._read_through
         try:
-            if known and seq > known:
-                newer = await in_thread(lambda: _newest(run, node, known, seq + 1, None))
+            if seq > known:
+                corrections = await in_thread(lambda: list(run.log.records(known, kinds=CORRECTIONS, through=seq)))
+                newer = await in_thread(lambda: _newest(run, node, known, seq + 1, None)) if known else []
                 if newer:
                     self._keep_place()
                 self._insert(0, newer, session)
+                self._corrections += corrections
             self._read_through = seq
+            self._show_standings(session)
             if self._older_wanted:
                 self._older_wanted, before = False, self.cards[-1].seq if self.cards else seq + 1
                 older = await in_thread(lambda: _newest(run, node, 0, before, PAGE + 1))
                 self._insert(len(self.cards), older[:PAGE], session)
                 self.older.setVisible(len(older) > PAGE)
+                self._show_standings(session)
         except MENDABLE as error:
             self._note.say(str(error), "bad")
             return
@@ -107,6 +117,21 @@ class VerdictsPanel(Panel):
             card = VerdictCard(record.seq, record.round, record.event.verdict, session.reveal.emit)
             self._cards.insertWidget(self._cards.indexOf(self.cards[index - 1]) + 1 if index else 0, card)
             self.cards.insert(index, card)
+            card.overrule_wanted.connect(partial(self._overrule, card))
+            card.rollback_wanted.connect(partial(self._roll_back, card))
+
+    def _show_standings(self, session: RunSession) -> None:
+        shown = [(card.seq, card.round, card.verdict) for card in self.cards]
+        for card, standing in zip(self.cards, standings(session, shown, self._corrections), strict=True):
+            card.show_standing(standing)
+
+    def _overrule(self, card: VerdictCard) -> None:
+        if self.session and card.standing and card.standing.offer:
+            ask_to_overrule(self._hub, self, self.session, card.seq, card.verdict, card.standing.offer == "accept")
+
+    def _roll_back(self, card: VerdictCard) -> None:
+        if self.session:
+            RollbackDialog(self._hub, self, self.session, card.round, card.seq).open()
 
 
 def _newest(run: Run, node: str | None, after: int, before: int, most: int | None) -> list[Record]:
