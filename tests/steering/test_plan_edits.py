@@ -33,6 +33,12 @@ def more_rounds(number):
     return Resume(caps=Caps(max_rounds=number))
 
 
+def test_a_node_moved_to_an_empty_parent_stays_in_the_tree():
+    plan = apply_edits(plan_of("A", "B"), [edit.MoveNode(node="n1", parent="")], by_person=True)
+
+    assert [node.title for node, _ in plan.walk()] == ["B", "A"]
+
+
 @pytest.mark.parametrize("change", [edit.DropNode(node="n1", reason="No."), edit.DeleteNode(node="n1")])
 def test_an_undo_does_not_block_a_node_again_whose_gate_is_gone(change):
     plan = plan_of("A")

@@ -65,6 +65,7 @@ def _apply(plan: Plan, edit: PlanEdit, by_person: bool) -> Plan:
                 put(plan, edited, *(pin for pin in _FIELDS if getattr(edited, pin) != getattr(node, pin))), node.id
             )
         case MoveNode():
+            edit = edit.model_copy(update={"parent": edit.parent or None})
             return _sound(put(_moved(plan, node, edit), replace(node, parent=edit.parent), "place"), node.id)
         case DropNode():
             return put(plan, replace(node, status="dropped", drop_reason=edit.reason), "status")
