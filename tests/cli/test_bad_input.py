@@ -28,6 +28,7 @@ def exit_code(words):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
+        (["approve", "r", "--arguments", '{"a": ' + "[" * 300 + "]" * 300 + "}"], "nested"),
         ([*RUN, "--workspace", "no-folder"], "no-folder does not exist"),
         ([*RUN, "--workspace", "binary"], "binary is not a folder"),
         ([*RUN, "--workspace", "~"], "your home folder"),

@@ -11,6 +11,8 @@ from workbench.core.errors import BadInput
 from workbench.core.messages import Json
 from workbench.core.text import one_line
 
+_DEEPEST = 64  # as for a model's arguments; much deeper JSON cannot be stored
+
 
 def inbox(arguments: Namespace) -> int:
     waiting = Workbench().inbox()
@@ -47,4 +49,11 @@ def read_arguments(text: str | None) -> Json | None:
         raise BadInput(f"The arguments are not valid JSON: {error}.") from error
     if not isinstance(edited, dict):
         raise BadInput('The arguments must be a JSON object, such as {"command": "ls"}.')
+    if _is_deeper(edited, _DEEPEST):
+        raise BadInput(f"The arguments are nested more than {_DEEPEST} levels deep.")
     return edited
+
+
+def _is_deeper(value: object, levels: int) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return levels < 0 or any(_is_deeper(item, levels - 1) for item in items)
