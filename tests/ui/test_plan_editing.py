@@ -95,8 +95,7 @@ def test_every_edit_works_on_a_running_plan_and_a_harmful_one_asks_first(ui, des
     fill(editor.rows[0].text, "It is written")
     click(editor.more)
     fill(editor.rows[1].check, "test -f NEWS")
-    editor.after.setCurrentRow(2)
-    QTest.keyClick(editor.after, Qt.Key.Key_Space)
+    QTest.keyClick(editor.after["n3"], Qt.Key.Key_Space)
     click(editor.confirm)
     ui.until(lambda: tree.panel.chosen == "n4")
     assert (tree.row("n4").title, tree.tags("n4")) == ("<b>Changelog</b>", ["Yours", "Not seen yet", "Waits for n3"])
@@ -107,13 +106,12 @@ def test_every_edit_works_on_a_running_plan_and_a_harmful_one_asks_first(ui, des
     ui.shows(tree.panel.receipt, "Not applied. n4 comes after n3.")
     tree.press("n3", "D")
     editor = ui.dialog(NodeEditor)
-    editor.after.setCurrentRow(2)
-    QTest.keyClick(editor.after, Qt.Key.Key_Space)
+    QTest.keyClick(editor.after["n4"], Qt.Key.Key_Space)
     fill(editor.title, "Third")
     click(editor.confirm)
     ui.shows(editor, "would wait for itself")
     assert editor.title.text == "Third"
-    QTest.keyClick(editor.after, Qt.Key.Key_Space)
+    QTest.keyClick(editor.after["n4"], Qt.Key.Key_Space)
     QTest.keyClick(editor.title.editor, Qt.Key.Key_Return)
     ui.until(lambda: tree.row("n3").title == "Third")
     assert run.state().plan.nodes["n3"].pins == ("title",)
@@ -150,6 +148,7 @@ def test_every_edit_works_on_a_running_plan_and_a_harmful_one_asks_first(ui, des
     assert run.state().plan.status("n1") == "verified"
     click(editor, "Save anyway")
     ui.until(lambda: tree.row("n1").look.word == "Stale")
+    ui.shows(window.panes.verdicts, "No longer counts")
 
     tree.pick("n2", "Skip…")
     skip = ui.dialog(SkipDialog)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox, QFrame, QVBoxLayout, QWidget
 
 from workbench.core.plan import Criterion, Node
 from workbench.core.plan_edits import AddNode, EditNode, PlanEdit
@@ -18,7 +18,6 @@ from workbench.ui.widgets.fields import Field, line, lines
 from workbench.ui.widgets.layout import boxed, column, discard, row
 from workbench.ui.widgets.text import SMALL, Label, Prose
 
-_ID = Qt.ItemDataRole.UserRole
 _CRITERIA = "The auditor judges each one, and a check must exit 0. With none, the manager writes them."
 
 
@@ -56,23 +55,24 @@ class NodeEditor(EditDialog):
         self.rows: list[CriterionRow] = []
         self._rows = column(gap=6)
         self.more = Button("Add a criterion", lambda: self._add_row(Criterion(text=""), focus=True), "link")
-        self.after = self._dependencies()
-        after = boxed(column(Label("Comes after", bold=True), self.after, gap=4), "clear")
+        self.after: dict[str, QCheckBox] = {}
+        after = boxed(self._dependencies(), "clear")
         about = row(Label("Criteria", bold=True), None, self.more)
         criteria = column(about, Prose(_CRITERIA, "quiet", ui_font(SMALL)), self._rows, gap=4)
         self._scroller = Scroller(criteria, after, gap=14, margins=(0, 0, 2, 0))
         for criterion in (node.criteria if node else ()) or (Criterion(text=""),):
             self._add_row(criterion)
         self.arrange(column(Label("Title", bold=True), self.title, gap=4), self._scroller, grow=self._scroller)
-        after.setVisible(bool(self.after.count()))
+        after.setVisible(bool(self.after))
         self.resize(620, 520 if len(self.rows) == 1 else 620)
 
     def begin_at(self, part: str) -> None:
         """Opens with the keyboard in "title", "criteria" or "after"."""
         self.open()
-        places: dict[str, QWidget] = {"criteria": self.rows[0].text, "after": self.after}
-        if part in places and places[part].isVisibleTo(self):
-            self._go_to(places[part])
+        if part == "criteria":
+            self._go_to(self.rows[0].text)
+        elif part == "after" and self.after:
+            self._go_to(next(iter(self.after.values())))
         else:
             self.title.setFocus()
             self._title.selectAll()
@@ -81,8 +81,7 @@ class NodeEditor(EditDialog):
         if not (title := self.title.text):
             raise self.title.refuse("Write a title.")
         criteria = tuple(filter(None, (each.read() for each in self.rows)))
-        items = map(self.after.item, range(self.after.count()))
-        after = tuple(item.data(_ID) for item in items if item.checkState() == Qt.CheckState.Checked)
+        after = tuple(key for key, box in self.after.items() if box.isChecked())
         if not (node := self._node):
             return AddNode(title=title, parent=self._under, criteria=criteria, after=after)
         # Only what the person changed is sent, so only that is pinned against the manager.
@@ -94,23 +93,16 @@ class NodeEditor(EditDialog):
         )
         return None if edit == EditNode(node=node.id) else edit
 
-    def _dependencies(self) -> QListWidget:
-        plan, node, listed = self.base, self._node, QListWidget()
-        listed.setAccessibleName("Comes after")
-        listed.setProperty("kind", "field")
-        listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    def _dependencies(self) -> QVBoxLayout:
+        plan, node, listed = self.base, self._node, column(Label("Comes after", bold=True), gap=5)
         anchor = node.id if node else self._under
-        kin = {
-            each.id for each in [*(plan.lineage(anchor) if anchor else ()), *(plan.subtree(node.id) if node else ())]
-        }
+        kin = [*(plan.lineage(anchor) if anchor else ()), *(plan.subtree(node.id) if node else ())]
         for other, depth in plan.walk():
-            if other.id not in kin:
-                item = QListWidgetItem(f"{'    ' * depth}{other.id}  {one_line(other.title, 120)}", listed)
-                item.setData(_ID, other.id)
-                item.setCheckState(
-                    Qt.CheckState.Checked if node and other.id in node.after else Qt.CheckState.Unchecked
-                )
-        listed.setFixedHeight(min(listed.count(), 6) * (listed.sizeHintForRow(0) + 1) + 14)
+            if other not in kin:
+                box = self.after[other.id] = QCheckBox(f"{other.id}  {one_line(other.title, 70)}".replace("&", "&&"))
+                box.setChecked(node is not None and other.id in node.after)
+                box.setMinimumWidth(60)
+                listed.addLayout(row(box, None, margins=(22 * min(depth, 4), 0, 0, 0)))
         return listed
 
     def _add_row(self, criterion: Criterion, *, focus: bool = False) -> None:

@@ -21,6 +21,7 @@ from workbench.ui.widgets.text import SMALL, Label, Prose, code
 _FAILED = Look("failed", "Not verified", "bad")
 _ACCEPTED = Look("check", "Accepted by you", "person")
 _REJECTED = Look("failed", "Rejected by you", "bad")
+_LAPSED = Look("stale", "No longer counts", "attention")
 _MARGINS = (11, 10, 11, 11)
 
 
@@ -99,6 +100,8 @@ class VerdictCard(QFrame):
             return
         self.standing, overruled = standing, standing.overruled
         look = VERIFIED if self.verdict.passed else _FAILED
+        if standing.lapsed:
+            look = _LAPSED
         if overruled:
             look = _ACCEPTED if overruled.accepted else _REJECTED
         self._glyph.change(look.icon, look.tone)

@@ -24,7 +24,9 @@ def ask_to_overrule(hub: Hub, parent: QWidget, session: RunSession, seq: int, ve
         run.send(Overrule(node=key, reason=reason, accept=accept))
 
     verb = "Accept" if accept else "Reject"
-    dialog = AskText(hub, parent, f"{verb} {key or 'the work'} against its verdict", verb, "Reason", send)
+    dialog = AskText(
+        hub, parent, f"{verb} the work on {key}" if key else "Overrule the closing audit", verb, "Reason", send
+    )
     if key is None:
         dialog.ask(verdict.title, _CLOSING, "This ends the run.")
         return

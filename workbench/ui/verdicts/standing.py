@@ -22,6 +22,7 @@ class Standing:
     rolled_back: FilesRolledBack | None = None
     offer: Offer | None = None
     can_roll_back: bool = False
+    lapsed: bool = False  # it passed and is its node's latest, yet the node is no longer done
 
 
 def standings(
@@ -40,11 +41,13 @@ def standings(
             if during and isinstance(record.event, VerdictOverruled) and record.event.node == verdict.node:
                 overruled = record.event
         offer = _offer(state, seq, verdict) if editable(session) and verdict.node not in later else None
+        undone = verdict.node and (verdict.node not in state.plan.nodes or state.plan.status(verdict.node) not in DONE)
+        lapsed = bool(undone) and verdict.passed and not overruled and verdict.node not in later
         later[verdict.node] = seq
         worked = verdict.node is not None  # the closing audit's round changes no file
         failed = not overruled.accepted if overruled else not verdict.passed
         can_roll_back = worked and failed and session.live and state.status != "verified"
-        yield Standing(overruled, rollbacks.get(number) if worked else None, offer, can_roll_back)
+        yield Standing(overruled, rollbacks.get(number) if worked else None, offer, can_roll_back, lapsed)
 
 
 def rollback_words(event: FilesRolledBack) -> tuple[str, str]:
