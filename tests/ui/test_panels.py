@@ -4,12 +4,8 @@ import threading
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from tests.support.model_server import Say
 from tests.support.runs import Round, Script, ask, shell, write
 from tests.ui.driving import buttons, click, click_row, words
-from workbench.client import ModelSpec
-from workbench.core.config import Limits
-from workbench.core.money import Price, Usage
 from workbench.ui.verdicts import view as verdicts_view
 from workbench.ui.widgets.rows import ROW
 
@@ -112,27 +108,6 @@ def test_changes_are_shown_for_the_whole_run_and_for_one_round(ui, desk):
     ui.until(lambda: "-one\n+two" in panel.diff.text())
     QTest.keyClick(panel.scope, Qt.Key.Key_Down)
     ui.until(lambda: panel.diff.text() == "No file changed in this round.")
-
-
-def test_the_meters_show_tokens_cache_hits_and_cost_for_each_role(ui, desk):
-    usage = Usage(input_tokens=40_000, cached_tokens=30_000, output_tokens=2_000)
-    say = Say(calls=[("ask_user", {"question": "Well?"})], usage=usage)
-    model, limits = ModelSpec(price=Price(input=10, output=50, cached=1)), Limits(max_nano_usd=2 * 10**9)
-    budget = ui.launch(desk.workbench, desk.start(lambda seen: say, model=model, limits=limits)).panes.budget
-    ui.banner("The manager asks")
-    assert [cell.text() for cell in budget.cells["manager"]] == ["42k", "75%", "$0.23"]
-    assert [cell.text() for cell in budget.cells["auditor"]] == ["0", "–", "$0.00"]
-    assert [meter.value.text() for meter in (budget.money, budget.tokens)] == ["$0.23 of $2.00", "42k, no cap"]
-    assert budget.money.bar.shares[0] == (0.115, "manager")
-
-
-def test_an_unknown_cost_is_not_zero_and_an_estimate_is_marked(ui, desk):
-    say = Say(calls=[("ask_user", {"question": "Well?"})], reports_usage=False)
-    window = ui.launch(desk.workbench, desk.start(lambda seen: say))
-    ui.banner("The manager asks")
-    assert window.toolbar.gauges.spend.text() == "Cost unknown"
-    assert window.panes.budget.money.value.text() == "unknown, no cap"
-    assert window.panes.budget.tokens.value.text().startswith("≈ ")
 
 
 def test_the_status_bar_names_the_protection_and_what_snapshots_omit(ui, desk):

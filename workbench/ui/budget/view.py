@@ -2,17 +2,21 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from workbench.core.forecast import forecast
 from workbench.core.messages import ROLES, Role
 from workbench.core.money import format_usd
 from workbench.core.state import Spend, State
+from workbench.ui.budget.figures import cap_warning, span
 from workbench.ui.hub import Hub
 from workbench.ui.looks import about, compact, money
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
-from workbench.ui.widgets.layout import column, row
+from workbench.ui.theme import ui_font
+from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.marks import Bar, Glyph, Ink
 from workbench.ui.widgets.text import SMALL, Elided, Label, caption, tip
 
@@ -34,11 +38,36 @@ class Meter(QWidget):
         self.bar.setVisible(cap is not None)
 
 
+class RunMeters(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.money, self.tokens, self.rounds = Meter("Money"), Meter("Tokens"), Meter("Rounds")
+        self.setLayout(column(self.money, self.tokens, self.rounds, gap=6))
+
+    def show_state(self, state: State) -> None:
+        limits, spent = state.config.limits, state.spent
+        by_role = {role: state.spend.get(role, Spend()) for role in ROLES}
+        cap = limits.max_nano_usd
+        self.money.show_use(money(spent), format_usd(cap) if cap else None, money_shares(state))
+        tokens = _shares({role: spend.usage.total for role, spend in by_role.items()}, limits.max_tokens)
+        most = compact(limits.max_tokens) if limits.max_tokens else None
+        self.tokens.show_use(about(spent, compact(spent.usage.total)), most, tokens)
+        self.rounds.show_use(str(state.round), str(limits.max_rounds), [(state.round / limits.max_rounds, "quiet")])
+
+
 class BudgetPanel(Panel):
+    meters_wanted = Signal()
+
     def __init__(self, hub: Hub) -> None:
         super().__init__("Budget")
         self._hub = hub
-        self.money, self.tokens, self.rounds = Meter("Money"), Meter("Tokens"), Meter("Rounds")
+        self._used = used = RunMeters()
+        self.money, self.tokens, self.rounds = used.money, used.tokens, used.rounds
+        self.forecast, self._alert = Label(), Glyph("alert", "attention", 14)
+        self._ahead = boxed(row(Label("Forecast", "quiet"), None, self._alert, self.forecast, gap=5), "clear")
+        self.more = Button("Meters", self.meters_wanted.emit, "link")
+        self.more.setFont(ui_font(SMALL))
+        self.more.setToolTip("The burn chart, the forecast, and spend by role, round and plan node")
         self.note = Elided("", "quiet", SMALL)
         self.cells = {role: [Label(scale=SMALL) for _ in range(3)] for role in ROLES}
         self._names = {role: Label(role.capitalize(), scale=SMALL) for role in ROLES}
@@ -52,25 +81,26 @@ class BudgetPanel(Panel):
             table.addLayout(row(Glyph("dot", role, 14), self._names[role], None, gap=2), line, 0)
             for place, cell in enumerate(self.cells[role], 1):
                 table.addWidget(cell, line, place, Qt.AlignmentFlag.AlignRight)
-        header = row(caption("Budget"), None, self.note)
-        self.setLayout(column(header, self.money, self.tokens, self.rounds, table, margins=(14, 11, 14, 10)))
+        header = row(caption("Budget"), self.note, self.more, gap=6, grow=self.note)
+        self.setLayout(column(header, used, self._ahead, table, gap=6, margins=(14, 8, 14, 10)))
 
     def present(self, session: RunSession) -> None:
         state = session.state
-        limits, spent = state.config.limits, state.spent
-        by_role = {role: state.spend.get(role, Spend()) for role in ROLES}
-        cap = limits.max_nano_usd
-        self.money.show_use(money(spent), format_usd(cap) if cap else None, money_shares(state))
-        tokens = _shares({role: spend.usage.total for role, spend in by_role.items()}, limits.max_tokens)
-        most = compact(limits.max_tokens) if limits.max_tokens else None
-        self.tokens.show_use(about(spent, compact(spent.usage.total)), most, tokens)
-        self.rounds.show_use(str(state.round), str(limits.max_rounds), [(state.round / limits.max_rounds, "quiet")])
-        for role, spend in by_role.items():
+        self._used.show_state(state)
+        ahead = forecast(state)
+        self._ahead.setVisible(ahead is not None)
+        if ahead:
+            self.forecast.say(span(ahead), "attention" if ahead.passes_cap else "plain")
+            self._alert.setVisible(ahead.passes_cap)
+            self._ahead.setToolTip(tip(cap_warning(ahead) or "For the whole run, with the work now in the plan"))
+            self.forecast.setAccessibleDescription(cap_warning(ahead))
+        for role in ROLES:
+            spend = state.spend.get(role, Spend())
             texts = (about(spend, compact(spend.usage.total)), _cache_hits(spend), money(spend))
             for cell, text in zip(self.cells[role], texts, strict=True):
                 cell.setText(text)
             self._names[role].setToolTip(tip(state.config.models.of(role).label))
-        self.note.setText(_note(state))
+        self.note.setText(spend_note(state))
 
 
 def money_shares(state: State) -> list[tuple[float, Ink]]:
@@ -87,9 +117,8 @@ def _cache_hits(spend: Spend) -> str:
     return f"{usage.cached_tokens / usage.input_tokens:.0%}" if usage.input_tokens else "–"
 
 
-def _note(state: State) -> str:
+def spend_note(state: State) -> str:
     if state.config.scripted:
-        return "Scripted: nothing is really spent"
-    if state.spent.estimated:
-        return "≈ marks an estimate"
-    return "A model's price is unknown" if state.spent.unpriced else ""
+        return "Scripted: no real spend"
+    notes = (("A price is unknown", state.spent.unpriced), ("≈ marks an estimate", state.spent.estimated))
+    return " · ".join(words for words, holds in notes if holds)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from workbench.ui.actions import Actions
+from workbench.ui.budget.meters import MetersPanel
 from workbench.ui.budget.view import BudgetPanel
 from workbench.ui.facts.view import FactsPanel
 from workbench.ui.frame.notices import Notice, ResumeOffer
@@ -41,6 +42,13 @@ class Panes(QWidget):
         self.inspector.setAccessibleName("Evidence")
         self.inspector.addTab(self.verdicts, "Verdicts")
         self.inspector.addTab(self.facts, "Facts")
+        self.meters = MetersPanel(hub)
+        self.inspector.addTab(self.meters, "Meters")
+        self.inspector.currentChanged.connect(
+            lambda: self.budget.setHidden(self.inspector.currentWidget() is self.meters)
+        )
+        self.budget.meters_wanted.connect(actions["meters"].trigger)
+        actions.bind({"meters": lambda: self.inspector.setCurrentWidget(self.meters)})
 
         left = split(Qt.Orientation.Vertical, self.runs, self.plan, sizes=[190, 430], grow=self.plan)
         centre = boxed(column(self.problem, self.offer, self.pages, gap=0, grow=self.pages), "surface")
@@ -72,7 +80,7 @@ class Panes(QWidget):
     def set_session(self, session: RunSession | None) -> None:
         self._right.setVisible(session is not None)
         self.plan.setVisible(session is not None)
-        for panel in (self.plan, self.verdicts, self.facts, self.budget):
+        for panel in (self.plan, self.verdicts, self.facts, self.budget, self.meters):
             panel.set_session(session)
         why = self._hub.unreadable.get(self._hub.selected or "", "")
         self.unreadable.why.say(why)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from workbench.core.plan import CLOSED, Plan
 from workbench.ui.hub import Hub
-from workbench.ui.menus.entry import Entry, Menu, of_run
+from workbench.ui.menus.entry import ANY_RUN, Entry, Menu, of_run
 from workbench.ui.plan.choice import chosen_node, editable
 from workbench.ui.plan.moves import MOVES
 from workbench.ui.session import RunSession
@@ -32,7 +32,7 @@ _CAN_UNDO = of_run(lambda session: editable(session) and session.state.plan.undo
 
 IN_TREE: Menu = (
     (
-        Entry("node_add", "Add a node…", "A", "plus", enabled=_EDITABLE),
+        Entry("node_add", "Add a node…", "A", enabled=_EDITABLE),
         Entry("node_add_under", "Add a node under this one…", "Shift+A", enabled=_CAN_SKIP),
     ),
     (
@@ -55,4 +55,8 @@ IN_TREE: Menu = (
     (Entry("plan_undo", "Undo my last edit", "Ctrl+Z", enabled=_CAN_UNDO),),
 )
 
-MENU: Menu = (*IN_TREE, (Entry("constrain", "Add a constraint…", enabled=_EDITABLE),))
+MENU: Menu = (
+    *IN_TREE,
+    (Entry("constrain", "Add a constraint…", enabled=_EDITABLE),),
+    (Entry("meters", "Spend and forecast", "Ctrl+6", enabled=ANY_RUN),),
+)
