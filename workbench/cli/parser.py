@@ -68,7 +68,6 @@ def _running(command: AddCommand) -> None:
 
 def _reading(command: AddCommand) -> None:
     command("list", "reading:list_runs", "list the runs, newest first", run=False)
-    command("show", "reading:show", "show a run's status, plan, facts, spend and answer")
     events = command("events", "reading:events", "print a run's log")
     events.add_argument("--after", metavar="SEQ", default="0", help="only later events")
     events.add_argument("--kind", action="append", default=[], help="only this kind; repeatable")

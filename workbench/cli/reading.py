@@ -5,12 +5,13 @@ import sys
 import time
 from argparse import Namespace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from workbench.cli.inputs import flag
 from workbench.cli.planning import plan_json, plan_words
 from workbench.cli.printing import gate_lines, headline, print_json, say
-from workbench.client import Run, Workbench
+from workbench.client import Run, Workbench, past
 from workbench.client.amounts import parse_count
 from workbench.client.describe import cost_words, countdown, describe, forecast_words, status_words
 from workbench.core import checks
@@ -40,8 +41,11 @@ def list_runs(arguments: Namespace) -> int:
 
 def show(arguments: Namespace) -> int:
     run = Workbench().run(arguments.run)
-    summary, state = run.summary(), run.state()
+    at = flag(arguments, "at", partial(past.parse_seq, run))
+    state, summary = (run.state(), run.summary()) if at is None else past.moment(run, at)
     if not arguments.json:
+        if at is not None:
+            say(f"As it was after event {at:,} of {run.log.last_seq():,}.")
         _show_in_words(summary, state)
         return 0
     facts = [fact.model_dump() for fact in checks.live_facts(state)]
@@ -116,20 +120,6 @@ def _shortened(value: Any) -> Any:
     if isinstance(value, list):
         return [_shortened(item) for item in value]
     return excerpt(value, _LONG_TEXT) if isinstance(value, str) else value
-
-
-def diff(arguments: Namespace) -> int:
-    run = Workbench().run(arguments.run)
-    state = run.state()
-    changes = [change for change in run.changes(state.first_tree, state.tree) if arguments.path in (None, change.path)]
-    if arguments.path and not changes:
-        raise BadInput(f"The run has not changed {arguments.path}.")
-    text = run.diff(state.first_tree, state.tree, arguments.path, 10**7) if state.first_tree and state.tree else ""
-    if arguments.json:
-        print_json({"changes": [dict(change) for change in changes], "diff": text})
-    else:
-        say(text.rstrip("\n") or "No file has changed.")
-    return 0
 
 
 def output(arguments: Namespace) -> int:

@@ -41,7 +41,7 @@ class LogReader:
             self._connection.close()
 
     def last_seq(self) -> int:
-        return self._query("SELECT max(seq) FROM events")[0][0] or 0
+        return self.query("SELECT max(seq) FROM events")[0][0] or 0
 
     def after(self, seq: int, limit: int = _PAGE, *, kinds: Collection[str] = (), through: int = _LAST) -> list[Record]:
         """The first `limit` events after `seq`, of any kind or of these."""
@@ -70,7 +70,7 @@ class LogReader:
 
     def _checkpoint(self, at: int, after: int) -> State | None:
         query = "SELECT state FROM checkpoints WHERE seq <= ? AND seq > ? AND layout = ? ORDER BY seq DESC LIMIT 1"
-        rows = self._query(query, at, after, state_layout())
+        rows = self.query(query, at, after, state_layout())
         return decode_state(rows[0][0]) if rows else None
 
     def _records(
@@ -80,7 +80,7 @@ class LogReader:
             # Walking by seq finds common kinds at once; only a few rare ones are worth their index.
             column = "kind" if len(kinds) <= 3 else "+kind"
             where += f" AND {column} IN ({', '.join('?' * len(kinds))})"
-        rows = self._query(
+        rows = self.query(
             f"SELECT {_COLUMNS} FROM events WHERE {where} ORDER BY seq {order} LIMIT ?", *values, *kinds, limit
         )
         return [
@@ -88,7 +88,7 @@ class LogReader:
             for seq, at, number, kind, version, author, command, more, body in rows
         ]
 
-    def _query(self, query: str, *values: object) -> list[Any]:
+    def query(self, query: str, *values: object) -> list[Any]:
         with self._lock:
             try:
                 return self._connection.execute(query, values).fetchall()

@@ -13,6 +13,7 @@ from workbench.core.state import State
 from workbench.store import tables
 from workbench.store.codec import encode_event, encode_state, state_layout
 from workbench.store.database import explain, is_disk_full, set_up
+from workbench.store.projections import WORDS, project
 
 CHECKPOINT_EVERY = 256
 _RESERVE_BYTES = 2**20
@@ -26,27 +27,28 @@ class LogWriter:
         self.release_reserve()  # a killed worker's; on a full disk, opening the log needs the room
         try:
             raw = sqlite3.connect(path, isolation_level=None, timeout=30)
-            set_up(raw, path, lambda: tables.definitions(tables.LOG_TABLES))
+            set_up(raw, path, lambda: [*tables.definitions(tables.LOG_TABLES), WORDS])
             raw.execute("PRAGMA journal_mode = WAL")
             raw.execute("PRAGMA synchronous = FULL")  # an intent must outlast a power cut, or its effect could repeat
         except sqlite3.Error as error:
             raise explain(error, path) from error
         raw.isolation_level = "IMMEDIATE"
+        self._raw = raw
         self._engine = create_engine("sqlite://", creator=lambda: raw, poolclass=StaticPool)
         self._connection = self._engine.connect()
-        self._events, self._checkpoints = (insert(tables.table(name)) for name in tables.LOG_TABLES)
+        self._events, self._checkpoints = (insert(tables.table(name)) for name in ("events", "checkpoints"))
 
     def append(self, records: Sequence[Record], state: State) -> None:
         """All or nothing. `state` is the fold up to the last of them."""
         try:
             try:
                 self._write(records, state)
-            except DBAPIError as error:
-                if not is_disk_full(error.orig) or not self.release_reserve():
+            except (DBAPIError, sqlite3.Error) as error:
+                if not is_disk_full(_cause(error)) or not self.release_reserve():
                     raise
                 self._write(records, state)
-        except DBAPIError as error:
-            raise explain(error.orig or error, self._path) from error
+        except (DBAPIError, sqlite3.Error) as error:
+            raise explain(_cause(error), self._path) from error
 
     def trouble(self) -> str | None:
         """Holds a little of the disk back, so that a full disk still has room for the last result and its cause."""
@@ -88,6 +90,11 @@ class LogWriter:
         ]
         with self._connection.begin():
             self._connection.execute(self._events, rows)
+            project(self._raw, records)
             if state.seq // CHECKPOINT_EVERY > (records[0].seq - 1) // CHECKPOINT_EVERY:
                 checkpoint = {"seq": state.seq, "layout": state_layout(), "state": encode_state(state)}
                 self._connection.execute(self._checkpoints, checkpoint)
+
+
+def _cause(error: DBAPIError | sqlite3.Error) -> BaseException:
+    return (error.orig or error) if isinstance(error, DBAPIError) else error

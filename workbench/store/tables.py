@@ -34,6 +34,37 @@ class CheckpointRow(SQLModel, table=True):
     state: bytes
 
 
+class PulseRow(SQLModel, table=True):
+    """For the timeline: a change in who is at work, or in what has been spent."""
+
+    __tablename__ = "pulses"
+
+    seq: int = Field(primary_key=True)
+    lane: str
+    tokens: int
+    nano_usd: int
+
+
+class MarkRow(SQLModel, table=True):
+    """For the timeline: an event that stands out."""
+
+    __tablename__ = "marks"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    mark: str = Field(primary_key=True)
+    seq: int = Field(primary_key=True)
+
+
+class TouchRow(SQLModel, table=True):
+    """For blame: an event that changed a path."""
+
+    __tablename__ = "touches"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    path: str = Field(primary_key=True)
+    seq: int = Field(primary_key=True)
+
+
 class RunRow(SQLModel, table=True):
     """An index over the logs, so that listing runs opens none of them."""
 
@@ -81,7 +112,7 @@ class SpendRow(SQLModel, table=True):
     settled: bool = Field(index=True)
 
 
-LOG_TABLES = ("events", "checkpoints")
+LOG_TABLES = ("events", "checkpoints", "pulses", "marks", "touches")
 CONTROL_TABLES = ("runs", "commands", "claims", "spend")
 
 

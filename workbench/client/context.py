@@ -1,0 +1,108 @@
+"""What a model call was sent, put together again from the log by the code that sent it."""
+
+from dataclasses import dataclass
+
+from workbench.client import past
+from workbench.client.context_parts import Group, Part, compared, parts_of, weighed
+from workbench.client.run import Run
+from workbench.core import events as e
+from workbench.core import sizes
+from workbench.core.config import ModelChoice
+from workbench.core.history import History
+from workbench.core.messages import Json, Request
+from workbench.core.money import Usage
+from workbench.core.text import count
+
+_TURNS_BACK = 50  # in which to look for the role's call before
+_NEAR = 64  # only a person's commands come between a request and its reply
+
+
+@dataclass(frozen=True)
+class Sent:
+    seq: int  # of the `model_requested` event
+    intent: e.ModelRequested
+    model: ModelChoice
+    request: Request
+    usage: Usage | None  # as the provider counted; None if it did not, or has not yet
+    parts: list[Part]
+    previous: int | None  # the same role's call before
+    removed: list[Part]
+
+    @property
+    def tokens(self) -> int:
+        return sum(part.tokens for part in self.parts)
+
+    def by_group(self) -> dict[Group, int]:
+        groups: dict[Group, int] = {}
+        for part in self.parts:
+            groups[part.group] = groups.get(part.group, 0) + part.tokens
+        return groups
+
+    def token_words(self) -> str:
+        if self.usage is None:
+            return f"About {count(self.tokens, 'token')}, estimated by size: the provider gave no count."
+        return (
+            f"{count(self.tokens, 'token')} by the provider's count, {self.usage.cached_tokens:,} cached. "
+            "The parts are estimates, scaled to that count."
+        )
+
+    def change_words(self) -> str:
+        if self.previous is None:
+            return f"The {self.intent.role}'s first call."
+        changes = [part.change for part in (*self.parts, *self.removed)]
+        counts = [f"{changes.count(change)} {change}" for change in ("new", "changed", "removed") if change in changes]
+        return f"Since the {self.intent.role}'s call at event {self.previous:,}: {', '.join(counts) or 'no change'}."
+
+
+def context_sent(run: Run, at: int) -> Sent | None:
+    """Of the latest model call up to that event."""
+    if (record := past.latest(run, e.ModelRequested, at)) is None:
+        return None
+    intent = record.event
+    assert isinstance(intent, e.ModelRequested)
+    request, model, turn = _rebuilt(run, record)
+    usage, parts = _counted(run, record.seq), list(parts_of(request, turn))
+    total = usage.input_tokens if usage else sum(part.size for part in parts) // sizes.BYTES_PER_TOKEN
+    earlier: list[Part] = []
+    if previous := _call_before(run, record.seq, intent):
+        old_request, _, old_turn = _rebuilt(run, previous)
+        earlier = list(parts_of(old_request, old_turn))
+    parts, removed = compared(weighed(parts, total), earlier)
+    return Sent(record.seq, intent, model, request, usage, parts, previous.seq if previous else None, removed)
+
+
+def wire_body(run: Run, sent: Sent) -> Json | None:
+    """None for a scripted model, which has no wire."""
+    from workbench.providers.bodies import first_body
+
+    return None if sent.model.provider == "scripted" else first_body(sent.model, sent.request, run.objects.get)
+
+
+def _rebuilt(run: Run, record: e.Record) -> tuple[Request, ModelChoice, int]:
+    from workbench.engine.model_calls import build_request
+
+    state = run.log.state(record.seq)
+    intent = record.event
+    assert state.turn and isinstance(intent, e.ModelRequested)
+    history = History.of(run.log.records(state.turn.id - 1, through=record.seq))
+    return build_request(state, history, run.objects, intent), state.model(intent.role), state.turn.id
+
+
+def _counted(run: Run, seq: int) -> Usage | None:
+    for record in run.log.after(seq, _NEAR):
+        if isinstance(event := record.event, e.Billed):
+            return event.usage if event.usage.input_tokens and not event.estimated else None
+    return None
+
+
+def _call_before(run: Run, seq: int, intent: e.ModelRequested) -> e.Record | None:
+    for _ in range(_TURNS_BACK):
+        if (record := past.latest(run, e.ModelRequested, seq - 1)) is None:
+            break
+        event = record.event
+        assert isinstance(event, e.ModelRequested)
+        if (event.role, event.purpose) == (intent.role, intent.purpose):
+            return record
+        turn = past.latest(run, e.TurnStarted, record.seq) if event.role != intent.role else None
+        seq = (turn or record).seq
+    return None
