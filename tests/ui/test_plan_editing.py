@@ -139,7 +139,12 @@ def test_every_edit_works_on_a_running_plan_and_a_harmful_one_asks_first(ui, des
     tree.pick("n1", "Reopen")
     confirm = ui.dialog(ConfirmEdit)
     ui.shows(confirm, "The verdict on n1 “Make part 1” will no longer count.")
-    click(confirm.cancel)
+    assert run.state().plan.status("n1") == "verified"
+    click(confirm, "Reopen anyway")
+    ui.until(lambda: tree.row("n1").look.word == "To do")
+    tree.choose("n1")
+    click(tree.panel.receipt, "Undo")
+    ui.until(lambda: tree.row("n1").look.word == "Verified")
     tree.press("n1", "E")
     editor = ui.dialog(NodeEditor)
     fill(editor.rows[0].check, "test -s a.txt")
@@ -161,9 +166,15 @@ def test_every_edit_works_on_a_running_plan_and_a_harmful_one_asks_first(ui, des
     tree.press("n2", "R")
     ui.until(lambda: tree.row("n2").look.word == "To do")
 
+    tree.press("n2", "Shift+A")
+    editor = ui.dialog(NodeEditor)
+    fill(editor.title, "Below")
+    click(editor.confirm)
+    ui.until(lambda: tree.shape() == "n3 n1 .n4 n2 .n5")
+
     script.rounds.append([("ask_user", {"question": "Well?"})])
     go.set()
-    ui.shows(tree.panel.receipt, "Reopened n2\nThe manager has seen it")
+    ui.shows(tree.panel.receipt, "Added n5: Below\nThe manager has seen it")
     assert tree.tags("n4") == ["Yours", "Waits for n3"]
 
     session = window.hub.session
