@@ -1,4 +1,4 @@
-"""Regenerates window.png from the demo, at the moment that a standing check catches a regression.
+"""Regenerates gate.png and window.png from the demo: at its gate, and as a standing check catches a regression.
 
 xvfb-run -a -s "-screen 0 1920x1080x24" .venv/bin/python docs/images/make_screenshots.py
 """
@@ -17,7 +17,6 @@ from workbench.store.home import Home
 from workbench.ui.collector import collect_on_this_thread
 from workbench.ui.window import MainWindow
 
-PICTURE = Path(__file__).with_name("window.png")
 SIZE = (1440, 860)
 
 
@@ -25,6 +24,14 @@ async def until(condition: Callable[[], object]) -> None:
     async with asyncio.timeout(300):
         while not condition():
             await asyncio.sleep(0.02)
+
+
+def save(window: MainWindow, name: str, scratch: str) -> None:
+    if scratch in window.panes.page.transcript.visible_text():
+        raise SystemExit(f"The transcript shows a path of this machine, so {name} was not saved.")
+    picture = Path(__file__).with_name(name)
+    window.grab().save(str(picture))
+    print(f"Wrote {picture}")
 
 
 async def photograph(workbench: Workbench, scratch: str) -> None:
@@ -37,11 +44,13 @@ async def photograph(workbench: Workbench, scratch: str) -> None:
     await until(lambda: window.hub.session)
     session = window.hub.session
     assert session
+    cards = window.panes.page.gates.stack.cards
+    await until(lambda: cards and cards["g1"].approve.isEnabled() and window.tray.count)
+    save(window, "gate.png", scratch)
+    cards["g1"].approve.click()
     await until(lambda: session.state.turn and any(fact.status == "stale" for fact in session.state.facts.values()))
     await asyncio.sleep(0.4)  # for the auditor's first words
-    if scratch in window.panes.page.transcript.visible_text():
-        raise SystemExit("The transcript shows a path of this machine, so no picture was saved.")
-    window.grab().save(str(PICTURE))
+    save(window, "window.png", scratch)
     window.close()
     others = asyncio.all_tasks() - {asyncio.current_task()}
     await asyncio.gather(*others, return_exceptions=True)
@@ -59,7 +68,6 @@ def main() -> None:
                 loop.run_until_complete(photograph(workbench, scratch))
         finally:
             workbench.stop_service()
-    print(f"Wrote {PICTURE}")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """Drives the real window as a person does: by click and key."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QTextEdit
+from PySide6.QtWidgets import QAbstractButton, QCheckBox, QComboBox, QLabel, QTextEdit
 
 from workbench.ui.window import MainWindow
 
@@ -23,11 +23,20 @@ def buttons(widget):
 def click(widget, label=None):
     button = buttons(widget)[label] if label else widget
     assert button.isVisible() and button.isEnabled()
-    QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+    at = QPoint(8, button.height() // 2) if isinstance(button, QCheckBox) else button.rect().center()
+    QTest.mouseClick(button, Qt.MouseButton.LeftButton, pos=at)
 
 
 def click_row(view, index):
     QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.visualRect(index).center())
+
+
+def choose(box, text):
+    """From its list, by the keyboard."""
+    assert box.isVisible() and box.isEnabled() and box.findText(text) >= 0
+    box.showPopup()
+    box.view().setCurrentIndex(box.model().index(box.findText(text), 0))
+    QTest.keyClick(box.view(), Qt.Key.Key_Return)
 
 
 def fill(field, text):
@@ -90,6 +99,12 @@ class Driver:
         self._qtbot.waitUntil(check, timeout=PATIENCE)
         self.until(lambda: buttons(self.page.banner) or self.summary.reason == "question")
         return self.page.banner
+
+    def gate(self, key, stack=None):
+        """Its card, once it takes an approval."""
+        cards = (stack or self.page.gates.stack).cards
+        self.until(lambda: key in cards and cards[key].isVisible() and cards[key].approve.isEnabled())
+        return cards[key]
 
     def press(self, keys):
         self.window.activateWindow()

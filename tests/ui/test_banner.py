@@ -12,7 +12,7 @@ from tests.ui.driving import buttons, click, fill
 from workbench.client import ModelSpec
 from workbench.core.config import Limits
 from workbench.core.money import Price
-from workbench.ui.banner.limits import LimitFields
+from workbench.ui.banner.limits import DailyField, LimitFields
 from workbench.ui.frame.confirm import ConfirmStop
 from workbench.ui.settings.dialog import SettingsDialog
 
@@ -74,17 +74,35 @@ def test_a_round_limit_is_raised_in_the_banner(ui, desk):
     assert ui.window.toolbar.gauges.round.text() == "Round 2 of 4"
 
 
-def test_a_money_cap_is_raised_in_the_banner(ui, desk):
+def test_the_money_cap_the_daily_cap_and_the_working_time_are_each_raised_in_the_banner(ui, desk):
+    window = ui.launch(desk.workbench)
+    settings = window.open_settings()
+    settings.tabs.setCurrentWidget(settings.daily)
+    ui.shows(settings, "spent today")
+    fill(settings.daily.cap, "0.001")
+    click(settings.done_button)
+    ui.until(lambda: desk.workbench.today().cap == 1_000_000)
+
     model = ModelSpec(price=Price(input=3, output=15, cached=1))
-    run = desk.start(Script(), model=model, limits=Limits(max_nano_usd=1_000_000))
-    ui.launch(desk.workbench, run)
+    run = desk.start(Script(Round([shell("sleep 1.1")])), model=model, limits=Limits(max_nano_usd=10**6, max_seconds=1))
+    window.hub.open(run.id)
     banner = ui.banner("Reached a limit")
-    money = banner.findChild(LimitFields).money
-    assert money.text == "0.002"
-    fill(money, "$3")
+    limits = banner.findChild(LimitFields)
+    assert (limits.money.text, limits.time.text) == ("0.002", "1 s")
+    fill(limits.money, "$3")
+    click(banner, "Raise and continue")
+
+    daily = ui.until(lambda: banner.findChild(DailyField)).cap
+    ui.until(lambda: daily.text == "0.002" and daily.isEnabled())
+    fill(daily, "4")
+    click(banner, "Raise and continue")
+
+    ui.shows(banner, "Allow more time")
+    ui.until(lambda: buttons(banner))
     click(banner, "Raise and continue")
     ui.status("Verified")
-    assert run.state().config.limits == Limits(max_nano_usd=3 * 10**9)
+    assert run.state().config.limits == Limits(max_nano_usd=3 * 10**9, max_seconds=60)
+    assert desk.workbench.today().cap == 4 * 10**9
 
 
 def test_provider_trouble_counts_down_and_can_be_paused(ui, desk):
@@ -130,6 +148,7 @@ def test_a_stuck_run_shows_its_last_steps_and_stops_only_when_confirmed(ui, desk
     run = desk.start(Script(Round([("read_file", {"path": "absent"})] * 30)))
     ui.launch(desk.workbench, run)
     banner = ui.banner("Stuck")
+    assert banner.evidence.toPlainText() == events(run, "tool_finished")[-1].text
     ui.press("Ctrl+2")
     with qtbot.waitSignal(ui.window.hub.session.reveal) as revealed:
         click(banner, "Show its last steps")
@@ -141,7 +160,7 @@ def test_a_stuck_run_shows_its_last_steps_and_stops_only_when_confirmed(ui, desk
     ui.until(lambda: not ui.window.findChildren(ConfirmStop))
     assert run.summary().reason == "stuck"
     click(ui.tool("stop"))
-    click(ui.dialog(ConfirmStop).stop)
+    click(ui.dialog(ConfirmStop).confirm)
     ui.status("Stopped")
     assert not ui.tool("stop").isEnabled()
 

@@ -1,10 +1,12 @@
 from decimal import Decimal
+from pathlib import Path
 
 from tests.support.runs import Round, Script, write
-from tests.ui.driving import click, fill, words
+from tests.ui.driving import choose, click, fill, words
 from workbench.client import Workbench
 from workbench.client.providers import Providers
 from workbench.core.money import NANO
+from workbench.core.policy.rules import Rule
 from workbench.ui.diff.view import DiffView
 from workbench.ui.new_run.dialog import NewRunDialog
 
@@ -135,3 +137,34 @@ def test_every_folded_option_reaches_the_run(ui, desk):
     assert {(model.base_url, model.context_window) for model in models.all()} == {(url, 64_000)}
     assert (models.manager.effort, models.executor.effort) == ("high", None)
     assert (config.sandbox.enabled, config.sandbox.network, config.sandbox.writable) == (True, False, (str(extra),))
+
+
+def test_the_forms_controls_reach_a_run_that_works_in_a_copy(ui, desk):
+    (desk.workspace / "mine.txt").write_text("mine\n")
+    ui.launch(desk.workbench)
+    dialog = filled_form(ui, desk, Script(Round([write("a.txt")])))
+    form = dialog.form
+    for fold in form.folds.values():
+        fold.set_open(True)
+    fill(form.cap, "")
+    click(form.copy)
+    choose(form.autonomy.choice, "Ask")
+    click(form.oversight, "Final result")
+    fill(form.oversight.away, "2h")
+    fill(form.oversight.protect, "tests/")
+    fill(form.limits.working_time, "90m")
+    fill(form.roles.roles["stronger"].model, "openai-chat:bigger")
+    fill(form.permissions.deny, "rm a; rm b")
+    click(dialog.start)
+    ui.shows(form.permissions.deny, "has an unquoted ;")
+    fill(form.permissions.deny, "rm *")
+    seen = []
+    dialog.accepted.connect(lambda: seen.append(dialog.copying.words.text()))
+    click(dialog.start)
+
+    config = ui.until(lambda: ui.window.hub.session).state.config
+    assert (config.autonomy, config.reviews, config.away_seconds) == ("ask", ("result",), 7200)
+    assert (config.protect, config.rules) == (("tests/",), (Rule(effect="deny", pattern="rm *"),))
+    assert (config.limits.max_seconds, config.models.stronger.name) == (5400, "bigger")
+    assert config.copy_of == str(desk.workspace) and Path(config.workspace, "mine.txt").exists()
+    assert seen == ["Copied 1 of 1 files"]

@@ -3,11 +3,14 @@ import subprocess
 import sys
 import threading
 
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QPlainTextEdit, QToolButton
 
 from tests.support.runs import KEY, Round, Script, ask, until, write
 from tests.ui.driving import click, click_row, fill, words
 from workbench.client import Workbench
+from workbench.ui.frame.confirm import ConfirmDelete
 from workbench.ui.preferences import Preferences
 from workbench.ui.theme import load_theme
 from workbench.ui.widgets.rows import ROW
@@ -87,11 +90,29 @@ def test_a_new_run_takes_neither_the_selection_nor_the_focus_and_drafts_stay_wit
     assert (ui.summary.id, window.focusWidget()) == (first.id, editor)
     assert [index.row() for index in window.panes.runs.list.selectedIndexes()] == [1]
 
-    click(ui.tool("needs_you"))
+    ui.press("F8")
     ui.until(lambda: ui.summary.id == second.id)
     assert editor.toPlainText() == ""
     ui.press("F8")
     ui.until(lambda: editor.toPlainText() == "half a thought")
+
+
+def test_a_run_is_deleted_from_the_list_only_when_confirmed(ui, desk):
+    kept, gone = (desk.workbench.create(desk.spec(Script(), goal=goal)) for goal in ("Kept.", "Gone."))
+    window = ui.launch(desk.workbench, gone)
+    ui.until(lambda: len(rows(window)) == 2)
+    window.panes.runs.list.setFocus()
+    ui.press("Delete")
+    QTest.keyClick(ui.dialog(ConfirmDelete), Qt.Key.Key_Return)
+    ui.until(lambda: not window.findChildren(ConfirmDelete))
+    assert len(desk.workbench.runs()) == 2
+
+    window.panes.runs.list.setFocus()
+    ui.press("Delete")
+    click(ui.dialog(ConfirmDelete).confirm)
+    ui.until(lambda: [row.title for row in rows(window)] == ["Kept."])
+    assert [folder.name for folder in desk.home.runs.iterdir()] == [kept.id]
+    assert window.panes.welcome.isVisible() and not window.panes.problem.isVisible()
 
 
 def test_a_desktop_launch_paints_first_and_starts_runs_with_the_login_environment(ui, desk):
@@ -123,6 +144,7 @@ def test_every_control_has_a_name_and_the_window_fits_a_small_screen(ui, desk):
     window = ui.launch(desk.workbench, desk.workbench.create(desk.spec(Script(), goal="x" * 5000)))
     window.new_run.open()
     window.open_settings()
+    window.book["controls"].trigger()
     for kind in (QAbstractButton, QLineEdit, QPlainTextEdit, QComboBox, QAbstractItemView):
         for control in window.findChildren(kind):
             part_of_another = isinstance(control.parent(), QComboBox) or control.isWindow()

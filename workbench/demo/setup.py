@@ -10,6 +10,7 @@ from pathlib import Path
 
 from workbench.core.config import ModelChoice, Models, RunConfig
 from workbench.core.money import Price
+from workbench.core.policy.rules import Rule
 from workbench.demo.model import INSTANT, PACED, script
 from workbench.resources import resource
 from workbench.workspace.environment import recordable
@@ -33,5 +34,7 @@ def demo_config(environ: Mapping[str, str], *, watched: bool) -> RunConfig:
         models=Models(manager=model, executor=model, auditor=model),
         constraints=(script()["constraint"],),
         checks=(script()["check"],),
+        protect=(script()["protect"],),
+        rules=(Rule(effect="ask", pattern=script()["ask"]),) if watched else (),  # unwatched, nobody could answer
         environment=recordable(environ) | {"PATH": path, "PYTHONDONTWRITEBYTECODE": "1"},
     )

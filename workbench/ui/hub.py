@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -58,10 +59,34 @@ class Hub(QObject):
             self.selected = run_id
             self._opening.replace(self._open(run_id))
 
-    def steer(self, command: Callable[[Run], None], done: Callable[[str], None] | None = None) -> None:
+    def steer(self, command: Callable[[Run], object], done: Callable[[str], None] | None = None) -> None:
         """Tells the open run. `done` gets why that failed, or "" if it did not."""
-        if session := self.session:
+        if (session := self.session) and session.live:
             self.attempt(lambda: command(session.run), done)
+
+    def tell(self, run_id: str, command: Callable[[Run], object], done: Callable[[str], None] | None = None) -> None:
+        """As `steer`, for any run."""
+
+        def send() -> None:
+            with closing(self.workbench.run(run_id)) as run:
+                command(run)
+
+        self.attempt(send, done)
+
+    def delete(self, run_id: str) -> None:
+        was_open = run_id == self.selected
+
+        def done(problem: str) -> None:
+            if problem:
+                self.problem.emit(problem)
+            if was_open and self.selected is None and self.workbench.home.log(run_id).exists():
+                self.open(run_id)
+
+        if was_open:
+            self._opening.cancel()
+            self.selected = None
+            self._show(None)
+        self.attempt(lambda: self.workbench.delete(run_id), done)
 
     def attempt(self, call: Callable[[], object], done: Callable[[str], None] | None = None) -> None:
         self._tasks.spawn(self._attempt(call, done))

@@ -54,7 +54,7 @@ def run_look(summary: Summary) -> Look:
 
 def needs_you(summary: Summary) -> bool:
     """A run that the person paused asks for nothing."""
-    return summary.status == "waiting" and not summary.behind and (summary.reason != "paused" or summary.interrupted)
+    return summary.needs_person
 
 
 def money(spend: Spend) -> str:

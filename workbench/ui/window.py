@@ -11,12 +11,13 @@ from workbench.client import Run, Workbench
 from workbench.core.config import ModelChoice
 from workbench.core.text import one_line
 from workbench.ui.actions import Actions
-from workbench.ui.frame.confirm import ConfirmStop
+from workbench.ui.frame.confirm import ConfirmDelete, ConfirmStop
 from workbench.ui.frame.panes import Panes
 from workbench.ui.frame.status import Status
 from workbench.ui.frame.toolbar import Toolbar
 from workbench.ui.hub import Hub
 from workbench.ui.icons import icon
+from workbench.ui.inbox.tray import Tray
 from workbench.ui.looks import needs_you
 from workbench.ui.preferences import Appearance
 from workbench.ui.session import RunSession
@@ -24,6 +25,7 @@ from workbench.ui.style import apply_style
 from workbench.ui.theme import choose_dark
 
 if TYPE_CHECKING:
+    from workbench.ui.inbox.view import Inbox
     from workbench.ui.new_run.dialog import NewRunDialog
     from workbench.ui.settings.dialog import SettingsDialog
 
@@ -44,6 +46,7 @@ class MainWindow(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addPermanentWidget(self.status, 1)
         self.setWindowIcon(icon("app"))
+        self.tray = Tray(hub, self, self.open_inbox)
         self._bind()
         assert not self.book.unbound, self.book.unbound
         self._restore()
@@ -72,6 +75,17 @@ class MainWindow(QMainWindow):
         dialog.accepted.connect(self._forget_form)
         return dialog
 
+    @cached_property
+    def inbox(self) -> "Inbox":
+        from workbench.ui.inbox.view import Inbox
+
+        return Inbox(self.hub, self)
+
+    def open_inbox(self) -> None:
+        self.inbox.show()
+        self.inbox.raise_()
+        self.inbox.activateWindow()
+
     def open_settings(self, model: ModelChoice | None = None) -> "SettingsDialog":
         from workbench.ui.settings.dialog import SettingsDialog
 
@@ -84,6 +98,7 @@ class MainWindow(QMainWindow):
         preferences.geometry = bytes(self.saveGeometry().data()).hex()
         if self.hub.session:  # or panes are hidden, and have no size
             preferences.splits = {name: splitter.sizes() for name, splitter in self.panes.splits.items()}
+        self.tray.close()
         self.hub.close()
         self.closed.emit()
 
@@ -98,7 +113,12 @@ class MainWindow(QMainWindow):
                 "continue": partial(hub.steer, Run.resume),
                 "pause": partial(hub.steer, Run.pause),
                 "stop": self._confirm_stop,
-                "needs_you": self._open_next_waiting,
+                "gate": lambda: panes.page.gates.stack.take_focus(),
+                "message": lambda: panes.page.message.editor.setFocus(),
+                "controls": self._open_controls,
+                "needs_you": self.open_inbox,
+                "next_waiting": self._open_next_waiting,
+                "delete": self._confirm_delete,
                 "copy_id": lambda: hub.session and copy(hub.session.run.id),
                 "copy_folder": lambda: hub.session and copy(hub.session.summary.workspace),
                 "verdicts": partial(panes.inspector.setCurrentWidget, panes.verdicts),
@@ -148,6 +168,16 @@ class MainWindow(QMainWindow):
     def _confirm_stop(self) -> None:
         if session := self.hub.session:
             ConfirmStop(session.summary, partial(self.hub.attempt, session.run.stop), self).open()
+
+    def _confirm_delete(self) -> None:
+        if summary := next((run for run in self.hub.runs if run.id == self.hub.selected), None):
+            ConfirmDelete(summary, partial(self.hub.delete, summary.id), self).open()
+
+    def _open_controls(self) -> None:
+        from workbench.ui.controls.dialog import ControlsDialog
+
+        if session := self.hub.session:
+            ControlsDialog(self.hub, session, self).open()
 
     def _open_next_waiting(self) -> None:
         if waiting := [run.id for run in self.hub.runs if needs_you(run)]:

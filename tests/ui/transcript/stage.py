@@ -58,10 +58,10 @@ class Stage:
         self.view.show()
         qtbot.waitExposed(self.view)
 
-    def write(self, *events):
+    def write(self, *events, author="harness"):
         """Into the log, unseen by the session. Returns the last one's seq."""
         first = self.run.log.last_seq() + 1
-        records = [e.Record(first + index, time.time(), 1, event) for index, event in enumerate(events)]
+        records = [e.Record(first + index, time.time(), 1, event, author) for index, event in enumerate(events)]
         self.writer.append(records, replace(self.session.state, seq=1))  # which writes no checkpoint
         return records[-1].seq
 

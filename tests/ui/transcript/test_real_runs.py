@@ -1,6 +1,10 @@
 import pytest
 
-from tests.support.runs import Round, Script, shell, write
+from tests.support.runs import Round, Script, events, shell, write
+from tests.ui.driving import click
+from workbench.demo import setup
+from workbench.demo.model import INSTANT
+from workbench.ui.diff.view import DiffView
 from workbench.ui.session import RunSession
 from workbench.ui.transcript.view import TranscriptView
 
@@ -21,13 +25,29 @@ def watch(qtbot):
     return whole_transcript
 
 
-def test_the_demo_reads_from_its_goal_through_a_false_claim_and_a_regression_to_a_verified_end(desk, watch):
-    text = watch(desk.workbench.start_demo())
+def test_the_demo_goes_through_a_false_claim_one_gate_and_a_regression_to_a_verified_end(ui, desk, watch, monkeypatch):
+    monkeypatch.setattr(setup, "PACED", INSTANT)
+    click(ui.launch(desk.workbench).panes.welcome, "Watch the demo")
+    run = ui.until(lambda: ui.window.hub.session).run
+    card = ui.gate("g1")
+    assert "+  The first people" in card.findChild(DiffView).text()
+    click(card, "Approve")
+    ui.status("Verified")
+    text = watch(run)
     milestones = ["Goal", "Round 1", "scripted, not a real model", "Contract", "Claimed", "Verified fact"]
-    for words in [*milestones, "Audit failed", "Not met", "Regression", "closing audit", "Run verified"]:
+    for words in [
+        *milestones,
+        "Audit failed",
+        "Not met",
+        "You approved g1",
+        "Regression",
+        "closing audit",
+        "Run verified",
+    ]:
         assert words in text
         text = text[text.index(words) :]
     assert "running" not in text
+    assert len(events(run, "gate_opened")) == 1
 
 
 def test_a_small_diff_is_open_and_a_long_one_is_folded(desk, watch):

@@ -20,6 +20,7 @@ class Advice:
     choices: tuple[str, ...] = ()
     limits: Limits | None = None  # that can be raised
     retry_at: float | None = None
+    evidence: str = ""
 
 
 def advise(state: State, summary: Summary) -> Advice | None:
@@ -31,6 +32,11 @@ def advise(state: State, summary: Summary) -> Advice | None:
     if summary.interrupted and summary.reason == "paused":
         why = "No process serves this run, as after a restart. It goes on from its last event, and repeats nothing."
         return Advice(look, why, mends=(("Resume", "resume"),))
+    if summary.reason == "gate" and not state.pausing:
+        return None  # its card says it all
+    if summary.reason == "gate":
+        why = "Once you have answered the gate, the run waits."
+        return Advice(Look("pause", "Pausing", "quiet"), why, mends=(("Keep going", "resume"),))
     if summary.reason:
         return _held(state, summary, look)
     if state.pausing:
@@ -58,8 +64,14 @@ def _held(state: State, summary: Summary, look: Look) -> Advice:
             then = f"The run works in {summary.workspace}. Its log and its snapshots are unharmed."
             return Advice(look, why, then, (("Try again", "resume"), ("Stop…", "stop")))
         case "stuck":
-            then = "Mend what is in its way and resume, or stop the run."
-            return Advice(look, why, then, (("Resume", "resume"), ("Show its last steps", "steps"), ("Stop…", "stop")))
+            then = "Guide it below, or mend what is in its way, and then resume. Or stop the run."
+            finding, _, evidence = why.partition("\n") if not state.turn else (why, "", "")
+            mends: tuple[tuple[str, Mend], ...] = (
+                ("Resume", "resume"),
+                ("Show its last steps", "steps"),
+                ("Stop…", "stop"),
+            )
+            return Advice(look, finding, then, mends, evidence=evidence)
         case "unknown_effect":
             then = "The call is not run again. The executor is told what is known, and goes on."
             return Advice(look, why, then, (("Show what it changed", "effect"), ("Resume", "resume")))

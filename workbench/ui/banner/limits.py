@@ -1,18 +1,28 @@
-"""Fields that raise a run's caps."""
+"""Fields that raise a run's caps, or the day's."""
 
+import math
 from collections.abc import Callable
+from decimal import Decimal
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from workbench.core.commands import Caps
+from workbench.core.money import NANO, format_usd
 from workbench.core.state import State
+from workbench.ui.hub import Hub
+from workbench.ui.tasks import MENDABLE, Tasks
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.fields import Field, WrongField, line
 from workbench.ui.widgets.layout import column, row
-from workbench.ui.widgets.numbers import read_count, read_nano_usd, write_nano_usd
+from workbench.ui.widgets.numbers import read_count, read_nano_usd, read_seconds, write_nano_usd, write_seconds
 from workbench.ui.widgets.text import SMALL, Label
 
 _MORE_ROUNDS = 10
+_SIGNS = {"rounds are used": "rounds", "tokens are used": "tokens", "has worked for": "time"}
+
+
+def waits_on_the_day(state: State) -> bool:
+    return bool(state.hold and "daily cap" in state.hold.detail)
 
 
 class LimitFields(QWidget):
@@ -23,19 +33,20 @@ class LimitFields(QWidget):
         self._resume = resume
         limits = state.config.limits
         detail = state.hold.detail if state.hold else ""
-        reached = "rounds" if "rounds" in detail else "tokens" if "tokens" in detail else "money"
-        self.rounds = _field("Rounds", str(limits.max_rounds + _MORE_ROUNDS * (reached == "rounds")))
-        self.money = self.tokens = None
-        if limits.max_nano_usd is not None:
-            self.money = _field("Cap in dollars", write_nano_usd(limits.max_nano_usd * (1 + (reached == "money"))))
-        if limits.max_tokens is not None:
-            self.tokens = _field("Tokens", f"{limits.max_tokens * (1 + (reached == 'tokens')):,}")
-        self.button = Button("Raise and continue", self._submit, "primary")
-        columns = []
-        for field in filter(None, (self.money, self.tokens, self.rounds)):
-            columns.append(column(Label(field.editor.accessibleName(), "quiet", SMALL), field, None, gap=3))
-            field.on_enter(self._submit)
-        self.setLayout(row(*columns, column(Label(" ", scale=SMALL), self.button, None, gap=3), None))
+        reached = next((limit for sign, limit in _SIGNS.items() if sign in detail), "money")
+        rounds = max(limits.max_rounds, state.round) + _MORE_ROUNDS if reached == "rounds" else limits.max_rounds
+        self.rounds = _field("Rounds", str(rounds))
+        self.money = self.tokens = self.time = None
+        if (money := limits.max_nano_usd) is not None:
+            money = 2 * max(money, state.spent.priced_nano_usd) if reached == "money" else money
+            self.money = _field("Cap in dollars", write_nano_usd(money))
+        if (tokens := limits.max_tokens) is not None:
+            tokens = 2 * max(tokens, state.spent.usage.total) if reached == "tokens" else tokens
+            self.tokens = _field("Tokens", f"{tokens:,}")
+        if (seconds := limits.max_seconds) is not None:
+            seconds = 60 * math.ceil(max(2 * seconds, state.worked + seconds) / 60) if reached == "time" else seconds
+            self.time = _field("Working time", write_seconds(seconds))
+        self.setLayout(_form([*filter(None, (self.money, self.tokens, self.time, self.rounds))], self._submit))
 
     def _submit(self) -> None:
         try:
@@ -43,6 +54,7 @@ class LimitFields(QWidget):
                 max_rounds=self.rounds.read(read_count),
                 max_tokens=self.tokens.read(read_count) if self.tokens else None,
                 max_nano_usd=self.money.read(read_nano_usd) if self.money else None,
+                max_seconds=self.time.read(read_seconds) if self.time else None,
             )
         except WrongField as wrong:
             wrong.field.setFocus()
@@ -50,7 +62,48 @@ class LimitFields(QWidget):
         self._resume(caps)
 
 
-def _field(label: str, text: str) -> Field:
-    field = Field(label, line(text=text), label_width=0)
+class DailyField(QWidget):
+    def __init__(self, hub: Hub, detail: str, resume: Callable[[Decimal | None], None]) -> None:
+        super().__init__()
+        self._resume, self._tasks = resume, Tasks(self)
+        self.cap = _field("Daily cap in dollars", "", "No cap")
+        if "Turn it off" in detail:  # the model's price is unknown, so no amount would do
+            self.setLayout(row(Button("Turn the daily cap off and continue", lambda: resume(None), "primary"), None))
+            return
+        self.setLayout(_form([self.cap], self._submit))
+        self.setEnabled(False)  # an empty field would remove the cap
+        self._tasks.spawn(self._load(hub, detail))
+
+    async def _load(self, hub: Hub, detail: str) -> None:
+        try:
+            day = await hub.call(hub.workbench.today)
+        except MENDABLE as error:
+            self.cap.complain(str(error))
+            return
+        if day.cap is not None:
+            unchanged = f"today's {format_usd(day.cap)}." in detail  # else it was raised since, for another run
+            self.cap.write(write_nano_usd(2 * max(day.cap, day.nano_usd) if unchanged else day.cap))
+        self.setEnabled(True)
+
+    def _submit(self) -> None:
+        try:
+            nano = self.cap.optional(read_nano_usd)
+        except WrongField:
+            self.cap.setFocus()
+            return
+        self._resume(None if nano is None else Decimal(nano) / NANO)
+
+
+def _form(fields: list[Field], submit: Callable[[], None]) -> QLayout:
+    columns = []
+    for field in fields:
+        columns.append(column(Label(field.editor.accessibleName(), "quiet", SMALL), field, None, gap=3))
+        field.on_enter(submit)
+    button = Button("Raise and continue", submit, "primary")
+    return row(*columns, column(Label(" ", scale=SMALL), button, None, gap=3), None)
+
+
+def _field(label: str, text: str, blank: str = "") -> Field:
+    field = Field(label, line(blank, text), label_width=0)
     field.setMaximumWidth(130)
     return field

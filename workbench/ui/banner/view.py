@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from decimal import Decimal
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
@@ -13,19 +14,16 @@ from workbench.core.commands import Caps
 from workbench.core.events import ToolFinished
 from workbench.ui.actions import Actions
 from workbench.ui.banner.advice import Advice, Mend, advise
-from workbench.ui.banner.limits import LimitFields
+from workbench.ui.banner.choices import choice_buttons
+from workbench.ui.banner.limits import DailyField, LimitFields, waits_on_the_day
 from workbench.ui.hub import Hub
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.theme import ui_font
-from workbench.ui.widgets.buttons import Button, WrappingButton
-from workbench.ui.widgets.containers import Scroller
+from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import boxed, column, empty, restyle, row
 from workbench.ui.widgets.marks import Glyph, beside
-from workbench.ui.widgets.text import SMALL, Label, Prose
-
-_CHOICES_IN_A_ROW = 56  # characters, with four for each button's padding
-_CHOICES_IN_VIEW = 4
+from workbench.ui.widgets.text import SMALL, Label, Prose, code
 
 
 class Banner(Panel):
@@ -37,9 +35,10 @@ class Banner(Panel):
         self.advice: Advice | None = None
         self._glyph, self.title, self.clock = Glyph("alert"), Label(bold=True), Label("", "attention")
         self.why, self._then = Prose(most_lines=6), Prose("", "quiet", ui_font(SMALL), most_lines=3)
-        self.error = Prose("", "bad", most_lines=3)
+        self.error, self.evidence = Prose("", "bad", most_lines=3), code("", 6)
         self._below, self._beside = boxed(column(margins=(0, 4, 0, 0))), boxed(row())
-        words = column(row(self.title, None, self.clock), self.why, self._then, self._below, self.error, gap=4)
+        top = row(self.title, None, self.clock)
+        words = column(top, self.why, self.evidence, self._then, self._below, self.error, gap=4)
         content = beside(self._glyph, words)
         self._card = boxed(row(content, self._beside, gap=12, margins=(12, 10, 12, 11), grow=content), "callout")
         self.setLayout(column(self._card, margins=(12, 8, 12, 0)))
@@ -53,6 +52,8 @@ class Banner(Panel):
 
     def present(self, session: RunSession) -> None:
         advice = advise(session.state, session.summary)
+        if advice and not session.live:
+            advice = Advice(advice.look, advice.why, evidence=advice.evidence)
         if advice and advice != self.advice:
             self._build(advice, session)
         self.advice = advice
@@ -63,6 +64,7 @@ class Banner(Panel):
         self._glyph.change(advice.look.icon, advice.look.tone)
         self.title.say(advice.look.word, "plain" if advice.look.tone == "quiet" else advice.look.tone)
         self.why.say(advice.why)
+        self.evidence.say(advice.evidence or _repeated_result(session))
         self._then.say(advice.then)
         self.error.say("")
         self.setAccessibleDescription(f"{advice.look.word}. {advice.why}")
@@ -80,9 +82,11 @@ class Banner(Panel):
 
     def _controls(self, advice: Advice, session: RunSession) -> QWidget:
         if advice.limits:
+            if waits_on_the_day(session.state):
+                return DailyField(self._hub, session.summary.detail, self._raise_daily)
             return LimitFields(session.state, self._raise)
         if advice.choices:
-            return self._choices(advice.choices)
+            return choice_buttons(advice.choices, self._answer)
         urgent = session.summary.status == "waiting" and not session.summary.behind
         buttons = [
             Button(label, partial(self._mend, mend), "primary" if urgent and place == 0 else "plain")
@@ -90,21 +94,18 @@ class Banner(Panel):
         ]
         return boxed(row(*buttons, None))
 
-    def _choices(self, choices: tuple[str, ...]) -> QWidget:
-        if sum(len(choice) + 4 for choice in choices) <= _CHOICES_IN_A_ROW and "\n" not in "".join(choices):
-            return boxed(row(*(Button(choice, partial(self._answer, choice)) for choice in choices), None))
-        buttons = [WrappingButton(choice, partial(self._answer, choice)) for choice in choices]
-        if len(buttons) <= _CHOICES_IN_VIEW:
-            return boxed(column(*buttons, gap=5))
-        scroller = Scroller(*buttons, gap=5, margins=(0, 0, 2, 0))
-        scroller.setFixedHeight(round((self.fontMetrics().height() + 17) * (_CHOICES_IN_VIEW + 0.5)))
-        return scroller
-
     def _answer(self, choice: str) -> None:
         self._steer(lambda run: run.answer(choice))
 
     def _raise(self, caps: Caps) -> None:
         self._steer(lambda run: run.resume(caps))
+
+    def _raise_daily(self, usd: Decimal | None) -> None:
+        def raise_and_resume(run: Run) -> None:
+            self._hub.workbench.set_daily_cap(usd)
+            run.resume()
+
+        self._steer(raise_and_resume)
 
     def _mend(self, mend: Mend) -> None:
         session = self.session
@@ -142,3 +143,10 @@ class Banner(Panel):
             self._ticker.stop()
         elif not self._ticker.isActive():
             self._ticker.start()
+
+
+def _repeated_result(session: RunSession) -> str:
+    if session.summary.reason != "stuck" or not session.state.turn:
+        return ""
+    last = session.run.log.before(session.seq + 1, 1, kinds=[ToolFinished.kind])
+    return last[0].event.text if last and isinstance(last[0].event, ToolFinished) else ""

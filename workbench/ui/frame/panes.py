@@ -31,7 +31,7 @@ class Panes(QWidget):
         super().__init__()
         self._hub, self._book = hub, actions
         self._page: RunPage | None = None
-        self.runs, self.plan = RunsPanel(hub), PlanPanel(hub, actions)
+        self.runs, self.plan = RunsPanel(hub, actions), PlanPanel(hub, actions)
         self.verdicts, self.facts, self.budget = VerdictsPanel(hub), FactsPanel(hub), BudgetPanel(hub)
         self.problem, self.offer = Notice("Problem", "bad"), ResumeOffer(hub)
         self.welcome = Welcome(actions)

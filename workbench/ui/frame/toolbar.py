@@ -52,6 +52,8 @@ class Toolbar(QToolBar):
         self.addAction(actions["new_run"])
         self.addSeparator()
         self.addActions([actions[name] for name in ("continue", "pause", "stop")])
+        self.addSeparator()
+        self.addAction(actions["controls"])
         self.addWidget(self.gauges)
         self.addActions([actions["needs_you"], actions["settings"]])
         self.button("settings").setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)

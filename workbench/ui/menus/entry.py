@@ -25,5 +25,10 @@ def of_run(test: Callable[[RunSession], object]) -> Callable[[Hub], bool]:
     return lambda hub: bool(hub.session and test(hub.session))
 
 
+def of_live_run(test: Callable[[RunSession], object]) -> Callable[[Hub], bool]:
+    """The past cannot be steered."""
+    return of_run(lambda session: session.live and test(session))
+
+
 ANY_RUN = of_run(lambda _: True)
-UNFINISHED = of_run(lambda session: not session.summary.ended)
+UNFINISHED = of_live_run(lambda session: not session.summary.ended)

@@ -1,7 +1,7 @@
 """The Run menu."""
 
 from workbench.ui.looks import needs_you
-from workbench.ui.menus.entry import ANY_RUN, UNFINISHED, Entry, Menu, of_run
+from workbench.ui.menus.entry import ANY_RUN, UNFINISHED, Entry, Menu, of_live_run
 from workbench.ui.session import RunSession
 
 
@@ -9,29 +9,30 @@ def _can_continue(session: RunSession) -> bool:
     summary = session.summary
     if summary.reason in ("question", "budget") or summary.behind:  # these need more than a nod
         return False
-    return summary.status == "waiting" or session.state.pausing
+    return (summary.status == "waiting" and summary.reason != "gate") or session.state.pausing
 
 
-_PAUSABLE = of_run(lambda session: session.summary.going and not session.state.pausing)
+_LIVE = of_live_run(lambda _: True)
+_PAUSABLE = of_live_run(lambda session: session.summary.going and not session.state.pausing)
 
 MENU: Menu = (
     (
-        Entry("continue", "Continue", "F5", "play", "Let the run go on", of_run(_can_continue)),
+        Entry("continue", "Continue", "F5", "play", "Let the run go on", of_live_run(_can_continue)),
         Entry("pause", "Pause", "F6", "pause", "Wait before the next action", _PAUSABLE),
         Entry("stop", "Stop…", "Shift+F5", "stop", "End the run and all its processes", UNFINISHED),
     ),
     (
-        Entry(
-            "needs_you",
-            "Next run that needs you",
-            "F8",
-            "bell",
-            "Open the next run that waits for you",
-            lambda hub: any(map(needs_you, hub.runs)),
-        ),
+        Entry("gate", "Go to the gate", "Ctrl+G", enabled=of_live_run(lambda session: session.state.open_gates)),
+        Entry("message", "Write to the run", "Ctrl+L", enabled=_LIVE),
+        Entry("controls", "Controls…", "Ctrl+R", "sliders", "Autonomy, reviews, rules and caps", _LIVE),
+    ),
+    (
+        Entry("needs_you", "Inbox", "Ctrl+I", "bell", "What waits for you, over all runs"),
+        Entry("next_waiting", "Next run that needs you", "F8", enabled=lambda hub: any(map(needs_you, hub.runs))),
     ),
     (
         Entry("copy_id", "Copy the run's id", enabled=ANY_RUN),
         Entry("copy_folder", "Copy the folder's path", enabled=ANY_RUN),
     ),
+    (Entry("delete", "Delete the run…", enabled=lambda hub: hub.selected is not None),),
 )

@@ -11,6 +11,7 @@ from workbench.client.providers import Providers
 from workbench.core.errors import BadInput
 from workbench.ui.hub import Hub
 from workbench.ui.new_run import lookup
+from workbench.ui.new_run.copying import CopyProgress
 from workbench.ui.new_run.form import Form
 from workbench.ui.new_run.pricing import PriceQuestions
 from workbench.ui.settings.dialog import SettingsDialog
@@ -34,13 +35,15 @@ class NewRunDialog(QDialog):
         self.providers_button = Button("Providers…", self._open_settings)
         self.form = form = Form(self.prices, self.providers_button)
         self.error = Prose("", "bad", most_lines=4)
+        self.copying = CopyProgress()
+        self.rejected.connect(self.copying.call_off)
         self.cancel = Button("Cancel", self.reject)
         self.start = Button("Start the run", self._submit, "primary")
         self.start.setToolTip("Ctrl+Enter")
         QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.start.click)
-        footer = column(self.error, row(None, self.cancel, self.start), margins=(20, 12, 20, 12))
+        footer = column(self.error, row(self.copying, None, self.cancel, self.start), margins=(20, 12, 20, 12))
         self.setLayout(column(form, rule(), footer, gap=0, grow=form))
-        self.resize(720, min(560, parent.height() - 40))
+        self.resize(720, min(620, parent.height() - 40))
         form.folder.write(hub.preferences.folder)
         form.cap.write(hub.preferences.cap)
         form.model.edited.connect(self._typed)
@@ -106,14 +109,17 @@ class NewRunDialog(QDialog):
             await self._look_up()
             spec, name = form.spec(hub.workbench.home), form.model.text
             prices = self.prices.answers(required=spec.limits.max_nano_usd is not None)
-            run = await hub.call(lambda: lookup.start(hub.workbench, spec, name, prices))
+            self.copying.begin(shown=bool(spec.copy))
+            run = await hub.call(lambda: lookup.start(hub.workbench, spec, name, prices, self.copying.note))
         except WrongField as wrong:
             form.point_at(wrong.field)
         except MENDABLE as error:
             self.error.say(str(error))
         else:
+            self.copying.end()
             hub.preferences.folder, hub.preferences.cap = form.folder.text, form.cap.text
             hub.open(run.id)
             self.accept()
+        self.copying.end()
         self.start.setEnabled(True)
         self.start.setText("Start the run")

@@ -9,13 +9,14 @@ from workbench.client import RunSpec
 from workbench.client.spec import workspace_folder
 from workbench.core.commands import message
 from workbench.store.home import Home
-from workbench.ui.new_run.options import LimitOptions, Rules, SandboxOptions
+from workbench.ui.controls.fields import AutonomyField, Oversight
+from workbench.ui.new_run.options import LimitOptions, RuleLists, Rules, SandboxOptions
 from workbench.ui.new_run.pricing import PriceQuestions
 from workbench.ui.new_run.roles import RoleOptions, read_model
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Fold, Scroller
-from workbench.ui.widgets.fields import Choice, Field, line, lines
-from workbench.ui.widgets.layout import boxed, column, rule
+from workbench.ui.widgets.fields import LABEL_WIDTH, Choice, Field, line, lines, tick
+from workbench.ui.widgets.layout import boxed, column, row, rule
 from workbench.ui.widgets.numbers import read_nano_usd
 
 _GOAL = "What should be true when the run ends? Say how it can be checked, if you know."
@@ -28,14 +29,18 @@ class Form(QWidget):
         browse = Button("Browse…", self._browse)
         for button in (browse, providers):
             button.setFixedWidth(max(browse.sizeHint().width(), providers.sizeHint().width()))
-        self.goal = Field("Goal", lines(_GOAL, 5))
+        self.goal = Field("Goal", lines(_GOAL, 4))
         self.folder = Field("Folder", line("The project that the agents work in"), browse)
         self.names = Choice(placeholder="provider:name")
         self.model = Field("Model", self.names, providers)
         self.cap = Field("Cap in dollars", line("No cap", width=130), hint=_CAP)
+        self.copy = tick("Work in a copy", "The run gets a new folder beside yours, and yours stays as it is.")
+        self.autonomy, self.oversight, self.permissions = AutonomyField(), Oversight(), RuleLists()
         self.rules, self.limits, self.roles, self.sandbox = Rules(), LimitOptions(), RoleOptions(), SandboxOptions()
         sections = {
             "Checks and constraints": self.rules,
+            "Reviews and protected files": self.oversight,
+            "Allow, ask and deny rules": self.permissions,
             "Rounds, tokens and time": self.limits,
             "Models for each role": self.roles,
             "Sandbox and snapshots": self.sandbox,
@@ -43,7 +48,8 @@ class Form(QWidget):
         self.folds = {title: Fold(title, partial(_padded, section)) for title, section in sections.items()}
         for fold in self.folds.values():
             fold.set_open(False)
-        parts = (self.goal, self.folder, self.model, prices, self.cap, rule(), column(*self.folds.values()))
+        folder = column(self.folder, row(self.copy, None, margins=(LABEL_WIDTH + 8, 0, 0, 0)), gap=6)
+        parts = (self.goal, folder, self.model, prices, self.cap, self.autonomy, rule(), column(*self.folds.values()))
         self._scroller = Scroller(*parts, gap=12, margins=(20, 18, 20, 12))
         self.setLayout(column(self._scroller))
 
@@ -61,6 +67,13 @@ class Form(QWidget):
             executor=roles["executor"],
             auditor=roles["auditor"],
             fallback=roles["fallback"],
+            stronger=roles["stronger"],
+            autonomy=self.autonomy.choice.level,
+            reviews=self.oversight.reviews(),
+            away_seconds=self.oversight.away_seconds(),
+            protect=self.oversight.globs(str(folder)),
+            rules=self.permissions.rules(),
+            copy=self.copy.isChecked(),
             constraints=self.rules.constraints.lines(),
             checks=self.rules.checks.lines(),
             limits=limits,

@@ -7,6 +7,7 @@ from workbench.client import ModelSpec, Run, RunSpec, Workbench
 from workbench.client.describe import Tone
 from workbench.client.models import PROVIDERS
 from workbench.client.providers import Providers
+from workbench.client.workbench import Progress
 from workbench.core.money import Price
 from workbench.ui.widgets.numbers import write_usd
 
@@ -45,12 +46,12 @@ def look_up(providers: Providers, specs: list[ModelSpec]) -> Findings:
     )
 
 
-def start(workbench: Workbench, spec: RunSpec, name: str, prices: Mapping[str, Price]) -> Run:
+def start(workbench: Workbench, spec: RunSpec, name: str, prices: Mapping[str, Price], copying: Progress) -> Run:
     providers = Providers(workbench)
     for model, price in prices.items():
         providers.set_price(model, price)
     providers.set_default_model(name)
-    return workbench.start(spec)
+    return workbench.start(spec, copying)
 
 
 def _price_words(price: Price | None) -> str:

@@ -5,6 +5,8 @@ from typing import TypedDict
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.core.config import REBUILDABLE, Limits
+from workbench.core.policy.rules import Rule, check_pattern
+from workbench.ui.controls.fields import EFFECTS, RULE_FORM
 from workbench.ui.widgets.fields import LABEL_WIDTH, Field, line, lines
 from workbench.ui.widgets.layout import column, row
 from workbench.ui.widgets.numbers import read_count, read_seconds
@@ -34,21 +36,39 @@ class Rules(QWidget):
         self.setLayout(column(self.checks, self.constraints, gap=10))
 
 
+class RuleLists(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.allow = Field("Allow", lines("Such as: git commit *", 2, mono=True))
+        self.ask = Field("Ask", lines("Such as: edit_file:migrations/", 2, mono=True))
+        self.deny = Field("Deny", lines("Such as: git push *", 2, mono=True), hint=f"One a line. {RULE_FORM}")
+        self.setLayout(column(self.allow, self.ask, self.deny, gap=10))
+
+    def rules(self) -> list[Rule]:
+        return [
+            Rule(effect=effect, pattern=pattern)
+            for effect, field in zip(EFFECTS, (self.allow, self.ask, self.deny), strict=True)
+            for pattern in field.each(check_pattern)
+        ]
+
+
 class LimitOptions(QWidget):
     def __init__(self) -> None:
         super().__init__()
         usual = Limits()
         self.rounds = Field("Rounds", line(str(usual.max_rounds)))
         self.tokens = Field("Tokens", line("No cap, or such as 2m"))
+        self.working_time = Field("Working time", line("No cap, or such as 2h"))
         self.times = {name: Field(label, line(f"{getattr(usual, name) / 60:g} min")) for name, label in _TIMES.items()}
         manager, executor, auditor, command, check = self.times.values()
-        left, right = (self.rounds, self.tokens, command, check), (manager, executor, auditor)
+        left, right = (self.rounds, self.tokens, self.working_time, command), (manager, executor, auditor, check)
         self.setLayout(row(column(*left, None), column(*right, None), gap=24))
 
     def limits(self, max_nano_usd: int | None) -> Limits:
         given = {
             "max_rounds": self.rounds.optional(read_count),
             "max_tokens": self.tokens.optional(read_count),
+            "max_seconds": self.working_time.optional(read_seconds),
             "max_nano_usd": max_nano_usd,
             **{name: field.optional(read_seconds) for name, field in self.times.items()},
         }

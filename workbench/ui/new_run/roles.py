@@ -48,6 +48,8 @@ class RoleOptions(QWidget):
         self.roles = {str(role): RoleFields(role.capitalize(), "The same") for role in ROLES}
         self.roles["fallback"] = RoleFields("Fallback", "None")
         self.roles["fallback"].model.setToolTip("Stands in while a provider keeps failing")
+        self.roles["stronger"] = RoleFields("Stronger executor", "None")
+        self.roles["stronger"].model.setToolTip("Takes over from an executor that is stuck")
         self.context = Field("Context window", line("Tokens", width=130), hint="Well-known models need none.")
         grid = QGridLayout()
         grid.setSpacing(8)

@@ -2,15 +2,21 @@
 
 from pathlib import PurePath
 
+from PySide6.QtCore import Qt
+
+from workbench.core.commands import Configure
 from workbench.core.events import ModelRequested, RoundStarted
 from workbench.core.state import Stage, State
+from workbench.ui.controls.fields import AutonomyChoice
+from workbench.ui.hub import Hub
 from workbench.ui.looks import run_look
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
+from workbench.ui.theme import ui_font
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import column, row
 from workbench.ui.widgets.marks import Glyph, Pill
-from workbench.ui.widgets.text import SMALL, Elided, tip
+from workbench.ui.widgets.text import SMALL, Elided, Label, tip
 
 _STAGES: dict[Stage, str] = {
     "between": "",
@@ -38,8 +44,14 @@ def crumbs(state: State) -> list[str]:
 
 
 class Header(Panel):
-    def __init__(self) -> None:
+    def __init__(self, hub: Hub) -> None:
         super().__init__("Run")
+        self._hub, self._changing = hub, False
+        self.autonomy = AutonomyChoice()
+        self.autonomy.setProperty("compact", True)
+        self.autonomy.setFont(ui_font(SMALL))
+        self.autonomy.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.autonomy.activated.connect(self._set_autonomy)
         self.goal, self.status = Elided(scale=1.2, bold=True), Pill()
         self.scripted = Pill("Scripted model")
         self.scripted.setToolTip("The model's replies are a script. Tools, sandbox, checks and audits are real.")
@@ -52,13 +64,17 @@ class Header(Panel):
         first, second, third = self.crumbs
         trail = row(first, self._arrows[0], second, self._arrows[1], third, gap=1)
         top = row(self.goal, self.scripted, self.status, gap=6, margins=(4, 0, 0, 0), grow=self.goal)
-        bottom = row(trail, None, Glyph("folder", "quiet", 14), self._folder, gap=5)
+        level = row(Label("Autonomy", "quiet", SMALL), self.autonomy, gap=5, margins=(10, 0, 0, 0))
+        bottom = row(trail, None, Glyph("folder", "quiet", 14), self._folder, level, gap=5)
         self.setLayout(column(top, bottom, gap=4, margins=(12, 10, 14, 0)))
 
     def present(self, session: RunSession) -> None:
         state, look, trail = session.state, run_look(session.summary), crumbs(session.state)
         self.goal.setText(state.config.goal)
         self.status.say(look.word, look.tone)
+        self.autonomy.setEnabled(session.live)
+        if not self._changing and not self.autonomy.view().isVisible():
+            self.autonomy.show_level(state.config.autonomy)
         self.scripted.setVisible(state.config.scripted)
         self._folder.setText(PurePath(state.config.workspace).name)
         self._folder.setToolTip(tip(state.config.workspace))
@@ -67,6 +83,19 @@ class Header(Panel):
             crumb.setVisible(place < len(trail))
         for place, arrow in enumerate(self._arrows, 1):
             arrow.setVisible(place < len(trail))
+
+    def _set_autonomy(self) -> None:
+        command = Configure(autonomy=self.autonomy.level)
+
+        def done(problem: str) -> None:
+            self._changing = False
+            if problem:
+                self._hub.problem.emit(f"The autonomy was not changed. {problem}")
+            if problem or self.session is not session:
+                self.refresh()
+
+        self._changing, session = True, self.session
+        self._hub.steer(lambda run: run.send(command), done)
 
     def _to_round(self) -> None:
         if session := self.session:

@@ -1,17 +1,32 @@
-"""The box in which a person answers the manager, or follows an ended run up."""
+"""The box in which a person guides a run, answers the manager, or follows an ended run up."""
+
+from functools import partial
+from typing import Literal
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPlainTextEdit
 
+from workbench.client import Run
+from workbench.core.commands import Constrain
+from workbench.core.state import State
 from workbench.ui.hub import Hub
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.widgets.buttons import Button
-from workbench.ui.widgets.layout import column, row
-from workbench.ui.widgets.text import Prose
+from workbench.ui.widgets.fields import Choice, tick
+from workbench.ui.widgets.layout import boxed, column, row
+from workbench.ui.widgets.text import SMALL, Elided, Prose
 
+Mode = Literal["answer", "standing", "once", "constraint", "follow_up"]
 _MOST_LINES = 6
+_MODES: dict[Mode, tuple[str, str, str]] = {  # its name, its button, and what it does
+    "answer": ("The answer", "Answer", "The manager gets it, and the run goes on."),
+    "standing": ("Standing guidance", "Send", "In every model call until you withdraw it."),
+    "once": ("Guidance, once", "Send", "In the next model call only."),
+    "constraint": ("A constraint", "Add", "Audits hold the work to it. It cannot be withdrawn."),
+    "follow_up": ("A follow-up", "Follow up", ""),
+}
 
 
 class _Editor(QPlainTextEdit):
@@ -47,32 +62,53 @@ class MessageBox(Panel):
         self._hub = hub
         self._drafts: dict[str, str] = {}  # by run
         self._sending: set[str] = set()
+        self._modes: list[Mode] = []
         self.editor, self.error = _Editor(), Prose("", "bad", most_lines=3)
         self.button = Button("Send", self._send, "primary")
         self.button.setFixedHeight(self.editor.height())
+        self.kind, self._effect = Choice(), Elided("", "quiet", SMALL)
+        self.kind.setAccessibleName("Send it as")
+        self.kind.setProperty("compact", True)
+        self.kind.setMinimumContentsLength(13)
+        self.interrupt = tick("Interrupt", "Cuts the model call under way short, and makes it again with this.")
+        self._options = boxed(row(self.kind, self._effect, self.interrupt, grow=self._effect))
+        self.kind.activated.connect(self.refresh)
         self.editor.submitted.connect(self.button.click)
         self.editor.textChanged.connect(self._typed)
         line = row(self.editor, self.button, grow=self.editor)
         line.setAlignment(self.button, Qt.AlignmentFlag.AlignBottom)
-        self.setLayout(column(self.error, line, gap=4, margins=(12, 8, 12, 10)))
+        self.setLayout(column(self.error, line, self._options, gap=5, margins=(12, 8, 12, 10)))
+
+    @property
+    def mode(self) -> Mode:
+        return self._modes[self.kind.currentIndex()]
 
     def clear(self) -> None:
+        self._modes = []
+        self.interrupt.setChecked(False)
         self.editor.setPlainText(self._drafts.get(self.session.run.id, "") if self.session else "")
 
     def present(self, session: RunSession) -> None:
         state, sending, text = session.state, session.run.id in self._sending, self.editor.toPlainText()
-        if state.question:
-            invitation = "Answer the manager…"
-        elif state.ended:
-            invitation = "Ask for more. The run goes on from what is verified…"
-        else:
-            invitation = "You can write here when the manager asks, or once the run has ended."
-        listening = bool(state.question or state.ended)
-        self.editor.setPlaceholderText(invitation)
-        self.editor.setEnabled(listening or bool(text))  # a draft stays within reach
+        self._offer(_modes(state), drafting=bool(text))
+        _, verb, effect = _MODES[self.mode]
+        self.editor.setPlaceholderText(_invitation(session))
+        self.editor.setEnabled(session.live or bool(text))  # a draft stays within reach
         self.editor.setReadOnly(sending)
-        self.button.setText("Answer" if state.question else "Follow up" if state.ended else "Send")
-        self.button.setEnabled(listening and not sending and bool(text.strip()))
+        self.button.setText(verb)
+        self.button.setEnabled(session.live and not sending and bool(text.strip()))
+        self._effect.setText(effect)
+        self._options.setVisible(session.live and bool(text) and not state.ended)
+        self.interrupt.setVisible(self.mode in ("standing", "once") and not state.hold)
+
+    def _offer(self, modes: list[Mode], *, drafting: bool) -> None:
+        """Guidance that is half written must not become the answer to a question that came meanwhile."""
+        chosen = self.mode if drafting and self._modes else None
+        if modes != self._modes:
+            self._modes = modes
+            self.kind.clear()
+            self.kind.addItems([_MODES[mode][0] for mode in modes])
+        self.kind.setCurrentIndex(modes.index(chosen) if chosen and chosen in modes else 0)
 
     def _typed(self) -> None:
         self.error.say("")
@@ -82,7 +118,7 @@ class MessageBox(Panel):
 
     def _send(self) -> None:
         assert self.session
-        run_id, text, answering = self.session.run.id, self.editor.toPlainText(), bool(self.session.state.question)
+        run_id, interrupt = self.session.run.id, self.interrupt.isVisible() and self.interrupt.isChecked()
 
         def done(problem: str) -> None:
             self._sending.discard(run_id)
@@ -91,11 +127,40 @@ class MessageBox(Panel):
             if self.session and self.session.run.id == run_id:
                 if not problem:
                     self.editor.clear()
+                    self.interrupt.setChecked(False)
                 self.error.say(problem)
                 self.refresh()
             elif problem:
                 self._hub.problem.emit(f"Your message to run {run_id} was not sent. {problem}")
 
         self._sending.add(run_id)
+        self.editor.setFocus()
         self.refresh()
-        self._hub.steer(lambda run: run.answer(text) if answering else run.follow_up(text), done)
+        self._hub.steer(partial(_deliver, self.mode, self.editor.toPlainText(), interrupt), done)
+
+
+def _modes(state: State) -> list[Mode]:
+    guiding: list[Mode] = ["standing", "once", "constraint"]
+    return ["follow_up"] if state.ended else ["answer", *guiding] if state.question else guiding
+
+
+def _invitation(session: RunSession) -> str:
+    if not session.live:
+        return "This is the past. Return to live to write to the run."
+    if session.state.ended:
+        return "Ask for more. The run goes on from what is verified…"
+    if session.state.question:
+        return "Answer the manager…"
+    return "Guide the run. This answers no gate…" if session.state.gate else "Guide the run. Its next call hears it…"
+
+
+def _deliver(mode: Mode, text: str, interrupt: bool, run: Run) -> None:
+    match mode:
+        case "answer":
+            run.answer(text)
+        case "follow_up":
+            run.follow_up(text)
+        case "constraint":
+            run.send(Constrain(text=text))
+        case "standing" | "once":
+            run.say(text, once=mode == "once", interrupt=interrupt)

@@ -1,12 +1,14 @@
-"""Header, tabs, banner and message box."""
+"""Header, tabs, banner, gates, guidance and message box."""
 
 from PySide6.QtWidgets import QFrame, QTabWidget
 
 from workbench.ui.actions import Actions
 from workbench.ui.banner.view import Banner
 from workbench.ui.changes.view import ChangesPanel
+from workbench.ui.gates.view import GatesPanel
 from workbench.ui.hub import Hub
 from workbench.ui.result.view import ResultPanel
+from workbench.ui.run_page.guidance import GuidancePanel
 from workbench.ui.run_page.header import Header
 from workbench.ui.run_page.message import MessageBox
 from workbench.ui.session import RunSession
@@ -17,7 +19,8 @@ from workbench.ui.widgets.layout import column, rule
 class RunPage(QFrame):
     def __init__(self, hub: Hub, actions: Actions) -> None:
         super().__init__()
-        self.header, self.banner, self.message = Header(), Banner(hub, actions), MessageBox(hub)
+        self.header, self.banner, self.message = Header(hub), Banner(hub, actions), MessageBox(hub)
+        self.gates, self.guidance = GatesPanel(hub), GuidancePanel(hub)
         self.transcript, self.changes, self.result = TranscriptView(), ChangesPanel(), ResultPanel()
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Views of the run")
@@ -25,12 +28,13 @@ class RunPage(QFrame):
         for name, page in self._pages.items():
             self.tabs.addTab(page, name.capitalize())
         self.result.all_changes_wanted.connect(actions["changes"].trigger)
-        self.setLayout(column(self.header, self.tabs, rule(), self.banner, self.message, gap=0, grow=self.tabs))
+        self._below = (self.banner, self.gates, self.guidance, self.message)
+        self.setLayout(column(self.header, self.tabs, rule(), *self._below, gap=0, grow=self.tabs))
 
     def set_session(self, session: RunSession | None) -> None:
         if session:  # before the transcript connects, so that it has its size when it scrolls
             session.reveal.connect(self._reveal)
-        for panel in (self.header, self.banner, self.message, self.transcript, self.changes, self.result):
+        for panel in (self.header, *self._below, self.transcript, self.changes, self.result):
             panel.set_session(session)
 
     def show_tab(self, name: str) -> None:

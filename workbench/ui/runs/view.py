@@ -3,11 +3,13 @@
 import time
 from pathlib import PurePath
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
-from PySide6.QtWidgets import QListView, QWidget
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QListView, QMenu, QWidget
 
 from workbench.client.describe import cost_words
 from workbench.core.summary import Summary
+from workbench.ui.actions import Actions
 from workbench.ui.hub import Hub
 from workbench.ui.looks import Look, run_look
 from workbench.ui.widgets.layout import boxed, column, row
@@ -67,15 +69,20 @@ class RunsModel(QAbstractListModel):
 
 
 class RunsPanel(QWidget):
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Hub, actions: Actions) -> None:
         super().__init__()
-        self._hub, self._syncing = hub, False
+        self._hub, self._book, self._syncing = hub, actions, False
         self.model = RunsModel(hub, self)
         self.list = QListView()
         dress(self.list, "Runs")
         self.list.setUniformItemSizes(True)
         self.list.setModel(self.model)
         self.list.selectionModel().selectionChanged.connect(self._chosen)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.list.customContextMenuRequested.connect(self._open_menu)
+        delete = QShortcut(QKeySequence.StandardKey.Delete, self.list)
+        delete.setContext(Qt.ShortcutContext.WidgetShortcut)
+        delete.activated.connect(actions["delete"].trigger)
         self._count = Label("", "quiet", SMALL)
         self._none = boxed(column(Prose("Runs that you start appear here.", "quiet"), margins=(14, 0, 14, 0)))
         header = row(caption("Runs"), None, self._count, margins=(14, 11, 14, 7))
@@ -97,6 +104,15 @@ class RunsPanel(QWidget):
         self._syncing = False
         self._count.setText(f"{len(runs):,}" if runs else "")
         self._none.setVisible(not runs)
+
+    def _open_menu(self, at: QPoint) -> None:
+        if (index := self.list.indexAt(at)).isValid():
+            self.list.setCurrentIndex(index)
+            self._book.refresh()
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addActions([self._book[name] for name in ("copy_id", "copy_folder", "delete")])
+            menu.popup(self.list.viewport().mapToGlobal(at))
 
     def _chosen(self) -> None:
         if not self._syncing and (chosen := self.list.selectedIndexes()):

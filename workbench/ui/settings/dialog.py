@@ -1,11 +1,13 @@
-"""A tab for each provider, and one for prices."""
+"""A tab for each provider, and one each for prices, the daily cap and the user's rules."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
 
 from workbench.client.models import PROVIDERS
 from workbench.core.config import Provider
+from workbench.ui.controls.rules import RulesPage
 from workbench.ui.hub import Hub
+from workbench.ui.settings.daily import DailyPage
 from workbench.ui.settings.prices import PricesPage
 from workbench.ui.settings.provider import ProviderPage
 from workbench.ui.tasks import Tasks
@@ -17,7 +19,7 @@ class SettingsDialog(QDialog):
     def __init__(self, hub: Hub, parent: QWidget, show: Provider | None = None, *server: str | None) -> None:
         """`server`, if given, is the base URL of a run whose key is to be mended."""
         super().__init__(parent)
-        self.setWindowTitle("Providers and prices")
+        self.setWindowTitle("Settings")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._tasks = Tasks(self)
         self.pages = {provider: ProviderPage(hub, provider) for provider in PROVIDERS}
@@ -26,6 +28,9 @@ class SettingsDialog(QDialog):
             self.tabs.addTab(page, PROVIDERS[provider])
             page.load((server[0],) if server and provider == show else None)
         self.tabs.addTab(self.prices, "Prices")
+        self.daily, self.rules = DailyPage(hub), RulesPage(hub, None)
+        self.tabs.addTab(self.daily, "Daily cap")
+        self.tabs.addTab(self.rules, "Rules")
         self.done_button = Button("Done", lambda: self._tasks.replace(self._finish()), "primary")
         self.done_button.setDefault(True)
         footer = row(None, self.done_button, margins=(20, 12, 20, 12))
@@ -37,7 +42,12 @@ class SettingsDialog(QDialog):
 
     async def _finish(self) -> None:
         """What was typed and not yet saved is saved."""
-        pages: list[ProviderPage | PricesPage] = [*self.pages.values(), self.prices]
+        pages: list[ProviderPage | PricesPage | DailyPage | RulesPage] = [
+            *self.pages.values(),
+            self.prices,
+            self.daily,
+            self.rules,
+        ]
         for page in pages:
             if not await page.save():
                 self.tabs.setCurrentWidget(page)

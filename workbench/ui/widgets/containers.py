@@ -1,9 +1,9 @@
-"""A scrolling column, and a section that folds away."""
+"""Scrolling columns, and a section that folds away."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QSplitter, QWidget
 
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import Margins, Part, boxed, column, row
@@ -50,6 +50,34 @@ class Scroller(QScrollArea):
         if self._anchor:
             self._anchor[0].removeEventFilter(self)
         self._anchor = None
+
+
+class Fitted(QScrollArea):
+    """As tall as what it holds. It scrolls past `most` pixels, or when room is short."""
+
+    def __init__(self, body: QWidget, most: int) -> None:
+        super().__init__()
+        self._body, self._most = body, most
+        body.setProperty("kind", "clear")
+        self.setProperty("kind", "clear")
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.setWidget(body)
+
+    def sizeHint(self) -> QSize:
+        wrapped = self._body.heightForWidth(self.viewport().width())
+        return QSize(200, min(self._most, wrapped if wrapped >= 0 else self._body.sizeHint().height()))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(120, min(60, self.sizeHint().height()))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            self.updateGeometry()
+        return super().eventFilter(watched, event)
 
 
 class Fold(QWidget):

@@ -5,12 +5,12 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
 from workbench.core.errors import BadInput
 from workbench.ui.theme import mono_font, ui_font
 from workbench.ui.widgets.layout import column, restyle, row
-from workbench.ui.widgets.text import SMALL, Label, Prose
+from workbench.ui.widgets.text import SMALL, Label, Prose, tip
 
 T = TypeVar("T")
 Editor = QLineEdit | QPlainTextEdit | QComboBox
@@ -42,6 +42,13 @@ def lines(placeholder: str, rows: int, *, mono: bool = False) -> QPlainTextEdit:
     editor.setFont(mono_font() if mono else ui_font())
     editor.setFixedHeight(editor.fontMetrics().lineSpacing() * rows + 16)
     return editor
+
+
+def tick(label: str, hint: str = "") -> QCheckBox:
+    box = QCheckBox(label.replace("&", "&&"))
+    box.setAccessibleName(label)
+    box.setToolTip(tip(hint))
+    return box
 
 
 class Choice(QComboBox):
@@ -130,6 +137,9 @@ class Field(QWidget):
             return parse(self.text)
         except BadInput as error:
             raise self.refuse(str(error)) from error
+
+    def each(self, parse: Callable[[str], T]) -> list[T]:
+        return self.read(lambda _: [parse(entry) for entry in self.lines()])
 
     def optional(self, parse: Callable[[str], T]) -> T | None:
         return self.read(parse) if self.text else None

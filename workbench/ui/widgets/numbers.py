@@ -31,6 +31,11 @@ def write_nano_usd(nano: int) -> str:
     return write_usd(Decimal(nano) / NANO)
 
 
+def write_seconds(seconds: float) -> str:
+    size, unit = next((step for step in ((3600, "h"), (60, "min")) if seconds % step[0] == 0), (1, "s"))
+    return f"{seconds / size:f}".rstrip("0").rstrip(".") + f" {unit}"
+
+
 def _above_zero(number: N) -> N:
     if number <= 0:
         raise BadInput("It must be above zero.")

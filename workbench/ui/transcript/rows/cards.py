@@ -30,6 +30,10 @@ def goal(scene: Scene, event: e.RunCreated) -> Row:
     body = [*prose(scene, config.goal), *_listed("Constraints", config.constraints)]
     if config.checks:
         body += [_caption("Your checks"), *(Para((_command(check),)) for check in config.checks[:_MOST_LISTED])]
+    body += _listed("Protected", [f"`{glob}`" for glob in config.protect])
+    body += _listed("Rules", [f"{rule.effect} `{rule.pattern}`" for rule in config.rules])
+    if config.copy_of:
+        body += _listed("In a copy", [f"The run works in a copy of `{config.copy_of}`.", *event.notes])
     return Row(card("person", "accent", "Goal", body).blocks, above=12, below=4)
 
 

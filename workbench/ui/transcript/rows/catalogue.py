@@ -8,7 +8,7 @@ from workbench.core import events as e
 from workbench.core.messages import ROLES
 from workbench.ui.transcript.canvas.blocks import Head, Ink, Item, Row, Span, Spans
 from workbench.ui.transcript.pager import Unreadable
-from workbench.ui.transcript.rows import calls, cards, files, turns
+from workbench.ui.transcript.rows import calls, cards, files, steering, turns
 from workbench.ui.transcript.rows.bodies import folded, prose, under, words
 from workbench.ui.transcript.rows.safe import brief
 from workbench.ui.transcript.rows.scene import Scene
@@ -28,13 +28,15 @@ _ICONS: dict[type[e.Event], str] = {
     e.WorkerStarted: "shield",
     e.RunResumed: "play",
     e.FactRestored: "shield",
+    e.ContractWithdrawn: "dropped",
+    e.ExecutorEscalated: "flag",
 }
 _SHORT_BODY = 600
 
 
 def is_shown(record: e.Record) -> bool:
     match event := record.event:
-        case e.TurnStarted() | Unreadable():
+        case e.TurnStarted() | e.RulesRead() | Unreadable():
             return True
         case e.ModelReplied():
             return turns.is_shown(event)
@@ -80,6 +82,8 @@ def row_for(scene: Scene, record: e.Record) -> Row:
             return cards.ending(event)
         case Unreadable():
             return _described(scene, record, Line("bad", f"Event {record.seq} cannot be read", event.why))
+    if steered := steering.row_for(scene, record):
+        return steered
     line = describe(record)
     assert line, "only an event that is shown has a row"
     if isinstance(event, e.RunHeld):

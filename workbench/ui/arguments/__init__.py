@@ -1,0 +1,1 @@
+"""Edits the arguments of a call."""

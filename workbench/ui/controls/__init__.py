@@ -1,0 +1,1 @@
+"""How closely a run is supervised: its autonomy, reviews, rules and caps."""

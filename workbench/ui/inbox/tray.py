@@ -1,0 +1,107 @@
+"""The tray icon with its badge, and a notification when a run begins to need the person."""
+
+import shutil
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QProcess, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter
+from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon, QWidget
+
+from workbench.client.describe import status_words
+from workbench.core.summary import Summary
+from workbench.core.text import one_line
+from workbench.ui.hub import Hub
+from workbench.ui.icons import icon
+from workbench.ui.theme import ui_font
+
+Need = tuple[str, str]  # the run, and its gate or why it is held
+_NAME = "Horizon Workbench"
+_BADGE = QColor("#c62828")  # the desktop's panel does not follow the window's theme
+_NO_MARKUP = str.maketrans("<>", "‹›")  # notification servers read tags
+
+
+class Tray(QObject):
+    notified = Signal(str, str)  # a title and a body
+
+    def __init__(self, hub: Hub, window: QWidget, open_inbox: Callable[[], None]) -> None:
+        super().__init__(window)
+        self._hub, self._window = hub, window
+        self._known: set[Need] | None = None
+        self.count = 0
+        self.icon = QSystemTrayIcon(badged(0), self)
+        menu = QMenu(window)
+        menu.addAction("Inbox", open_inbox)
+        menu.addAction("Show the window", self._show_window)
+        self.icon.setContextMenu(menu)
+        self.icon.messageClicked.connect(open_inbox)
+        self.icon.activated.connect(
+            lambda why: open_inbox() if why == QSystemTrayIcon.ActivationReason.Trigger else None
+        )
+        self.notified.connect(self._notify)
+        hub.first_listed.connect(self._begin)
+        hub.runs_changed.connect(self._update)
+
+    def close(self) -> None:
+        self.icon.hide()
+
+    def _begin(self) -> None:
+        """What already waited at launch is counted, and not announced."""
+        self._known = {need for run in self._hub.runs for need in _needs(run)}
+        self._update()
+        if QSystemTrayIcon.isSystemTrayAvailable():
+            self.icon.show()
+
+    def _update(self) -> None:
+        if self._known is None:
+            return
+        waiting = [run for run in self._hub.runs if run.needs_person]
+        if len(waiting) != self.count:
+            self.count = len(waiting)
+            self.icon.setIcon(badged(self.count))
+        self.icon.setToolTip(f"{_NAME}. Needs you: {self.count}")
+        watched = self._hub.selected if self._window.isActiveWindow() else None
+        new = [run for run in waiting if _needs(run) - self._known and run.id != watched]
+        # The index lags, so a gate may be listed again after its answer. Its id is never used twice.
+        self._known = {need for need in self._known if need[1].startswith("gate ")}
+        self._known |= {need for run in waiting for need in _needs(run)}
+        if len(new) > 1:
+            self.notified.emit(f"{len(new)} runs need you", "\n".join(one_line(run.title, 60) for run in new[:4]))
+        elif new:
+            title = status_words(new[0]) if new[0].reason else "A deferred gate needs you"
+            self.notified.emit(title, f"{one_line(new[0].title, 60)}\n{one_line(new[0].detail, 160)}".strip())
+
+    def _notify(self, title: str, body: str) -> None:
+        QApplication.alert(self._window)
+        body = body.translate(_NO_MARKUP)
+        if self.icon.isVisible() and QSystemTrayIcon.supportsMessages():
+            self.icon.showMessage(title, body, icon("app"))
+        elif QGuiApplication.platformName() != "offscreen" and (program := shutil.which("notify-send")):
+            QProcess.startDetached(program, [f"--app-name={_NAME}", "--", title, body])  # GNOME has no tray
+
+    def _show_window(self) -> None:
+        self._window.setWindowState(self._window.windowState() & ~Qt.WindowState.WindowMinimized)
+        self._window.raise_()
+        self._window.activateWindow()
+
+
+def badged(number: int) -> QIcon:
+    pixmap = icon("app").pixmap(QSize(96, 96), 1.0)
+    if number:
+        font, spot = ui_font(bold=True), QRect(36, 0, 60, 60)
+        font.setPixelSize(46 if number < 10 else 34)
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(_BADGE)
+            painter.drawEllipse(spot)
+            painter.setFont(font)
+            painter.setPen(Qt.GlobalColor.white)
+            painter.drawText(spot, Qt.AlignmentFlag.AlignCenter, str(number) if number < 10 else "9+")
+    return QIcon(pixmap)
+
+
+def _needs(run: Summary) -> set[Need]:
+    held = run.needs_person and run.reason not in (None, "gate")
+    return {(run.id, f"gate {gate.id}") for gate in run.gates} | (
+        {(run.id, f"{run.reason} {run.detail}")} if held else set()
+    )
