@@ -21,6 +21,11 @@ def key(which):
     QTest.keyClick(QApplication.focusWidget(), which)
 
 
+def confirm(ui, card):
+    ui.until(card.step.confirm.isEnabled)
+    click(card.step.confirm)
+
+
 def test_calls_are_edited_denied_and_always_allowed_and_no_stray_key_approves(ui, desk):
     steps = [write("a.txt", "<b>one</b>\n"), shell("touch b"), shell("mkdir c"), shell("touch d"), shell("touch d")]
     run = desk.start(Script(Round(steps)), autonomy="ask", rules=[Rule(effect="deny", pattern="rm *")])
@@ -43,16 +48,16 @@ def test_calls_are_edited_denied_and_always_allowed_and_no_stray_key_approves(ui
     fields = card.step.editor.fields
     fill(fields["command"], "rm a.txt")
     fill(fields["timeout"], "soon")
-    click(card, "Approve the edit")
+    confirm(ui, card)
     ui.shows(card, "It must be a number.")
     fill(fields["timeout"], "5")
-    click(card, "Approve the edit")
+    confirm(ui, card)
     ui.shows(card, "The edited call is refused.")
     click(card, "Back")
     click(card, "Edit…")
     assert fields["command"].text == "rm a.txt"
     fill(fields["command"], "touch edited")
-    click(card, "Approve the edit")
+    confirm(ui, card)
 
     card = ui.gate("g3")
     click(card, "Deny…")
@@ -61,10 +66,11 @@ def test_calls_are_edited_denied_and_always_allowed_and_no_stray_key_approves(ui
 
     card = ui.gate("g4")
     click(card, "Always allow…")
+    assert not card.step.confirm.isEnabled()  # a double click saves no rule
     (pattern,) = card.gate.always
     assert f"allow {pattern}" in words(card)
     choose(card.step.where, "This project")
-    click(card, "Save and approve")
+    confirm(ui, card)
     ui.status("Verified")
     assert sorted(path.name for path in desk.workspace.iterdir()) == ["a.txt", "d", "edited"]
     assert "No folders." in desk.seen("executor")[-1].results[2]
@@ -118,7 +124,7 @@ def test_each_review_is_a_card_and_a_contract_is_edited_in_it(ui, desk):
     ui.until(criteria.editors[0].isVisible)
     fill(criteria.editors[0].fields["text"], "It is not empty")
     fill(criteria.editors[0].fields["check"], "test -s a.txt")
-    click(card, "Approve the edit")
+    confirm(ui, card)
     for gate, shown in (("g3", "Met: It is not empty"), ("g4", "Review the result")):
         ui.shows(ui.gate(gate), shown)
         click(ui.gate(gate), "Approve")
@@ -138,7 +144,7 @@ def test_a_gate_counts_down_and_keeps_an_edit_when_it_is_deferred(ui, desk):
     ui.shows(card, "Deferred while you were away")
     ui.until(lambda: ui.summary.detail.startswith("All else is done"))
     assert card.clock.text() == ""
-    click(card, "Approve the edit")
+    confirm(ui, card)
     ui.status("Verified")
     assert (desk.workspace / "asked.txt").read_text() == "mine"
 

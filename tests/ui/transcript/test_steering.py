@@ -38,7 +38,7 @@ BY_THE_HARNESS = [
     (answered("deferred"), "Deferred while you were away: g1"),
     (answered("lifted"), "No longer asked"),
     (e.RunResumed(), "The run went on by itself"),
-    (e.RulesRead(unvetted=(RULE,)), "1 in .workbench.toml that you have not trusted"),
+    (e.RulesRead(unvetted=(RULE,)), "0 in force, 1 not trusted yet"),
     (e.ContractWithdrawn(node="n1", reason="It was edited."), "The contract for n1 is withdrawn\nIt was edited."),
     (
         e.SnapshotTaken(cause="call", changed=1, changes=(FileChange(path="a", change="added"),)),

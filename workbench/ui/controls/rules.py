@@ -21,7 +21,7 @@ from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.fields import Choice, Field, WrongField, line
 from workbench.ui.widgets.layout import boxed, column, empty, row, rule
-from workbench.ui.widgets.text import SMALL, Label, Prose, code
+from workbench.ui.widgets.text import SMALL, Elided, Label, Prose, code
 
 _TONES: dict[str, Tone] = {"allow": "good", "ask": "attention", "deny": "bad"}
 
@@ -118,7 +118,8 @@ class RulesPage(QWidget):
         for each in in_force:
             effect = Label(each.effect.capitalize(), _TONES[each.effect], bold=True)
             effect.setFixedWidth(50)
-            pattern = Prose(visible(each.pattern), font=mono_font())
+            pattern = Elided(visible(each.pattern))
+            pattern.setFont(mono_font())
             remove = Button("Remove", partial(self._start, partial(Rules.remove, rules=[each])), "link")
             remove.setAccessibleName(f"Remove {each.effect} {each.pattern}")
             self._list.addLayout(row(effect, pattern, Label(SCOPES[each.scope], "quiet"), remove, grow=pattern))

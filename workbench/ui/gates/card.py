@@ -63,7 +63,7 @@ class GateCard(QFrame):
         self.outside.setVisible(gate.can_leave_sandbox)
         self._ticker, self._settling = QTimer(self, interval=250), QTimer(self, singleShot=True, interval=_SETTLING_MS)
         self._ticker.timeout.connect(self._tick)
-        self._settling.timeout.connect(lambda: self.approve.setEnabled(True))
+        self._settling.timeout.connect(lambda: self._approving().setEnabled(True))
         self.settle()
 
     def present(self, *, deferred: bool, deadline: float | None, live: bool) -> None:
@@ -73,9 +73,9 @@ class GateCard(QFrame):
         self._tick()
 
     def settle(self) -> None:
-        """For a card that has just appeared or moved."""
-        if not self.approve.hasFocus():
-            self.approve.setEnabled(False)
+        """For a card that has just appeared or moved, or whose buttons changed in the midst of a double click."""
+        if not isinstance(self.step, DenyStep) and not self._approving().hasFocus():
+            self._approving().setEnabled(False)
             self._settling.start()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -95,8 +95,10 @@ class GateCard(QFrame):
         self.outside.setVisible(self.gate.can_leave_sandbox and name != "deny")
         if self.step:
             self.step.setFocus()
-        else:
-            self.settle()
+        self.settle()
+
+    def _approving(self) -> Button:
+        return self.step.confirm if self.step else self.approve
 
     def _step(self, name: Name) -> Step:
         if name not in self._steps:

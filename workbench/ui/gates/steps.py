@@ -51,9 +51,9 @@ class AlwaysStep(Step):
         self.where.setAccessibleName("Where the rule holds")
         self.where.setMinimumContentsLength(10)
         rules = code(visible("\n".join(f"allow {pattern}" for pattern in gate.always)), 4)
-        saved = "These rules are saved" if len(gate.always) > 1 else "This rule is saved"
+        saved = "These rules" if len(gate.always) > 1 else "This rule"
         inside = " Later calls stay in the sandbox." if gate.needs_outside else ""
-        body = boxed(column(Label(f"{saved}.{inside}"), rules, gap=4))
+        body = boxed(column(Label(f"{saved} will be saved.{inside}"), rules, gap=4))
         super().__init__(body, "Save and approve", "primary", confirm, back, Label("For"), self.where)
         self.setFocusProxy(self.where)
 

@@ -24,7 +24,7 @@ MENU: Menu = (
     (
         Entry("gate", "Go to the gate", "Ctrl+G", enabled=of_live_run(lambda session: session.state.open_gates)),
         Entry("message", "Write to the run", "Ctrl+L", enabled=_LIVE),
-        Entry("controls", "Controls…", "Ctrl+R", "sliders", "Autonomy, reviews, rules and caps", _LIVE),
+        Entry("controls", "Controls…", "Ctrl+R", "shield", "Autonomy, reviews, rules and caps", _LIVE),
     ),
     (
         Entry("needs_you", "Inbox", "Ctrl+I", "bell", "What waits for you, over all runs"),

@@ -32,9 +32,9 @@ def row_for(scene: Scene, record: e.Record) -> Row | None:
         case e.GateAnswered():
             return _answer(scene, event)
         case e.ControlsChanged():
-            return _act("sliders", "You changed the controls", [words("\n".join(_changes(_before(scene), event)))])
+            return _act("settings", "You changed the controls", [words("\n".join(_changes(_before(scene), event)))])
         case e.LimitsChanged():
-            return _act("sliders", f"You set the caps: {event.limits.in_words()}", [])
+            return _act("settings", f"You set the caps: {event.limits.in_words()}", [])
         case e.RulesRead():
             return _rules(scene, event)
         case e.RunResumed():
@@ -83,10 +83,10 @@ def _rules(scene: Scene, event: e.RulesRead) -> Row:
     in_force = [*event.rules, *(rule for rule in event.unvetted if rule not in ignored)]
     lines = [f"{rule.effect} `{rule.pattern}` ({rule.scope})" for rule in in_force]
     lines += [f"allow `{rule.pattern}` (ignored until you trust the file, under Controls)" for rule in ignored]
-    untrusted = f", and {len(ignored)} in .workbench.toml that you have not trusted" if ignored else ""
+    untrusted = f", {len(ignored)} not trusted yet" if ignored else ""
     ink: Ink = "attention" if ignored else "muted"
-    spans = (Span(f"From the project and your settings: {count(len(in_force), 'rule')}{untrusted}", ink),)
-    return Row(folded(scene, "sliders", ink, spans, lambda: [words("\n".join(lines) or "None.", "muted")]), None, 3, 3)
+    spans = (Span(f"Project and user rules: {len(in_force)} in force{untrusted}", ink),)
+    return Row(folded(scene, "settings", ink, spans, lambda: [words("\n".join(lines) or "None.", "muted")]), None, 3, 3)
 
 
 def _before(scene: Scene) -> e.ControlsChanged | RunConfig:
