@@ -27,6 +27,7 @@ def test_a_lingering_worker_goes_on_with_a_mended_key(desk):
 
 
 def test_a_key_that_is_handed_over_while_the_worker_starts_is_the_one_that_it_uses(desk):
+    desk.cold()
     spec = desk.spec(Script())
     desk.server.key = MENDED
     run = desk.workbench.start(spec)
@@ -41,6 +42,7 @@ def test_a_key_that_is_handed_over_while_the_worker_starts_is_the_one_that_it_us
 
 
 def test_no_file_of_the_home_and_no_background_process_holds_the_key(desk):
+    desk.cold()
     leaked = desk.root / "user" / "leaked"
     leaked.write_text(KEY)
     steps = [Say(f"The key is {KEY}.", calls=[shell(f"env; cat {leaked}; seq 100000; cat {leaked}")])]

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.runs import Round, Script, events, shell, until
 from tests.survival.ledger import Ledger
-from tests.survival.processes import Barrier, alive, family, launched, service, worker
+from tests.survival.processes import Barrier, alive, family, service, worker
 from workbench.store.launch import spawn
 from workbench.store.locks import owner
 
@@ -13,11 +13,11 @@ from workbench.store.locks import owner
 def test_stopping_during_a_long_command_ends_every_process_and_records_an_unknown_outcome(desk, how):
     run = desk.start(Script(Round([shell("sleep 600 & touch begun; wait")])))
     until((desk.workspace / "begun").exists)
-    processes = family(worker(run) if how == "stop" else service(desk))
+    processes = family(worker(run))[1:] if how == "stop" else [service(desk), *family(worker(run))]
 
     desk.cli_json(*how.split(), *([run.id] if how == "stop" else []))
 
-    assert [pid for pid in processes[how == "stop" :] if alive(pid)] == []
+    assert [pid for pid in processes if alive(pid)] == []
     [call] = [event for event in events(run, "tool_finished") if event.role == "executor"]
     assert (call.outcome, [change.path for change in call.changes]) == ("unknown", ["begun"])
     assert run.summary().interrupted == (how != "stop")
@@ -27,10 +27,10 @@ def test_stopping_during_a_long_command_ends_every_process_and_records_an_unknow
 
 def test_a_client_that_waits_does_not_undo_service_stop(desk):
     barrier = Barrier(Ledger(desk.workspace, 2), steps=1)
-    with launched(desk, "run", "Go.", *desk.flags(barrier.script), "--autonomy", "full") as client:
+    with desk.launched("run", "Go.", *desk.flags(barrier.script), "--autonomy", "full", "--json") as client:
         barrier.reached()
         desk.workbench.stop_service()
-        summary = json.load(client.stdout)
+        summary = json.loads(client.finish().stdout)
     assert (summary["interrupted"], owner(desk.home.service_lock)) == (True, None)
 
     barrier.lift()

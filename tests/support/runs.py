@@ -16,8 +16,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from tests.support import nursery
 from tests.support.model_server import Fault, ModelServer, Say, Seen
 from workbench.client import ModelSpec, RunSpec, Workbench
+from workbench.store import launch
 from workbench.store.home import Home
 
 KEY = "sk-test-0123456789abcdefghij"
@@ -126,6 +128,12 @@ class Desk:
         self.workbench = Workbench(self.home, self.environ)
         self.servers: list[ModelServer] = []
         self.server: ModelServer | None = None
+        stack.callback(setattr, launch, "subprocess", launch.subprocess)
+        launch.subprocess = nursery.FORKING if sys.platform == "linux" else subprocess
+
+    def cold(self):
+        """From now on, processes start as a user's do: slowly, as each other's children, with their own /proc."""
+        launch.subprocess = subprocess
 
     def serve(self, script, **options):
         self.server = self._stack.enter_context(ModelServer(script, **options))
@@ -156,9 +164,14 @@ class Desk:
     def seen(self, role):
         return [seen for seen in self.server.requests if seen.role == role]
 
+    def launched(self, *words, stdin="", module="workbench"):
+        """A context in which a command runs beside the test."""
+        argv = [sys.executable, "-m", module, *map(str, words)]
+        return nursery.started(argv, self.environ, self.root, stdin, launch.subprocess.Popen)
+
     def cli(self, *words, stdin=""):
-        argv = [sys.executable, "-m", "workbench", *map(str, words)]
-        return subprocess.run(argv, env=self.environ, cwd=self.root, input=stdin, capture_output=True, text=True)
+        with self.launched(*words, stdin=stdin) as process:
+            return process.finish()
 
     def cli_json(self, *words, code=0):
         done = self.cli(*words, "--json")

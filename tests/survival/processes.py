@@ -2,10 +2,8 @@
 
 import os
 import signal
-import subprocess
-import sys
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import psutil
 
@@ -46,17 +44,6 @@ def die_at(desk, *boundaries):
     path.write_text("".join(f"{name}\n" for name in boundaries))
     desk.environ["WORKBENCH_DIE_AT"] = desk.workbench.link.environ["WORKBENCH_DIE_AT"] = str(path)
     return path
-
-
-@contextmanager
-def launched(desk, *words):
-    """A `workbench` command that runs beside the test."""
-    argv = [sys.executable, "-m", "workbench", *map(str, words), "--json"]
-    with subprocess.Popen(argv, env=desk.environ, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as client:
-        try:
-            yield client
-        finally:
-            client.kill()
 
 
 class Barrier:

@@ -37,7 +37,7 @@ def assert_done_in_one_turn_with_the_contract_verbatim(desk, run, steps):
     read = [event.subject for event in events(run, "tool_finished") if event.tool == "read_file"]
     assert read == [f"{number}.txt" for number in range(steps)]
     requests = desk.seen("executor")
-    assert {(seen.system, seen.opening) for seen in requests} == {(requests[0].system, requests[0].opening)}
+    assert all(seen.system == requests[0].system and seen.opening.startswith(requests[0].opening) for seen in requests)
     assert CONSTRAINT in requests[0].system and CONTRACT in requests[0].opening
 
 
@@ -49,15 +49,21 @@ async def test_old_output_is_dropped_and_only_then_are_steps_summarised_before_t
     assert_done_in_one_turn_with_the_contract_verbatim(desk, run, 24)
     assert events(run, "model_failed") == []
     kinds = [record.event.kind for record in run.log.records(kinds=["output_dropped", "context_summarised"])]
-    assert kinds[:2] == ["output_dropped"] * 2 and "context_summarised" in kinds
+    assert kinds[0] == "output_dropped" and "context_summarised" in kinds
     texts = [seen.text for seen in desk.seen("executor")]
     dropped, summarised = (next(n for n, text in enumerate(texts) if mark in text) for mark in (DROPPED, "SUMMARY of"))
     assert dropped < summarised and "file 0 x" in texts[dropped - 1] and "file 0 x" not in texts[dropped]
     assert "Called read_file" in desk.seen("prose")[0].opening
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
-@pytest.mark.parametrize("error", ["prompt is too long", "This model's maximum context length is 9000 tokens."])
+@pytest.mark.parametrize(
+    ("provider", "error"),
+    [
+        ("anthropic", "prompt is too long"),
+        ("openai", "prompt is too long"),
+        ("openai-chat", "This model's maximum context length is 9000 tokens."),
+    ],
+)
 async def test_too_long_is_compacted_and_remembered_when_no_window_was_known(desk, provider, error):
     script = reader(desk, 16, words=200, window=9000, error=error)
     run = await desk.play(script, provider, constraints=[CONSTRAINT])

@@ -1,8 +1,5 @@
 import json
 import signal
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -17,22 +14,20 @@ COMMITS += ["model_failed", "tool_started", "tool_finished", "check_started", "c
 def test_a_run_whose_worker_is_killed_at_every_boundary_ends_verified_with_each_effect_once(desk):
     job = Ledger(desk.workspace, 3, 1)
     run = desk.workbench.create(desk.spec(job))
-    argv, pipe = [sys.executable, str(Path(__file__).with_name("nursery.py"))], subprocess.PIPE
-    deaths, acknowledged = [], []
-    with subprocess.Popen(argv, env=desk.environ, stdin=pipe, stdout=pipe, text=True) as nursery:
-        while len(deaths) < 500:
-            print(run.id, file=nursery.stdin, flush=True)
-            code, name = json.loads(nursery.stdout.readline())
-            if name is None:
-                break
-            assert code == -signal.SIGKILL
-            deaths.append(name)
-            new = list(run.log.records(len(acknowledged)))
-            acknowledged += new
-            if name.startswith("after "):
-                assert name.removeprefix("after ") in [record.event.kind for record in new]
+    died_at, acknowledged = [], []
+    while len(died_at) < 500:
+        with desk.launched(run.id, stdin=json.dumps(died_at), module="tests.survival.reaper") as worker:
+            done = worker.finish()
+        if done.returncode != -signal.SIGKILL:
+            break
+        died_at.append(json.loads(done.stdout))
+        new = list(run.log.records(len(acknowledged)))
+        acknowledged += new
+        if (name := died_at[-1][0]).startswith("after "):
+            assert name.removeprefix("after ") in [record.event.kind for record in new]
 
-    assert code == 0, deaths[-20:]
+    deaths = [name for name, *_ in died_at]
+    assert done.returncode == 0, (deaths[-20:], done.stderr)
     job.verify(run, acknowledged)
     wanted = {f"{when} {kind}" for when in ("before", "after") for kind in COMMITS} | {"ran", "checked", "replied"}
     assert set(deaths) >= wanted

@@ -3,7 +3,7 @@ import signal
 
 from tests.support.runs import KEY, Script, ask, events, until
 from tests.survival.ledger import Ledger
-from tests.survival.processes import Barrier, die_at, kill, launched, service, worker
+from tests.survival.processes import Barrier, die_at, kill, service, worker
 from workbench.core.commands import Attend
 from workbench.service.charge import MOST_CRASHES
 from workbench.store import doorbell
@@ -18,6 +18,7 @@ def halfway(desk):
 
 
 def test_the_service_and_the_worker_restart_each_other_and_the_key_outlives_both(desk):
+    desk.cold()
     barrier = halfway(desk)
     run = desk.start(barrier.script)
     desk.server.key = KEY
@@ -49,15 +50,15 @@ def test_after_both_die_a_run_is_offered_not_started_and_two_resumes_get_one_wor
     assert (listed["status"], listed["interrupted"], listed["worker_pid"]) == ("waiting", True, None)
     assert listed["last_seq"] == run.log.last_seq() == len(acknowledged)
 
-    with launched(desk, "resume", run.id) as one, launched(desk, "resume", run.id) as two:
-        assert [json.load(client.stdout)["status"] for client in (one, two)] == ["verified", "verified"]
+    with desk.launched("resume", run.id, "--json") as one, desk.launched("resume", run.id, "--json") as two:
+        assert [json.loads(client.finish().stdout)["status"] for client in (one, two)] == ["verified", "verified"]
     barrier.script.verify(run, acknowledged)
     assert len(events(run, "worker_started")) == 2
 
 
 def test_killing_the_client_of_a_plain_launch_stops_nothing_and_its_run_resumes_in_the_foreground(desk):
     barrier = halfway(desk)
-    with launched(desk, "run", "Go.", *desk.flags(barrier.script), *FULL) as client:
+    with desk.launched("run", "Go.", *desk.flags(barrier.script), *FULL) as client:
         barrier.reached()
         kill(client.pid)
     run = desk.workbench.run(desk.workbench.runs()[0].id)
@@ -72,7 +73,7 @@ def test_killing_the_client_of_a_plain_launch_stops_nothing_and_its_run_resumes_
 
 def test_a_foreground_run_that_is_interrupted_stays_so_beside_a_service_until_it_is_resumed(desk):
     barrier = halfway(desk)
-    with launched(desk, "run", "Go.", *desk.flags(barrier.script), *FULL, "--foreground") as client:
+    with desk.launched("run", "Go.", *desk.flags(barrier.script), *FULL, "--foreground") as client:
         barrier.reached()
         run = desk.workbench.run(desk.workbench.runs()[0].id)
         run.send(Attend())  # as any command from another terminal, it starts a service
@@ -116,6 +117,6 @@ def test_a_run_whose_processes_died_just_after_its_end_is_listed_as_ended(desk):
     assert run.wait().status == "verified"
     desk.workbench.stop_service()
     behind = run.summary().model_copy(update={"status": "running", "last_seq": 5})
-    desk.workbench.link.control.index(run.id, behind.created_at, True, 5, behind.model_dump_json())
+    desk.workbench.link.control.index(behind)
 
     assert [(summary.status, summary.interrupted) for summary in desk.workbench.runs()] == [("verified", False)]

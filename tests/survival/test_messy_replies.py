@@ -12,6 +12,7 @@ from workbench.core.turns import MOST_FAULTY_REPLIES, MOST_SILENT_REPLIES
 NEVER = write("never.txt")
 # A reply, and what the next request says about it.
 SILENT = [
+    (Say(calls=[NEVER], stop="refusal"), "stopped as a refusal"),
     (Say("I will not.", stop="refusal"), "stopped as a refusal"),
     (Say("A long thought that", stop="length"), "cut at the output limit before any tool call"),
     (Say(), "held no tool call"),
@@ -21,7 +22,6 @@ SILENT = [
     (Say(stop="rejected"), "could not be read as a tool call"),
 ]
 FAULTY = [
-    (Say(calls=[NEVER], stop="refusal"), "stopped as a refusal"),
     (Say(calls=[("write_file", '{"path": "never.txt", "content": "a')], stop="length"), "cut at the output limit"),
     (Say(calls=[("write_file", '{"path": never.txt}')]), "not one valid JSON object"),
     (Say(calls=[("write_file", '["never.txt"]')]), "not one valid JSON object"),

@@ -26,16 +26,21 @@ def hurried(monkeypatch):
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
-async def test_every_transient_fault_is_waited_out_and_leaves_no_trace_in_the_request(
-    desk, hurried, monkeypatch, provider
-):
+async def test_every_transient_fault_is_waited_out_and_leaves_no_trace_in_the_request(desk, monkeypatch, provider):
     script, usual = failing(*TRANSIENT), model_calls.LONGEST_SILENCE
     faults = script.before
 
-    def before(seen):  # only the last, which stalls, is not given the usual patience
-        monkeypatch.setattr(model_calls, "LONGEST_SILENCE", 1 if len(desk.server.requests) == 9 else usual)
-        return faults(seen)
+    def before(seen):  # only the one that stalls is not given the usual patience
+        fault = faults(seen)
+        if fault and fault.kind == "stall":
+            monkeypatch.setattr(model_calls, "LONGEST_SILENCE", 0.1)
+        return fault
 
+    def backoff(*_):
+        monkeypatch.setattr(model_calls, "LONGEST_SILENCE", usual)
+        return 0
+
+    monkeypatch.setattr(model_calls, "backoff", backoff)
     script.before = before
     run = await desk.play(script, provider)
 

@@ -48,8 +48,7 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
         host = WorkerHost(home, control, run, state.config, objects, board)
         inbox = CommandInbox(control, run, board.bell)
         stack.push_async_callback(host.close)
-        quota = int(settings_or_defaults(home).storage_gb * 1e9)
-        workplace = LocalWorkplace(state.config, home, run, objects, host.secrets, quota_bytes=quota)
+        workplace = LocalWorkplace(state.config, home, run, objects, host.secrets)
         stack.push_async_callback(workplace.close)
         engine = Engine(state, journal, objects, workplace, inbox, host)
         await stack.enter_async_context(board.listening(home.worker_socket(run)))
@@ -66,6 +65,8 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
 
         while True:
             await host.find_keys()
+            workplace.set_quota(int(settings_or_defaults(home).storage_gb * 1e9))  # it may have been raised meanwhile
+            journal.trouble()  # holds the reserve from the first commit on; the engine reports it if that fails
             with kept_awake():
                 await engine.run()
             journal.release_reserve()  # on a full disk, the person's next command needs the room

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
@@ -71,7 +72,7 @@ class Tool(Generic[Arguments]):
     changes_files: bool = False
     diff: Callable[[Arguments, ToolContext], str] | None = None  # what `run` would change; blocks
 
-    @property
+    @cached_property
     def spec(self) -> ToolSpec:
         return ToolSpec(
             name=self.name,

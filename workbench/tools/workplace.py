@@ -23,7 +23,7 @@ from workbench.tools.search import SEARCH
 from workbench.tools.shell import READ_OUTPUT, SHELL
 from workbench.workspace import diffs, faults, outline, rollback, trees
 from workbench.workspace.site import Site
-from workbench.workspace.snapshots import QUOTA_BYTES, Snapshotter
+from workbench.workspace.snapshots import Snapshotter
 
 Result = TypeVar("Result")
 
@@ -40,18 +40,19 @@ class LocalWorkplace:
         run_id: str,
         objects: ObjectStore,
         secrets: Callable[[], Sequence[str]] = tuple,
-        *,
-        quota_bytes: int = QUOTA_BYTES,
     ) -> None:
         self._config, self._home, self._run_id, self._objects, self._secrets = config, home, run_id, objects, secrets
         self._workspace = Path(config.workspace)
         cache = home.scratch(run_id) / "stat-cache"
-        self._snapshots = Snapshotter(objects, self._workspace, config.rebuildable, cache, quota_bytes=quota_bytes)
+        self._snapshots = Snapshotter(objects, self._workspace, config.rebuildable, cache)
         self._site: Site | None = None
         self._opening = asyncio.Lock()
         self._scanned = False
         self._outside = uuid.uuid4().hex  # changes whenever something outside the workspace may have
         self._was_let_out = False
+
+    def set_quota(self, quota_bytes: int) -> None:
+        self._snapshots.quota_bytes = quota_bytes
 
     async def prepare(self) -> Protection:
         return (await self._ready()).protection

@@ -36,7 +36,7 @@ class Snapshotter:
         self._root = root
         self._rebuildable = frozenset(rebuildable)
         self._cache_file = cache_file
-        self._quota = quota_bytes
+        self.quota_bytes = quota_bytes
         self._large = large_file_bytes
         self._mutex = threading.Lock()
         self._tree = ""
@@ -51,8 +51,8 @@ class Snapshotter:
                 return self._take()
         except NoRoom as error:
             raise WorkplaceError(
-                f"A snapshot of {self._root} would pass the storage quota of {self._quota:,} bytes. "
-                "Delete old runs, or move bulky files out of the workspace, then resume."
+                f"A snapshot of {self._root} would pass the storage quota of {self.quota_bytes:,} bytes. "
+                "Delete old runs, move bulky files out of the workspace or raise the setting storage_gb, then resume."
             ) from error
         except OSError as error:
             full = error.errno in (errno.ENOSPC, errno.EDQUOT)
@@ -78,7 +78,7 @@ class Snapshotter:
         objects, before = self._objects, self._known
         if not objects.leases.holds(self._tree, tree=True):  # so a sweep may have removed what the cache names
             before = {path: known for path, known in statcache.load(self._cache_file).items() if objects.has(known.ref)}
-        scan = Scan(objects, self._rebuildable, before, self._large, self._quota - objects.usage())
+        scan = Scan(objects, self._rebuildable, before, self._large, self.quota_bytes - objects.usage())
         root = self._open_root()
         try:
             tree = scan.folder(root, os.listdir(root))

@@ -4,7 +4,6 @@ from tests.support.rig import KEY, MACHINES, put
 from tests.workspace.folders import describe
 from workbench.api.workplace import WorkplaceError
 from workbench.core.messages import ToolCall
-from workbench.tools.workplace import LocalWorkplace
 
 
 async def preview(rig, tool, **arguments):
@@ -76,6 +75,6 @@ async def test_a_path_is_located_where_its_links_lead(rig):
 
 async def test_the_workplace_keeps_to_the_quota_that_it_is_given(rig):
     put(rig.workspace / "a.txt", "x" * 2000)
-    config = (await rig.open())._config
+    (await rig.open()).set_quota(1000)
     with pytest.raises(WorkplaceError, match="quota of 1,000 bytes"):
-        await LocalWorkplace(config, rig.home, "r2", rig.objects, quota_bytes=1000).snapshot()
+        await rig.place.snapshot()
