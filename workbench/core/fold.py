@@ -91,6 +91,8 @@ def _resumed(state: State) -> State:
     if state.hold and state.hold.reason == "stuck":
         node = state.plan.nodes.get(state.work.contract.node) if state.work else None
         state = replace(state, barren=0, plan=state.plan.put(replace(node, failures=0)) if node else state.plan)
+    if state.hold and state.hold.reason == "provider":
+        state = replace(state, windows={})  # the person may have given the model a larger one
     turn = state.turn and refreshed(state.turn)
     return _rescan(replace(state, hold=None, pausing=False, turn=turn, effects=state.effects + 1))
 

@@ -76,8 +76,9 @@ def _replied(turn: Turn, event: e.ModelReplied) -> Turn:
 
 def _queue(event: e.ModelReplied) -> tuple[PendingCall, ...]:
     calls = [block for block in event.blocks if isinstance(block, ToolCall)]
+    plain = [(call.id, call.name, call.arguments, call.broken) for call in calls]  # a wire's own item ids differ
     pending = [
-        PendingCall(index, call, "twin" if call.id and call in calls[:index] else None)
+        PendingCall(index, call, "twin" if call.id and plain[index] in plain[:index] else None)
         for index, call in enumerate(calls)
     ]
     if event.stop == "length" and calls and event.blocks[-1] is calls[-1]:

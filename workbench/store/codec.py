@@ -17,7 +17,7 @@ from workbench.store.database import StoreError
 # By kind and old version: the body in the next version. Logs are never rewritten.
 UPGRADES: dict[tuple[str, int], Callable[[Json], Json]] = {}
 # Raise it when old events fold to another state than before. New fields are noticed without it.
-_FOLD = 1
+_FOLD = 2
 
 
 def encode_event(event: Event) -> str:
