@@ -1,6 +1,7 @@
 """A job whose every effect shows if it happens twice, and what must hold of it however often its worker dies."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from tests.support.runs import Round, Script, shell
@@ -12,7 +13,8 @@ from workbench.core.messages import ToolCall
 class Ledger(Script):
     """Each round appends lines to one file. After an unknown outcome, the executor believes the diff."""
 
-    def __init__(self, workspace, *lines_per_round):
+    def __init__(self, workspace, *lines_per_round, then=""):
+        self.then = then  # the rest of each command
         self.path = Path(workspace, "ledger.txt")
         self.path.write_text("")
         self.lines = [[f"r{number}-{n}" for n in range(count)] for number, count in enumerate(lines_per_round, 1)]
@@ -23,7 +25,11 @@ class Ledger(Script):
         for result in seen.results:
             if "Outcome unknown" not in result or f"\n+{left[0]}\n" in f"{result}\n":
                 left.pop(0)
-        return shell(f"echo {left[0]} >> ledger.txt") if left else ("report", {"summary": "Appended."})
+        return shell(f"echo {left[0]} >> ledger.txt{self.then}") if left else ("report", {"summary": "Appended."})
+
+    def _auditor(self, seen):
+        looked = any("Outcome unknown" not in result for result in seen.results)
+        return super()._auditor(replace(seen, steps=int(looked)))
 
     def verify(self, run, acknowledged):
         """`acknowledged`: records that anyone read from the log at any earlier time."""

@@ -33,14 +33,15 @@ class Soak:
         self.left, self.random, self.counts = kills, random.Random(seed), Counter()
 
     def job(self, desk, provider):
-        job = Ledger(desk.workspace, *(self.random.randint(1, 4) for _ in range(self.random.randint(2, 4))))
+        rounds = [self.random.randint(1, 4) for _ in range(self.random.randint(2, 4))]
+        job = Ledger(desk.workspace, *rounds, then="; sleep 0.1")  # so that kills land behind an effect too
         run, acknowledged = desk.start(job, provider), []
         while True:
             # Waiting for new events makes kills land in the work. With none, they land in the recovery.
             seen = len(acknowledged)
-            if not self.follow(run, acknowledged, self.random.randint(0, 16) if self.left else 10**9):
+            if not self.follow(run, acknowledged, self.random.randint(0, 12) if self.left else 10**9):
                 break
-            time.sleep(self.random.expovariate(1 / 0.02))
+            time.sleep(self.random.expovariate(1 / self.random.choice((0.01, 0.1))))
             acknowledged += run.log.records(len(acknowledged))
             self.strike(desk, run, working=len(acknowledged) > seen)
         job.verify(run, acknowledged)

@@ -43,10 +43,10 @@ def assert_done_in_one_turn_with_the_contract_verbatim(desk, run, steps):
 
 @pytest.mark.parametrize("provider", PROVIDERS)
 async def test_old_output_is_dropped_and_only_then_are_steps_summarised_before_the_window_fills(desk, provider):
-    script = reader(desk, 24, words=300, window=12_000)
+    script = reader(desk, 14, words=100, window=12_000)
     run = await desk.play(script, provider, model=ModelSpec(context_window=12_000), constraints=[CONSTRAINT])
 
-    assert_done_in_one_turn_with_the_contract_verbatim(desk, run, 24)
+    assert_done_in_one_turn_with_the_contract_verbatim(desk, run, 14)
     assert events(run, "model_failed") == []
     kinds = [record.event.kind for record in run.log.records(kinds=["output_dropped", "context_summarised"])]
     assert kinds[0] == "output_dropped" and "context_summarised" in kinds

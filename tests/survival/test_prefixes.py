@@ -48,8 +48,8 @@ async def eventful_run(desk):
         commands.Say(text="Use tabs."),
         commands.Constrain(text="Keep it small."),
         commands.Approve(),
+        commands.RollBackRound(),
         commands.AnswerQuestion(text="This one."),
-        commands.RollBackRound(number=2),
     ):
         await desk.go_on(run, command)
     return run
@@ -63,7 +63,7 @@ def log(tmp_path_factory):
     kinds = {record.event.kind for record in records}
     assert kinds >= {"model_failed", "gate_answered", "fact_broken", "question_answered", "guidance_given"}
     assert kinds >= {"context_summarised", "files_rolled_back", "run_ended"}
-    return records, list(accumulate(records, fold, initial=None))
+    return records, list(accumulate([None, *records], fold))
 
 
 def test_every_state_comes_back_whole_from_a_checkpoint(log):
