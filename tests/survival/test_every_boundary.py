@@ -34,4 +34,3 @@ def test_a_run_whose_worker_is_killed_at_every_boundary_ends_verified_with_each_
     assert deaths.count("before turn_started") == len(events(run, "turn_started")) == 8
     unknown = [event for event in events(run, "tool_finished") if event.outcome == "unknown"]
     assert {event.changed for event in unknown} == {0, 1}  # it died both ahead of an effect and behind one
-    print(len(deaths))
