@@ -6,11 +6,13 @@ from workbench.core import actions as a
 from workbench.core import commands as c
 from workbench.core import events as e
 from workbench.core import plan_edits as p
+from workbench.core.breakpoints import Breakpoint
 from workbench.core.budget import worst_cost
 from workbench.core.calls import finished
 from workbench.core.compaction import plan_compaction
 from workbench.core.config import Limits, ModelChoice, Models, RunConfig
 from workbench.core.fold import fold
+from workbench.core.fold_debugging import digest
 from workbench.core.history import History
 from workbench.core.judging import audit_criteria
 from workbench.core.messages import Text, ToolCall
@@ -22,6 +24,8 @@ from workbench.core.role_tools import ROLE_TOOLS
 
 CHECKS = ("test -f a", "test -f b", "make test", "git push")
 COMMANDS = ("ls", "touch a", "git push", "sudo make install")
+POINTS = [Breakpoint(kind=kind) for kind in ("round", "fail", "regression", "error")]
+POINTS += [Breakpoint(kind="tool", value="assign"), Breakpoint(kind="write", value="a")]
 LEVELS = ("ask", "guarded", "guarded", "full")
 REVIEWS = ("plan", "contract", "verdict", "result")
 TOOLS = {"manager": {}, "executor": {"shell": True, "write_file": True, "read_file": False}}
@@ -47,7 +51,8 @@ class World:
             away_seconds=self.pick(None, 60.0, 60.0),
             limits=Limits(max_tokens=self.pick(None, 60_000), max_nano_usd=self.pick(None, 10**8)),
         )
-        self.state = fold(None, e.Record(1, self.now, 0, e.RunCreated(config=config)))
+        self.log = [e.Record(1, self.now, 0, e.RunCreated(config=config))]
+        self.state = fold(None, self.log[0])
         self.commit(e.WorkerStarted(protection=Protection(level="sandbox", detail="")))
 
     def pick(self, *choices):
@@ -60,9 +65,11 @@ class World:
         return tuple(choice for choice in choices if self.chance(odds))
 
     def commit(self, *events, author="harness"):
-        for event in events:
+        for place, event in enumerate(events, 1):
             self.now += 0.01
-            before, record = self.state, e.Record(self.state.seq + 1, self.now, self.state.round, event, author)
+            before, more = self.state, place < len(events)
+            record = e.Record(before.seq + 1, self.now, before.round, event, author, more=more)
+            self.log.append(record)
             self.state = fold(before, record)
             self.history.add(record)
             self.watch(before, record)
@@ -74,11 +81,17 @@ class World:
             case a.CallModel():
                 cost, words = worst_cost(action.model.price, action.reserve), tuple(state.words())
                 about = {"role": action.role, "purpose": action.purpose, "model": action.model.id}
-                self.commit(e.ModelRequested(**about, reserved=action.reserve, reserved_nano_usd=cost, words=words))
+                self.commit(
+                    e.ModelRequested(
+                        **about, reserved=action.reserve, reserved_nano_usd=cost, words=words, digest=state.turn.digest
+                    )
+                )
                 return lambda: self.commit(*self._reply(action, about))
             case a.RunTool():
                 call = action.pending.call
-                self.commit(e.ToolStarted(role=action.role, tool=call.name, call_id=call.id))
+                self.commit(
+                    e.ToolStarted(role=action.role, tool=call.name, call_id=call.id, digest=digest(call.arguments))
+                )
                 return lambda: self.commit(self._result(action))
             case a.RunCheck():
                 self.commit(e.CheckStarted(check=action.check))
@@ -100,9 +113,18 @@ class World:
                 schema = {"properties": {name: {} for name in action.gate.arguments}}
                 gate = action.gate.model_copy(update={"parameters": schema} if action.gate.kind == "call" else {})
                 self.commit(e.GateOpened(gate=gate))
+            case a.Bisect():
+                return lambda: self.commit(e.Bisected(check=action.check, culprit=None, tried=1))
             case a.RollBack():
                 self.commit(e.FilesRolledBack(number=action.number, **self._files(0.8)), author="person")
         return None
+
+    def fork(self):
+        """It goes on as its own fork."""
+        config = self.state.config.model_copy(update={"breakpoints": ()})
+        self.commit(
+            e.RunForked(parent="parent", config=config, before=self.state.tree, tree=self.state.tree), author="person"
+        )
 
     def lose_the_call(self):
         """As after a crash, or a command that interrupts."""
@@ -181,6 +203,9 @@ class World:
             c.Pause,
             c.Resume,
             c.Unsay,
+            lambda: c.Step(stride=self.pick("into", "over", "out", "round")),
+            lambda: c.SetBreakpoints(add=self.some(POINTS, 0.1), remove=self.some(self.state.config.breakpoints, 0.7)),
+            lambda: self.pick(c.SkipNext(), c.ReplaceResult(text="Mine."), c.EditNext(arguments=edited)),
             lambda: self.pick(c.Stop(), c.FollowUp(text="More."), c.AnswerQuestion(text="That.")),
             lambda: c.Approve(gate=self.gate(), arguments=self.pick(None, edited), always=self.chance(0.2)),
             lambda: c.Deny(gate=self.gate()),

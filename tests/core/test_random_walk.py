@@ -11,6 +11,7 @@ from workbench.core import events as e
 from workbench.core.decide import decide
 from workbench.core.errors import BadInput
 from workbench.core.obeying import events_for, interrupts
+from workbench.core.replay import Replay, replay
 from workbench.core.summary import summarise
 
 WALKS = int(os.environ.get("WORKBENCH_WALKS", "25"))
@@ -92,6 +93,8 @@ class Walk:
         action = decide(world.state)
         if world.chance(0.4 if isinstance(action, a.Wait) else self.meddling):
             self.obey(world.command())
+        elif world.chance(0.005):
+            world.fork()
         elif isinstance(action, a.Wait):
             self.get_going()
         elif isinstance(action, a.Emit):
@@ -116,6 +119,7 @@ def test_no_order_of_replies_faults_and_commands_breaks_a_promise_or_wedges_a_ru
         try:
             for _ in range(STEPS):
                 walk.step()
+            assert seed % 3 or replay(walk.world.log) == Replay(walk.world.state.seq)
         except Exception as error:
             raise AssertionError(f"the walk with seed {seed} broke after event {walk.world.state.seq}") from error
         seen += walk.seen

@@ -99,3 +99,11 @@ async def test_spend_adds_up_by_round_and_node_and_the_forecast_brackets_the_end
     assert sum(share.nano_usd for share in state.spend_by_round.values()) == state.spent.nano_usd == billed(desk)
     assert list(state.spend_by_node) == ["n1", "n2", "n3", "n4"]
     assert ahead.low <= state.spent.nano_usd <= ahead.high and not ahead.passes_cap
+
+
+@pytest.mark.parametrize("job", [Round([shell("sleep 100")]), Round(check="sleep 100")], ids=["command", "check"])
+async def test_what_runs_when_the_working_time_is_up_is_cut_short(desk, job):
+    run = await desk.play(Script(job), limits=Limits(max_seconds=3))
+    assert (run.summary().reason, "worked for" in run.summary().detail) == ("budget", True)
+    assert 3 <= run.state().worked < 50
+    assert run.debugger.replay().diverged_at is None

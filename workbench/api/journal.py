@@ -6,7 +6,7 @@ from typing import Protocol
 from workbench.api.model import Model
 from workbench.core.budget import Allowance
 from workbench.core.commands import Command
-from workbench.core.config import ModelChoice
+from workbench.core.config import ModelChoice, Pool
 from workbench.core.events import Record, RulesRead
 from workbench.core.messages import Delta
 from workbench.core.state import State
@@ -56,8 +56,8 @@ class Host(Protocol):
 
     def has_daily_cap(self) -> bool: ...
 
-    def reserve(self, least: int, most: int) -> Allowance:
-        """Sets money aside for the next call, out of what all runs may spend today."""
+    def reserve(self, least: int, most: int, pool: Pool | None = None) -> Allowance:
+        """Sets money aside for the next call, out of what all runs may spend today, and out of the pool."""
 
     def settle(self, nano_usd: int) -> None:
         """Replaces that reservation with what the call cost."""

@@ -1,6 +1,6 @@
 """What the engine needs from the place where a run's files and processes live."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -83,6 +83,9 @@ class Workplace(Protocol):
 
     async def read_text(self, tree: str, path: str) -> str | None:
         """None when the snapshot holds no such text file."""
+
+    async def links(self, tree: str) -> Mapping[str, str]:
+        """By path: where each of the snapshot's links leads, if that is inside it."""
 
     def background(self) -> Sequence[str]:
         """One line for each background process that still runs."""

@@ -48,10 +48,10 @@ def text_or_file(given: str) -> str:
 
 def caps(arguments: Namespace) -> Caps:
     return Caps(
-        max_rounds=flag(arguments, "max_rounds", _above_zero(parse_count)),
-        max_tokens=flag(arguments, "max_tokens", _above_zero(parse_count)),
-        max_nano_usd=flag(arguments, "max_usd", _above_zero(lambda text: to_nano(parse_usd(text)))),
-        max_seconds=flag(arguments, "max_time", _above_zero(parse_seconds)),
+        max_rounds=flag(arguments, "max_rounds", above_zero(parse_count)),
+        max_tokens=flag(arguments, "max_tokens", above_zero(parse_count)),
+        max_nano_usd=flag(arguments, "max_usd", above_zero(lambda text: to_nano(parse_usd(text)))),
+        max_seconds=flag(arguments, "max_time", above_zero(parse_seconds)),
     )
 
 
@@ -66,7 +66,7 @@ def reviews(arguments: Namespace) -> tuple[Review, ...] | None:
 
 def away_seconds(arguments: Namespace) -> float | None:
     """0 for "off"."""
-    return flag(arguments, "away", lambda text: 0 if text.lower() == "off" else _above_zero(parse_seconds)(text))
+    return flag(arguments, "away", lambda text: 0 if text.lower() == "off" else above_zero(parse_seconds)(text))
 
 
 def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
@@ -74,13 +74,13 @@ def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
     if not arguments.model:
         raise BadInput("Name a model with --model PROVIDER:NAME, such as openai-chat:qwen3 with --base-url.")
     kinds = ("manager", "executor", "auditor", "command", "check")
-    times = {f"{kind}_seconds": flag(arguments, f"{kind}_time", _above_zero(parse_seconds)) for kind in kinds}
+    times = {f"{kind}_seconds": flag(arguments, f"{kind}_time", above_zero(parse_seconds)) for kind in kinds}
     limits = Limits.model_validate({name: seconds for name, seconds in times.items() if seconds})
-    manager, executor, auditor, fallback, stronger = (_model(arguments, f"{slot}_") for slot in MODEL_SLOTS)
+    manager, executor, auditor, fallback, stronger = (model(arguments, f"{slot}_") for slot in MODEL_SLOTS)
     return RunSpec(
         goal=text_or_file(arguments.task),
         workspace=arguments.workspace,
-        model=_model(arguments, ""),
+        model=model(arguments, ""),
         manager=manager,
         executor=executor,
         auditor=auditor,
@@ -93,6 +93,7 @@ def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
         away_seconds=away_seconds(arguments),
         rules=rules(arguments),
         protect=arguments.protect,
+        breakpoints=arguments.breakpoints,
         copy=arguments.copy_into or arguments.copy,
         limits=caps(arguments).over(limits),
         sandbox=arguments.sandbox == "on",
@@ -102,7 +103,7 @@ def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
     )
 
 
-def _model(arguments: Namespace, prefix: str) -> ModelSpec:
+def model(arguments: Namespace, prefix: str) -> ModelSpec:
     return ModelSpec(
         name=getattr(arguments, f"{prefix}model"),
         base_url=getattr(arguments, f"{prefix}base_url"),
@@ -113,7 +114,7 @@ def _model(arguments: Namespace, prefix: str) -> ModelSpec:
     )
 
 
-def _above_zero(read: Callable[[str], Value]) -> Callable[[str], Value]:
+def above_zero(read: Callable[[str], Value]) -> Callable[[str], Value]:
     def checked(text: str) -> Value:
         if not (value := read(text)):
             raise BadInput(f"{text!r} is not above zero.")

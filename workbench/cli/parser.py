@@ -4,6 +4,7 @@ import difflib
 import re
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
+from workbench.cli.debugging_flags import add_debugging
 from workbench.cli.looking_flags import add_looking
 from workbench.cli.run_flags import add_cap_flags, add_run_flags
 from workbench.cli.steering_flags import AddCommand, add_steering
@@ -23,6 +24,7 @@ def parse(words: list[str]) -> Namespace:
     command = subcommands(parser, names)
     _running(command)
     add_steering(command, subcommands)
+    add_debugging(command, subcommands)
     _reading(command)
     add_looking(command)
     _housekeeping(command)

@@ -5,13 +5,14 @@ import time
 
 from workbench.client.describe import cost_words, countdown, status_words
 from workbench.core.gates import Gate
-from workbench.core.summary import Summary
+from workbench.core.summary import NextAction, Summary
 from workbench.core.text import printable, visible
 
 _NEXT = {
     "question": 'workbench answer {id} "…"',
     "budget": "workbench resume {id}, with a higher --max-usd, --max-tokens, --max-rounds or --max-time",
     "gate": "workbench approve {id}, or workbench deny {id}",
+    "breakpoint": "workbench step {id}, or workbench resume {id}",
 }
 
 
@@ -32,6 +33,8 @@ def print_summary(summary: Summary, as_json: bool) -> None:
         say("\n" + "\n".join(gate_lines(gate)))
     if summary.answer or (summary.detail and summary.reason != "gate"):
         say(f"\n{summary.answer or summary.detail} {countdown(summary, time.time())}".rstrip())
+    if summary.next_action:
+        say("\n".join(next_lines(summary.next_action)))
     for choice in summary.choices:
         say(f"  - {choice}")
     if summary.going:
@@ -49,6 +52,14 @@ def gate_lines(gate: Gate) -> list[str]:
     return lines + ([f"--always would save: allow {', '.join(gate.always)}"] if gate.always else [])
 
 
+def next_lines(action: NextAction) -> list[str]:
+    if not action.tool:
+        return [f"Pending: a model call of the {action.role}"]
+    values = {name: value if isinstance(value, str) else json.dumps(value) for name, value in action.arguments.items()}
+    lines = [f"  {line}" for name, value in values.items() for line in visible(f"{name}: {value}").splitlines()]
+    return [f"Pending: the {action.role}'s {action.tool}", *lines]
+
+
 def headline(summary: Summary) -> str:
     usage = summary.usage
     parts = [
@@ -58,4 +69,7 @@ def headline(summary: Summary) -> str:
         f"{'about ' if usage.estimated else ''}{usage.input_tokens + usage.output_tokens:,} tokens",
         "scripted model" if summary.scripted else cost_words(usage),
     ]
+    if inherited := summary.inherited_usage:
+        before = f"{inherited.input_tokens + inherited.output_tokens:,} tokens, {cost_words(inherited)}"
+        parts.append(f"inherited from {summary.parent} at event {summary.forked_at}: {before}")
     return " · ".join(parts)

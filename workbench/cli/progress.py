@@ -2,6 +2,8 @@
 
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Self
 
 from rich.console import Console
@@ -73,6 +75,16 @@ class Progress:
         for text in lines:
             shown = Padding(Text(text, "dim"), (0, 0, 0, 4), expand=False) if wrap else Text(f"    {text}")
             self._console.print(shown, soft_wrap=not wrap)
+
+
+@contextmanager
+def copying(*, quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
+    """Counts files on a terminal."""
+    if quiet or not sys.stderr.isatty():
+        yield None
+        return
+    with Console(stderr=True).status("Copying") as status:
+        yield lambda done, total: status.update(f"Copying file {done:,} of {total:,}") if done % 50 == 0 else None
 
 
 def _doing(state: State) -> str:

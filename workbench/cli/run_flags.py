@@ -18,6 +18,7 @@ def add_run_flags(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--copy", action="store_true", help="work in a copy of the folder, made beside it")
     parser.add_argument("--copy-into", metavar="DIR", help="work in a copy, made in this new folder")
+    add_break_flag(parser)
     gates = parser.add_argument_group("gates")
     add_control_flags(gates)
     add_rule_flags(gates)
@@ -30,9 +31,9 @@ def add_run_flags(parser: ArgumentParser) -> None:
         "is down (--fallback-model) and for a stronger executor when a run is stuck (--stronger-model)."
     )
     models = parser.add_argument_group("models", about)
-    _add_model_flags(models, "")
+    add_model_flags(models, "")
     for slot in MODEL_SLOTS:
-        _add_model_flags(models, f"{slot}-")
+        add_model_flags(models, f"{slot}-")
 
     limits = add_cap_flags(parser)
     for role, usual in (("manager", "5m"), ("executor", "30m"), ("auditor", "5m")):
@@ -50,6 +51,11 @@ def add_run_flags(parser: ArgumentParser) -> None:
     }
     for flag, (metavar, about) in repeatable.items():
         sandbox.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{about}; repeatable")
+
+
+def add_break_flag(parser: ArgumentParser) -> None:
+    about = "stop there, such as tool:write_file, role:auditor, round:3, fail or spend:2; repeatable"
+    parser.add_argument("--break", dest="breakpoints", metavar="SPEC", action="append", default=[], help=about)
 
 
 def add_control_flags(parser: ArgumentParser | _ArgumentGroup) -> None:
@@ -76,7 +82,7 @@ def add_cap_flags(parser: ArgumentParser) -> _ArgumentGroup:
     return limits
 
 
-def _add_model_flags(group: _ArgumentGroup, prefix: str) -> None:
+def add_model_flags(group: _ArgumentGroup, prefix: str) -> None:
     flags = {
         "model": ("PROVIDER:NAME", "anthropic:, openai: or openai-chat: (any compatible server)"),
         "base-url": ("URL", "the server, as that SDK takes it"),

@@ -59,6 +59,13 @@ def resume(arguments: Namespace) -> int:
     return _follow(found, arguments, seen)
 
 
+def step(arguments: Namespace) -> int:
+    found = Workbench().run(arguments.run)
+    seen = found.log.last_seq()
+    found.debugger.step(arguments.stride or "into")
+    return _follow(found, arguments, seen)
+
+
 def follow_up(arguments: Namespace) -> int:
     text, caps, found = inputs.text_or_file(arguments.text), inputs.caps(arguments), Workbench().run(arguments.run)
     seen = found.log.last_seq()

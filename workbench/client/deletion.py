@@ -13,6 +13,7 @@ from workbench.store.home import Home
 from workbench.store.locks import own, owner
 from workbench.store.log_reader import LogReader
 from workbench.store.objects import ObjectStore
+from workbench.store.transfer_log import TransferLog
 from workbench.workspace import orphans
 from workbench.workspace.collect import Roots, collect
 from workbench.workspace.mirror import remove_tree
@@ -36,20 +37,24 @@ def delete_run(run: str, link: Link) -> int:
             shutil.rmtree(home.run(run))
     link.control.forget(run)  # only now: on a full disk, this needs the room that the folder left
     try:
-        return collect(ObjectStore(home.objects), lambda: _roots(home))
+        return collect(ObjectStore(home.objects), lambda: _roots(link))
     except StoreError as error:
         raise StoreError(
             f"Run {run} is deleted, but no space was freed, since another is unreadable: {error}"
         ) from error
 
 
-def _roots(home: Home) -> Roots:
-    trees: set[str | None] = set()
+def _roots(link: Link) -> Roots:
+    trees: set[str | None] = {
+        tree for each in TransferLog(link.control).standing() for tree in (each.before, each.after)
+    }
     blobs: set[str | None] = set()
-    for event in _events(home):
+    for event in _events(link.home):
         match event:
             case e.TurnStarted():
                 blobs |= {event.system_ref, event.tools_ref}
+            case e.RunForked():
+                blobs.add(event.system_ref)
             case e.CheckFinished():
                 blobs.add(event.result.output_ref)
             case e.ToolFinished():

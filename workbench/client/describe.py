@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from workbench.core import events as e
+from workbench.core.bisection import culprit_words
 from workbench.core.forecast import forecast
 from workbench.core.messages import Text
 from workbench.core.money import NANO, format_usd
@@ -53,6 +54,8 @@ def status_words(summary: Summary) -> str:
         return "Queued"
     if summary.interrupted and summary.reason == "paused":
         return "Interrupted"
+    if summary.accepted:
+        return "Accepted by you"
     if summary.reason:
         return _WAITING[summary.reason]
     return _ENDED.get(summary.status, "Retrying" if summary.retry_at else "Running")
@@ -92,7 +95,7 @@ def describe(record: e.Record) -> Line | None:
     event = record.event
     if isinstance(event, e.PlanEdited) and record.author == "person":
         return Line("person", "You changed the plan", "\n".join(map(describe_edit, event.edits)))
-    return _of_round(event) or _of_turn(event) or _of_run(event) or _of_steering(event)
+    return _of_round(event) or _of_turn(event) or _of_run(event) or _of_steering(event) or _of_debugging(event)
 
 
 def _of_round(event: e.Event) -> Line | None:
@@ -173,6 +176,8 @@ def _of_run(event: e.Event) -> Line | None:
             return Line("person", f"Limits changed: {event.limits.in_words()}")
         case e.RunHeld():
             return Line("attention", "Queued" if event.behind else _WAITING[event.reason], event.detail)
+        case e.WorkCutShort():
+            return Line("attention", "The working time ran out, so the command was ended")
         case e.RunResumed():
             return Line("quiet", "Resumed")
         case e.RunEnded():
@@ -221,6 +226,30 @@ def _of_steering(event: e.Event) -> Line | None:
             return Line("attention", "Told the manager", event.text)
         case e.ExecutorEscalated():
             return Line("attention", f"{event.model} takes over as the executor", event.why)
+    return None
+
+
+def _of_debugging(event: e.Event) -> Line | None:
+    match event:
+        case e.BreakpointsChanged():
+            lines = [f"Stop {point.words}" + ("" if point.enabled else " (off)") for point in event.breakpoints]
+            return Line(
+                "person", "You changed the breakpoints" if lines else "You removed all breakpoints", "\n".join(lines)
+            )
+        case e.CallEdited():
+            return Line(
+                "person",
+                f"You edited the {event.role}'s {event.tool}",
+                json.dumps(event.arguments, ensure_ascii=False, indent=2),
+            )
+        case e.BriefingEdited():
+            return Line("person", f"You edited the {event.role}'s briefing", event.opening)
+        case e.ResultReplaced():
+            return Line("person", f"You replaced the result of event {event.result_seq}", event.text)
+        case e.Bisected() if event.culprit:
+            return Line("attention", f"Bisected: {one_line(event.check, 200)}", culprit_words(event.culprit))
+        case e.RunForked():
+            return Line("person", f"You forked run {event.parent} here", "\n".join(event.notes))
     return None
 
 

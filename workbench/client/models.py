@@ -110,3 +110,26 @@ def inherit(spec: ModelSpec, main: ModelSpec) -> ModelSpec:
         context_window=main.context_window if spec.context_window is None else spec.context_window,
         max_output_tokens=main.max_output_tokens if spec.max_output_tokens is None else spec.max_output_tokens,
     )
+
+
+def changed_model(old: ModelChoice, spec: ModelSpec, settings: Settings, environ: Mapping[str, str]) -> ModelChoice:
+    """What `spec` leaves out stays as it was, as far as it fits the new model."""
+    if spec == ModelSpec():
+        return old
+    if old.provider == "scripted":
+        return resolve_model(spec, settings, environ)
+    known = ModelSpec(old.id, old.base_url, old.effort)
+    if spec.name is None or split_name(spec.name) == (old.provider, old.name):
+        known = replace(
+            known, price=old.price, context_window=old.context_window, max_output_tokens=old.max_output_tokens
+        )
+    return resolve_model(inherit(spec, known), settings, environ)
+
+
+def require_prices(models: Models, capped: bool, settings: Settings) -> None:
+    for model in models.all():
+        if model.price is None and (capped or settings.daily_usd is not None):
+            raise BadInput(
+                f"The price of {model.id} is unknown, so {'a money' if capped else 'the daily'} cap cannot be kept. "
+                "Give it with --price IN,OUT,CACHED (USD per million tokens), or cap tokens instead."
+            )

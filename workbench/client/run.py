@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from workbench.client.link import Link
 from workbench.core import commands
@@ -26,6 +26,10 @@ from workbench.store.locks import owner
 from workbench.store.log_reader import LogReader
 from workbench.store.objects import ObjectStore
 from workbench.store.rulebook import Rulebook
+
+if TYPE_CHECKING:
+    from workbench.client.debugger import Debugger
+    from workbench.client.forking import ForkSpec
 
 _POLL_SECONDS = 0.03
 _EXIT_SECONDS = 5.0
@@ -60,6 +64,18 @@ class Run:
     @cached_property
     def objects(self) -> ObjectStore:
         return ObjectStore(self.link.home.objects)
+
+    @cached_property
+    def debugger(self) -> "Debugger":
+        from workbench.client.debugger import Debugger
+
+        return Debugger(self)
+
+    def fork(self, spec: "ForkSpec | None" = None, progress: Callable[[int, int], None] | None = None) -> "Run":
+        """A paused run in a folder of its own. This run is not touched."""
+        from workbench.client.forking import Fork, ForkSpec
+
+        return Fork(self, spec or ForkSpec()).make(progress)
 
     def changes(self, before: str | None = None, after: str | None = None) -> list[FileChange]:
         """Between two snapshots; by default the run's first and latest."""

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workbench.client.models import ModelSpec, resolve_models
+from workbench.client.breakpoints import with_breakpoints
+from workbench.client.models import ModelSpec, require_prices, resolve_models
 from workbench.core.commands import message
 from workbench.core.config import REBUILDABLE, Autonomy, Limits, Review, RunConfig, SandboxConfig
 from workbench.core.errors import BadInput
@@ -35,6 +36,7 @@ class RunSpec:
     away_seconds: float | None = None
     rules: Sequence[Rule] = ()
     protect: Sequence[str] = ()
+    breakpoints: Sequence[str] = ()  # such as "tool:write_file"
     copy: bool | str | Path = False  # work in a copy: beside the workspace, or in this new folder
     limits: Limits = field(default_factory=Limits)
     sandbox: bool = True
@@ -51,19 +53,13 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
     for name, value in spec.limits:
         if value is not None and value <= 0:
             raise BadInput(f"The limit {name.replace('nano_', '').replace('_', '-')} must be above zero.")
-    for model in models.all():
-        if model.price is None and (spec.limits.max_nano_usd is not None or settings.daily_usd is not None):
-            cap = "a money" if spec.limits.max_nano_usd else "the daily"
-            raise BadInput(
-                f"The price of {model.id} is unknown, so {cap} cap cannot be kept. "
-                "Give it with --price IN,OUT,CACHED (USD per million tokens), or cap tokens instead."
-            )
+    require_prices(models, spec.limits.max_nano_usd is not None, settings)
     if not spec.sandbox and not spec.network:
         raise BadInput("The network cannot be turned off without the sandbox.")
     for name in spec.rebuildable:
         if not name or "/" in name or name in (".", "..", ".git"):
             raise BadInput(f"{name!r} cannot be a rebuildable folder. Give a plain name, such as node_modules.")
-    return RunConfig(
+    config = RunConfig(
         goal=goal,
         workspace=str(workspace),
         models=models,
@@ -82,9 +78,15 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
             network=spec.network,
             writable=tuple(str(_writable(folder, home)) for folder in spec.writable),
         ),
-        rebuildable=tuple(spec.rebuildable),
+        # Only what snapshots hold can be compared.
+        rebuildable=tuple(
+            name
+            for name in spec.rebuildable
+            if not any(name in glob.split("/") for glob in spec.protect if glob[:1] != "!")
+        ),
         environment=recordable(environ),
     )
+    return with_breakpoints(config, tuple(spec.breakpoints))
 
 
 def workspace_folder(given: str | Path, home: Home) -> Path:

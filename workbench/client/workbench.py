@@ -1,34 +1,26 @@
 """A home and its runs."""
 
 import os
-import secrets
-import shutil
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
-from pathlib import Path
 
 from pydantic import ValidationError
 
 from workbench.client import shutdown
-from workbench.client.copying import in_a_copy
+from workbench.client.copying import Progress, in_a_copy
+from workbench.client.founding import by_the_person, known_keys, new_run, write_log
 from workbench.client.link import Link
 from workbench.client.run import Run
 from workbench.client.spec import RunSpec, build_config
 from workbench.core.commands import Attend
-from workbench.core.config import KEY_VARIABLES, RunConfig
-from workbench.core.errors import BadInput, WorkbenchError
-from workbench.core.events import Record, RunCreated
-from workbench.core.fold import fold
-from workbench.core.redaction import cleaned
-from workbench.core.summary import Summary, summarise
-from workbench.store import keys
+from workbench.core.config import RunConfig
+from workbench.core.errors import BadInput
+from workbench.core.events import RunCreated
+from workbench.core.summary import Summary
 from workbench.store.home import Home
 from workbench.store.ledger import Day, Ledger
 from workbench.store.rulebook import Rulebook
 from workbench.store.settings import Settings, change_setting, load_settings
-
-Progress = Callable[[int, int], None]  # done, and in all
 
 
 class Workbench:
@@ -50,13 +42,7 @@ class Workbench:
     def create(self, spec: RunSpec, copying: Progress | None = None) -> Run:
         """A run that no worker serves yet."""
         config = build_config(spec, self.home, self.settings(), self.link.environ)
-        known = list(self.link.keys.values())
-        for model in config.models.all():
-            if key := keys.find(model.provider, model.base_url, self.link.keys):
-                known.append(key)
-            elif not model.base_url:
-                variable = KEY_VARIABLES[model.provider]
-                raise BadInput(f"There is no key for {model.id}. Set {variable}, or save one in the window's settings.")
+        known = known_keys(self.link, config.models)
         Rulebook(self.home, config.workspace).read()  # a broken file is refused now, rather than ignored later
         notes: list[str] = []
         if spec.copy:
@@ -121,25 +107,7 @@ class Workbench:
             raise BadInput(f"There is no run {run_id!r} in {self.home.root}. `workbench list` shows the runs.")
         return matches[0]
 
-    def _create(self, config: RunConfig, known_keys: list[str], notes: list[str]) -> Run:
-        from workbench.store.log_writer import LogWriter
-
-        self.home.create()
-        record = Record(1, time.time(), 0, cleaned(RunCreated(config=config, notes=tuple(notes)), known_keys), "person")
-        state, run_id = fold(None, record), secrets.token_hex(4)
-        folder: Path = self.home.run(run_id)
-        try:
-            folder.mkdir(mode=0o700)
-        except OSError as error:
-            raise WorkbenchError(f"Cannot make {folder}: {error.strerror}.") from error
-        try:
-            writer = LogWriter(self.home.log(run_id))
-            try:
-                writer.append([record], state)
-            finally:
-                writer.close()
-            self.link.control.index(summarise(run_id, state))
-        except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
+    def _create(self, config: RunConfig, hidden: list[str], notes: list[str]) -> Run:
+        with new_run(self.link) as run_id:
+            write_log(self.link, run_id, by_the_person(None, [RunCreated(config=config, notes=tuple(notes))], hidden))
         return Run(run_id, self.link)

@@ -57,6 +57,12 @@ class RunCheck:
 
 
 @dataclass(frozen=True)
+class Bisect:
+    check: str
+    since: int  # the seq of its latest pass
+
+
+@dataclass(frozen=True)
 class OpenGate:
     """It reads what the card must show, such as a diff."""
 
@@ -74,7 +80,7 @@ class Wait:
     """The run has ended, or is held until a person acts."""
 
 
-Effect = TakeSnapshot | OpenTurn | CallModel | Compact | RunTool | RunCheck | OpenGate
+Effect = TakeSnapshot | OpenTurn | CallModel | Compact | RunTool | RunCheck | Bisect | OpenGate
 Action = Emit | Effect | RollBack | Wait
 
 

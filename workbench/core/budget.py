@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from workbench.core.actions import Action, CallModel, Emit, emit
+from workbench.core.actions import Action, Bisect, CallModel, Emit, RunCheck, RunTool, emit
 from workbench.core.events import RunHeld
 from workbench.core.money import Price, Usage, format_usd, nano_of_millionths
 from workbench.core.state import State
@@ -13,16 +13,19 @@ LEAST_OUTPUT = 1024  # a reply with less room than this would only be cut short
 
 @dataclass(frozen=True)
 class Allowance:
-    """What the day's cap over all runs sets aside for one call."""
+    """What the caps that runs share, the day's and a pool's, set aside for one call."""
 
     nano_usd: int | None  # None: too little is left
     busy: bool = False  # other runs' calls hold some of it, and will give back what they do not use
     used: int = 0
     cap: int | None = None
-    renewed_at: float | None = None
+    renewed_at: float | None = None  # None: the cap is a pool's
 
 
-def day_is_spent(allowance: Allowance) -> RunHeld:
+def shared_cap_is_spent(allowance: Allowance) -> RunHeld:
+    if allowance.renewed_at is None:
+        used = f"The runs that share this budget have spent {format_usd(allowance.used)} of {format_usd(allowance.cap)}"
+        return RunHeld(reason="budget", detail=f"{used}. Give this run a new money cap to go on without them.")
     used = f"All runs together have spent {format_usd(allowance.used)} of today's {format_usd(allowance.cap)}"
     detail = f"{used}. The run goes on at midnight, or when you raise the daily cap and resume."
     return RunHeld(reason="budget", detail=detail, until=allowance.renewed_at)
@@ -40,6 +43,12 @@ def out_of_time(state: State) -> Emit | None:
     if most is None or state.worked < most:
         return None
     return _hold(f"The run has worked for {duration(state.worked)} of {duration(most)}. Allow more time to go on.")
+
+
+def seconds_left(state: State, action: Action) -> float | None:
+    """After which it is cut short. A model call is not, since its reply would be paid for and lost."""
+    most = state.config.limits.max_seconds
+    return most - state.worked if most is not None and isinstance(action, RunTool | RunCheck | Bisect) else None
 
 
 def admit_call(state: State, call: CallModel) -> Action:

@@ -47,7 +47,7 @@ def finished(role: Role, pending: PendingCall, outcome: Outcome, text: str) -> T
     call = pending.call
     if pending.edited:
         edit = excerpt(json.dumps(call.arguments, ensure_ascii=False), 4000)
-        text = f"The person edited this call before approving it. Its arguments were: {edit}\n{text}"
+        text = f"The person edited this call. Its arguments were: {edit}\n{text}"
     return ToolFinished(
         role=role,
         tool=call.name,

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from workbench.core.actions import RunCheck
+from workbench.core.actions import Bisect, RunCheck
+from workbench.core.bisection import culprit_words
 from workbench.core.events import CheckPurpose, Event, FactBroken, FactRestored
 from workbench.core.plan import Plan
 from workbench.core.results import CheckResult
@@ -10,6 +11,7 @@ from workbench.core.state import State
 from workbench.core.verdicts import Fact, describe_check
 
 SLOW_SECONDS = 60
+QUICK_SECONDS = 10  # such a check is bisected unasked
 
 
 def live_facts(state: State) -> list[Fact]:
@@ -55,6 +57,16 @@ def first_due(state: State, checks: Iterable[str], purpose: CheckPurpose, *, slo
     return None
 
 
+def to_bisect(state: State) -> Bisect | None:
+    """With the sandbox off, checks see the live machine, and no past snapshot."""
+    for fact in live_facts(state) if state.config.sandbox.enabled else ():
+        if fact.status == "verified" and fact.check and (result := current(state, fact.check)):
+            known = state.checks[fact.check]
+            if not result.passed and result.seconds <= QUICK_SECONDS and known.passed_at and not known.bisected:
+                return Bisect(fact.check, known.passed_at)
+    return None
+
+
 def fact_changes(state: State) -> list[Event]:
     """Facts whose standing check has just broken, or holds again."""
     changes: list[Event] = []
@@ -63,6 +75,8 @@ def fact_changes(state: State) -> list[Event]:
             continue
         if fact.status == "verified" and not result.passed:
             evidence = f"It broke in round {state.round}. {describe_check(fact.check, result, 2000)}"
+            if culprit := state.checks[fact.check].culprit:
+                evidence += f"\n{culprit_words(culprit)}\n{culprit.diff}".rstrip()
             changes.append(FactBroken(fact=fact.id, text=fact.text, evidence=evidence))
         elif fact.status == "stale" and result.passed:
             changes.append(FactRestored(fact=fact.id, text=fact.text))

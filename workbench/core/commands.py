@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from workbench.core.breakpoints import Breakpoint, Stride
 from workbench.core.config import Autonomy, Limits, Review
 from workbench.core.errors import BadInput
 from workbench.core.frozen import Frozen
@@ -127,6 +128,37 @@ class RollBackRound(Frozen):
     git: bool = False
 
 
+class Step(Frozen):
+    verb: Literal["step"] = "step"
+    stride: Stride = "into"
+
+
+class SetBreakpoints(Frozen):
+    verb: Literal["set_breakpoints"] = "set_breakpoints"
+    add: tuple[Breakpoint, ...] = ()  # one that is there already is replaced, which turns it on or off
+    remove: tuple[Breakpoint, ...] = ()
+
+
+class EditNext(Frozen):
+    verb: Literal["edit_next"] = "edit_next"
+    arguments: Json  # of the pending call; for a turn's first model call, its "briefing"
+    moves: int | None = None  # of the state that the person was looking at
+
+
+class SkipNext(Frozen):
+    """Skipping a model call ends the role's turn."""
+
+    verb: Literal["skip_next"] = "skip_next"
+    result: str | None = None  # for the model, as if the call had given it
+    moves: int | None = None
+
+
+class ReplaceResult(Frozen):
+    verb: Literal["replace_result"] = "replace_result"
+    text: str
+    seq: int | None = None  # None: the latest
+
+
 Command = Annotated[
     Attend
     | Pause
@@ -143,7 +175,12 @@ Command = Annotated[
     | EditPlan
     | Overrule
     | Retract
-    | RollBackRound,
+    | RollBackRound
+    | Step
+    | SetBreakpoints
+    | EditNext
+    | SkipNext
+    | ReplaceResult,
     Field(discriminator="verb"),
 ]
 

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from workbench.core.breakpoints import Breakpoint
 from workbench.core.frozen import Frozen
 from workbench.core.messages import Role
 from workbench.core.money import Price, format_usd
@@ -87,6 +88,14 @@ class SandboxConfig(Frozen):
     writable: tuple[str, ...] = ()  # real paths of extra folders that the executor may write
 
 
+class Pool(Frozen):
+    """Money that several runs share. Giving one of them a new money cap takes it out."""
+
+    id: str
+    nano_usd: int
+    through_round: int | None = None
+
+
 class RunConfig(Frozen):
     goal: str
     workspace: str  # a real path
@@ -99,6 +108,10 @@ class RunConfig(Frozen):
     rules: tuple[Rule, ...] = ()  # the run's own
     protect: tuple[str, ...] = ()  # globs of files that the agent must not change
     copy_of: str | None = None  # the person's folder, when the workspace is a copy of it
+    former: tuple[str, ...] = ()  # the folders of a fork's ancestors, whose paths now mean its own
+    breakpoints: tuple[Breakpoint, ...] = ()
+    prompts: dict[Role, str] = Field(default_factory=dict)  # in place of a role's usual instructions
+    pool: Pool | None = None
     limits: Limits = Field(default_factory=Limits)
     sandbox: SandboxConfig = Field(default_factory=SandboxConfig)
     rebuildable: tuple[str, ...] = REBUILDABLE  # folder names, at any depth

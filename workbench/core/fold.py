@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from workbench.core import events as e
+from workbench.core.fold_debugging import fold_debugging
 from workbench.core.fold_round import fold_round
 from workbench.core.fold_steering import fold_steering
 from workbench.core.fold_turn import fold_turn, refreshed
@@ -35,7 +36,8 @@ def fold(state: State | None, record: e.Record) -> State:
         state = replace(state, first_tree=state.first_tree or event.tree, tree=event.tree, stamp=state.stamp + 1)
     # The turn goes last, so that the others see it as it was before: with the call that just finished.
     state = fold_steering(_fold_run(state, record), record)
-    return fold_turn(fold_sharing(fold_round(state, record), event), record)
+    state = fold_turn(fold_sharing(fold_round(state, record), event), record)
+    return fold_debugging(state, record)
 
 
 def _bill(state: State, event: e.Billed) -> State:
@@ -44,6 +46,7 @@ def _bill(state: State, event: e.Billed) -> State:
     return replace(
         state,
         spend={**state.spend, event.role: state.spend.get(event.role, Spend()) + call},
+        own_spend={**state.own_spend, event.role: state.own_spend.get(event.role, Spend()) + call},
         spend_by_round=_added(state.spend_by_round, state.round, event),
         spend_by_node=by_node,
     )
@@ -56,7 +59,7 @@ def _added(shares: dict[Key, Share], key: Key, event: e.Billed) -> dict[Key, Sha
 
 def _fold_run(state: State, record: e.Record) -> State:
     match event := record.event:
-        case e.ModelReplied() | e.ToolFinished():
+        case e.ModelReplied() | e.ToolFinished() | e.WorkCutShort():
             return replace(state, worked=state.worked + event.seconds)
         case e.CheckFinished():
             return replace(state, worked=state.worked + event.result.seconds)
@@ -69,7 +72,8 @@ def _fold_run(state: State, record: e.Record) -> State:
         case e.RunResumed():
             return _resumed(state)
         case e.LimitsChanged():
-            return replace(state, config=state.config.model_copy(update={"limits": event.limits}))
+            pool = state.config.pool if event.limits.max_nano_usd == state.config.limits.max_nano_usd else None
+            return replace(state, config=state.config.model_copy(update={"limits": event.limits, "pool": pool}))
         case e.QuestionAsked():
             return replace(state, question=event, hold=e.RunHeld(reason="question", detail=event.question))
         case e.QuestionAnswered() if state.question:

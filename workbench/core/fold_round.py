@@ -41,7 +41,7 @@ def fold_round(state: State, record: e.Record) -> State:
             state = replace(state, work=replace(state.work, report=event), last_report=event)
             return _enter(replace(state, notes=(*state.notes, note)[-_NOTES:]), "audit")
         case e.CheckFinished():
-            return _checked(state, event)
+            return _checked(state, event, record.seq)
         case e.VerdictReached():
             return _judged(state, event.verdict, record.seq)
         case e.FactVerified():
@@ -146,7 +146,7 @@ def _entered(state: State, work: Work, event: e.ToolFinished) -> State:
     return replace(state, work=replace(work, ledger=ledger, calls=work.calls + 1), effects=effects)
 
 
-def _checked(state: State, event: e.CheckFinished) -> State:
+def _checked(state: State, event: e.CheckFinished, seq: int) -> State:
     before, passed = state.checks.get(event.check), event.result.passed
     kept = event.result.model_copy(update={"output": excerpt(event.result.output, 600)}) if passed else event.result
     check = CheckState(
@@ -156,7 +156,10 @@ def _checked(state: State, event: e.CheckFinished) -> State:
         doubted=bool(before and before.result.passed and event.result.outcome in ("failed", "timeout")),
         flaky=bool(before and before.flaky) or (event.rerun and passed),
         baseline=passed if event.purpose == "baseline" and not before else before.baseline if before else None,
+        passed_at=seq if passed else None,
     )
+    if before and not passed:
+        check = replace(check, passed_at=before.passed_at, bisected=before.bisected, culprit=before.culprit)
     return replace(state, checks={**state.checks, event.check: check})
 
 

@@ -44,6 +44,8 @@ def fold_steering(state: State, record: e.Record) -> State:
             return replace(abandon_work(state), stage="between", scanned=False, barren=max(0, state.barren - 1))
         case e.VerdictOverruled() if event.node:
             return _overruled(state, event.node, event)
+        case e.VerdictOverruled() | e.FollowUpGiven() | e.RunForked():
+            return replace(state, accepted=isinstance(event, e.VerdictOverruled))
         case e.FactRetracted():
             return _retracted(state, event)
         case e.RollbackRequested():
@@ -53,7 +55,7 @@ def fold_steering(state: State, record: e.Record) -> State:
                 f" These were left as they are: {excerpt('; '.join(event.conflicts), 600)}" if event.conflicts else ""
             )
             state = _corrected(state, f"rolled back the file changes of round {event.number}.{kept}")
-            return replace(state, rollback=None, scanned=False)
+            return replace(_unverified(state, event.number) if event.changed else state, rollback=None, scanned=False)
         case e.RunEnded():
             return replace(state, gate=None, deferred=(), grants=(), plan=_unblocked(state, state.deferred).plan)
     return state
@@ -62,6 +64,17 @@ def fold_steering(state: State, record: e.Record) -> State:
 def _corrected(state: State, what: str) -> State:
     state = tell_manager(state, f"The person {excerpt(what, 1500)}")
     return replace(state, steering=state.steering + 1, barren=0)
+
+
+def _unverified(state: State, number: int) -> State:
+    """A check notices by itself that its work was rolled back. An auditor's word does not."""
+    for fact in [fact for fact in state.facts.values() if fact.round == number and not fact.check]:
+        node = state.plan.nodes.get(fact.node or "")
+        if node and node.status == "verified":
+            stale = replace(node, status="stale", failure=f"The person rolled round {number} back.")
+            state = replace(state, plan=state.plan.put(stale))
+        state = with_fact(state, fact.model_copy(update={"status": "retired"}))
+    return state
 
 
 def _answered(state: State, event: e.GateAnswered) -> State:

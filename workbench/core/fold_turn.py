@@ -7,6 +7,7 @@ from dataclasses import replace
 from workbench.core import events as e
 from workbench.core import sizes
 from workbench.core.messages import Text, ToolCall
+from workbench.core.redirection import redirected_turn
 from workbench.core.role_tools import ENDS_TURN
 from workbench.core.state import FALLBACK_AFTER, Context, PendingCall, State, Turn
 from workbench.core.text import excerpt, one_line, size
@@ -29,7 +30,7 @@ def fold_turn(state: State, record: e.Record) -> State:
         case e.ModelRequested() | e.ToolStarted():
             return replace(state, in_flight=event)
         case e.ModelReplied():
-            return replace(state, in_flight=None, turn=_replied(turn, event))
+            return replace(state, in_flight=None, turn=redirected_turn(_replied(turn, event), state.config))
         case e.ModelFailed():
             return _failed(replace(state, in_flight=None), turn, event)
         case e.ToolFinished():

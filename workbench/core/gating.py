@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from workbench.core import listing
-from workbench.core.actions import Action, Emit, OpenGate, OpenTurn, RunCheck, RunTool, emit
+from workbench.core.actions import Action, Bisect, Emit, OpenGate, OpenTurn, RunCheck, RunTool, emit
 from workbench.core.calls import finished, subject
 from workbench.core.config import Review
 from workbench.core.endings import interrupt_turn
 from workbench.core.events import (
+    Bisected,
     CheckFinished,
     ContractWithdrawn,
     Event,
@@ -51,6 +52,8 @@ def admit(state: State, action: Action) -> Action:
         return _admit_call(state, action)
     if isinstance(action, RunCheck):
         return _admit_check(state, action)
+    if isinstance(action, Bisect) and judge_check(setting(state), action.check).effect != "allow":
+        return emit(Bisected(check=action.check, culprit=None, tried=0))  # nothing that asks is run again unasked
     review = _review(state, action)
     return OpenGate(review) if review else action
 

@@ -9,6 +9,7 @@ from workbench.core.messages import AssistantMessage, Message, ToolCall, ToolMes
 from workbench.core.text import excerpt
 
 DROPPED = "[This output was dropped to make room. Run the call again if you still need it.]"
+REPLACED = "[The person wrote this result.]\n"
 _USABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 
 
@@ -95,6 +96,13 @@ class History:
                 step = self.steps[-1]
                 call_id = step.calls[event.index].id
                 step.results[event.index] = ToolMessage(call_id, event.text, event.outcome != "ok", event.images)
+            case e.ResultReplaced():
+                step = self.steps[-1]
+                step.results[event.index] = ToolMessage(step.calls[event.index].id, REPLACED + event.text)
+            case e.BriefingEdited() if self.start:
+                self.start = self.start.model_copy(update={"opening": event.opening})
+            case e.RunForked() if self.start and event.system_ref:
+                self.start = self.start.model_copy(update={"system_ref": event.system_ref})
             case e.TurnNoted():
                 self._note(record.seq, event.text)
             case e.OutputDropped():

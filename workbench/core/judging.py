@@ -3,7 +3,7 @@
 from workbench.core import checks
 from workbench.core.errors import BadInput
 from workbench.core.events import Event, FactVerified, VerdictReached
-from workbench.core.plan import Criterion
+from workbench.core.plan import Criterion, Node, Plan
 from workbench.core.role_tools import Finding, GiveVerdict
 from workbench.core.state import State, Turn
 from workbench.core.text import excerpt
@@ -18,11 +18,19 @@ def audit_criteria(state: State) -> dict[str, Criterion]:
         criteria = [
             Criterion(text=f"The goal is met: {state.config.goal}"),
             *(Criterion(text=f"The follow-up request is met: {text}") for text in state.follow_ups),
+            *(Criterion(text=f"What the person asked for is done: {node.title}") for node in _unjudged(state.plan)),
             *(Criterion(text=f"This constraint is kept: {text}") for text in state.config.constraints),
         ]
     else:
         criteria = list(state.work.contract.criteria)
     return {f"c{number}": criterion for number, criterion in enumerate(criteria, 1)}
+
+
+def _unjudged(plan: Plan) -> list[Node]:
+    """The person's nodes that were split up. Each part had its audit, and nobody has yet judged the whole."""
+    return [
+        n for n in plan.nodes.values() if "added" in n.pins and plan.is_heading(n) and plan.status(n.id) == "verified"
+    ]
 
 
 def judge(state: State, turn: Turn, answer: GiveVerdict) -> list[Event]:

@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from workbench.core import commands as c
-from workbench.core import corrections, gate_answers
+from workbench.core import corrections, gate_answers, stepping
 from workbench.core import events as e
 from workbench.core.endings import stop_run
 from workbench.core.errors import BadInput
@@ -12,7 +12,18 @@ from workbench.core.policy.rules import Rule, check_pattern
 from workbench.core.state import State
 from workbench.core.text import one_line
 
-_AFTER_THE_END = (c.Attend, c.Pause, c.Resume, c.Stop, c.FollowUp, c.Configure, c.Unsay, c.RollBackRound)
+_AFTER_THE_END = (
+    c.Attend,
+    c.Pause,
+    c.Resume,
+    c.Stop,
+    c.FollowUp,
+    c.Configure,
+    c.Unsay,
+    c.RollBackRound,
+    c.Step,
+    c.SetBreakpoints,
+)
 
 
 def interrupts(state: State, command: c.Command) -> bool:
@@ -66,6 +77,16 @@ def events_for(state: State, command: c.Command) -> list[e.Event]:
             return corrections.retract(state, command)
         case c.RollBackRound():
             return corrections.roll_back(state, command)
+        case c.Step():
+            return stepping.step(state, command)
+        case c.SetBreakpoints():
+            return stepping.set_breakpoints(state, command)
+        case c.EditNext():
+            return stepping.edit_next(state, command)
+        case c.SkipNext():
+            return stepping.skip_next(state, command)
+        case c.ReplaceResult():
+            return stepping.replace_result(state, command)
         case _:
             assert_never(command)
 
@@ -83,7 +104,10 @@ def _resume(state: State, command: c.Resume) -> list[e.Event]:
         return []
     hold = state.hold
     liftable = hold is not None and not hold.behind and hold.reason not in ("gate", "question")
-    return [*_new_limits(state, command.caps), *([e.RunResumed()] if state.pausing or liftable else [])]
+    return [
+        *_new_limits(state, command.caps),
+        *([e.RunResumed()] if state.pausing or state.stepping or liftable else []),
+    ]
 
 
 def _new_limits(state: State, caps: c.Caps) -> list[e.Event]:

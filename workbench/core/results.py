@@ -55,3 +55,17 @@ class Protection(Frozen):
         "off",  # the person's choice: everything works on the live machine
     ]
     detail: str  # one sentence, with the mend if there is one
+
+
+class Culprit(Frozen):
+    """The change of the files after which a check fails."""
+
+    seq: int
+    round: int
+    call_id: str | None = None  # None: no call of the run made it
+    tool: str | None = None
+    subject: str = ""
+    before: str
+    after: str
+    paths: tuple[str, ...] = ()
+    diff: str = ""  # an excerpt

@@ -64,7 +64,7 @@ def _standing(state: State, *, slow_too: bool = False) -> Action | None:
 
 def _fact_changes(state: State) -> Action | None:
     changes = checks.fact_changes(state)
-    return emit(*changes) if changes else None
+    return (checks.to_bisect(state) or emit(*changes)) if changes else None
 
 
 def _audit(state: State, work: Work) -> Action:

@@ -8,6 +8,8 @@ from workbench.core.messages import Json
 from workbench.core.text import one_line
 
 _MOST_PROBLEMS = 6
+# llama.cpp spells a length limit out in its grammar, and gives the whole grammar up if that grows too large.
+_LEFT_OUT = ("title", "default", "$defs", "maxLength", "maxItems")
 
 
 def parameters(arguments: type[BaseModel]) -> Json:
@@ -25,7 +27,7 @@ def _plain(schema: Json, definitions: Json) -> Json:
     options = [option for option in schema.get("anyOf", ()) if option != {"type": "null"}]
     if len(options) == 1:
         return _plain(options[0] | {k: v for k, v in schema.items() if k != "anyOf"}, definitions)
-    plain: dict[str, Any] = {k: v for k, v in schema.items() if k not in ("title", "default", "$defs")}
+    plain: dict[str, Any] = {k: v for k, v in schema.items() if k not in _LEFT_OUT}
     if "properties" in plain:
         plain["properties"] = {name: _plain(value, definitions) for name, value in plain["properties"].items()}
     if "items" in plain:

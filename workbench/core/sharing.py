@@ -4,7 +4,6 @@ import posixpath
 from dataclasses import replace
 
 from workbench.core import events as e
-from workbench.core.policy.protect import is_protected
 from workbench.core.state import PendingCall, State
 
 WRITING_TOOLS = ("write_file", "edit_file")
@@ -34,7 +33,8 @@ def protected_base(state: State, cause: e.SnapshotCause, tree: str, paths: list[
     """The person may change a protected file. Theirs is then the version to keep."""
     if not state.config.protect or not is_persons(state, cause):
         return state.protected_base
-    return state.protected_base | {path: tree for path in paths if is_protected(path, state.config.protect)}
+    # Any of them may be the target of a protected link.
+    return state.protected_base | dict.fromkeys(paths, tree)
 
 
 def fold_sharing(state: State, event: e.Event) -> State:
@@ -55,6 +55,10 @@ def fold_sharing(state: State, event: e.Event) -> State:
                 return replace(state, turn=replace(turn, unread=unread, untold=untold))
         case e.ToolStarted() if event.tool == "start_process":
             return replace(state, background=True)
+        case e.ToolFinished(tree=None, outcome="ok" | "error" | "timeout" | "unknown") if (
+            turn and turn.tools[event.tool]
+        ):
+            return replace(state, background=True)  # its snapshot failed, so the next one's changes may be its own
         case e.ToolFinished() if turn and turn.unread and event.tool == "read_file":
             read = paths_of(state, next(item for item in turn.queue if item.index == event.index))
             # A write in the same reply was composed before the model saw what this read shows.

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from workbench.core.config import ModelChoice, Review, RunConfig
+from workbench.core.breakpoints import Stride
+from workbench.core.config import ModelChoice, Pool, Review, RunConfig
 from workbench.core.events import (
     CheckRetired,
     GuidanceGiven,
@@ -21,7 +22,7 @@ from workbench.core.gates import Gate, Grant
 from workbench.core.messages import Role, Stop, ToolCall
 from workbench.core.money import Usage
 from workbench.core.plan import Plan
-from workbench.core.results import CheckResult, Protection
+from workbench.core.results import CheckResult, Culprit, Protection
 from workbench.core.verdicts import Contract, Fact, Verdict
 
 Status = Literal["running", "waiting", "verified", "failed", "stopped"]
@@ -126,6 +127,8 @@ class Turn:
     plan_revision: int = 0
     unread: tuple[str, ...] = ()  # files that somebody else changed, and that it has not read since
     untold: tuple[str, ...] = ()  # those of them that it has not been told of
+    unseen: dict[int, int] = field(default_factory=dict)  # results that the model has yet to get: index by seq
+    digest: str = ""  # of all recorded text in its context
 
 
 @dataclass(frozen=True)
@@ -148,6 +151,9 @@ class CheckState:
     doubted: bool = False  # newly broken, and not yet run again
     flaky: bool = False
     baseline: bool | None = None  # whether a person's check passed before any work
+    passed_at: int | None = None  # the seq of its latest pass
+    bisected: bool = False  # since then
+    culprit: Culprit | None = None
 
 
 @dataclass(frozen=True)
@@ -158,9 +164,29 @@ class Closing:
 
 
 @dataclass(frozen=True)
+class Stepping:
+    """A step under way, and where it began."""
+
+    stride: Stride
+    moves: int
+    round: int
+    turn: int | None  # None: between turns, so the next one counts
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a fork parted from its parent."""
+
+    parent: str
+    seq: int  # the last event that they share
+    folder: str  # the parent's
+    contest: str | None = None
+
+
+@dataclass(frozen=True)
 class State:
     config: RunConfig
-    created_at: float
+    created_at: float  # of a fork: when it was made
     seq: int = 1
     at: float = 0.0
     last_command: str | None = None
@@ -211,6 +237,7 @@ class State:
     manager_saw: int = 0  # the plan's revision in the last briefing that the manager replied to
     rollback: RollbackRequested | None = None
     last_failed_round: int | None = None
+    accepted: bool = False  # the person overruled the closing audit, which ended the run
     closing_failed: bool = False  # since the last contract
 
     background: bool = False
@@ -218,11 +245,19 @@ class State:
     protected_base: dict[str, str] = field(default_factory=dict)  # by path: the snapshot with the person's version
     tampered: tuple[str, ...] = ()
 
+    moves: int = 0  # replies and results so far: what a step counts
+    stepping: Stepping | None = None
+    tripped: str = ""  # why a breakpoint on something that has just happened stops the run
+    stopped_at: tuple[Role, int, int] | None = None  # so that a breakpoint does not stop one action twice
+    origins: tuple[Origin, ...] = ()  # oldest first
+
     barren: int = 0  # rounds in a row with no new fact
     stall_noted: int = 0  # the round in which the manager was last told so
     escalated: bool = False
 
     spend: dict[Role, Spend] = field(default_factory=dict)
+    inherited: dict[Role, Spend] = field(default_factory=dict)  # the part of it from before the last fork
+    own_spend: dict[Role, Spend] = field(default_factory=dict)  # the rest
     spend_by_round: dict[int, Share] = field(default_factory=dict)
     spend_by_node: dict[str, Share] = field(default_factory=dict)
     worked: float = 0.0  # seconds
@@ -243,6 +278,16 @@ class State:
         if models.fallback and self.turn and self.turn.on_fallback:
             return models.fallback
         return models.stronger if models.stronger and self.escalated and role == "executor" else models.of(role)
+
+    @property
+    def place(self) -> tuple[Role, int, int] | None:
+        """Names the model call or tool call that comes next."""
+        return (self.turn.role, self.round, self.moves) if self.turn else None
+
+    @property
+    def pool(self) -> Pool | None:
+        pool = self.config.pool
+        return pool if pool and (pool.through_round is None or self.round <= pool.through_round) else None
 
     @property
     def open_gates(self) -> tuple[Gate, ...]:

@@ -6,7 +6,7 @@ from workbench.core.config import Autonomy
 from workbench.core.events import Reason
 from workbench.core.frozen import Frozen
 from workbench.core.gates import Gate
-from workbench.core.messages import ROLES
+from workbench.core.messages import ROLES, Json, Role
 from workbench.core.money import NANO
 from workbench.core.results import Protection
 from workbench.core.state import Spend, State, Status
@@ -31,6 +31,24 @@ class UsageSummary(Frozen):
         )
 
 
+class NextAction(Frozen):
+    """What a run that is paused or at a breakpoint does next."""
+
+    role: Role
+    tool: str | None = None  # None: a model call
+    call_id: str | None = None
+    arguments: Json = Field(default_factory=dict)
+
+    @classmethod
+    def of(cls, state: State) -> "NextAction | None":
+        if not state.turn or not state.hold or state.hold.reason not in ("paused", "breakpoint"):
+            return None
+        if not state.turn.queue:
+            return cls(role=state.turn.role)
+        call = state.turn.queue[0].call
+        return cls(role=state.turn.role, tool=call.name, call_id=call.id, arguments=call.arguments)
+
+
 class Summary(Frozen):
     id: str
     status: Status
@@ -42,7 +60,8 @@ class Summary(Frozen):
     last_seq: int
     workspace: str
     worker_pid: int | None = None
-    usage: UsageSummary
+    usage: UsageSummary  # a fork's own; its caps count the inherited too
+    inherited_usage: UsageSummary | None = None
     usage_by_role: dict[str, UsageSummary]
     models: dict[str, str]
     scripted: bool
@@ -57,6 +76,12 @@ class Summary(Frozen):
     behind: str | None = None  # the run that holds its folder
     retry_at: float | None = None  # while a provider is waited out
     interrupted: bool = False  # it has work to do, and no process serves it
+    breakpoints: tuple[str, ...] = ()
+    next_action: NextAction | None = None
+    parent: str | None = None
+    forked_at: int | None = None  # the last event that it shares with its parent
+    contest: str | None = None  # shared by the forks that try one contract
+    accepted: bool = False  # stopped by the person, who overruled its closing audit
     answer: str | None = None
     created_at: float
     updated_at: float
@@ -78,7 +103,7 @@ class Summary(Frozen):
 
 def summarise(run_id: str, state: State) -> Summary:
     verified, nodes = state.plan.progress()
-    hold, turn = state.hold, state.turn
+    hold, turn, origin = state.hold, state.turn, state.origins[-1] if state.origins else None
     retrying = turn if turn and turn.retry_at and not hold and not state.in_flight else None
     detail = (
         state.ended.answer.headline if state.ended else hold.detail if hold else retrying.trouble if retrying else ""
@@ -93,8 +118,9 @@ def summarise(run_id: str, state: State) -> Summary:
         max_rounds=state.config.limits.max_rounds,
         last_seq=state.seq,
         workspace=state.config.workspace,
-        usage=UsageSummary.of(state.spent),
-        usage_by_role={role: UsageSummary.of(state.spend.get(role, Spend())) for role in ROLES},
+        usage=UsageSummary.of(sum(state.own_spend.values(), Spend())),
+        inherited_usage=UsageSummary.of(sum(state.inherited.values(), Spend())) if origin else None,
+        usage_by_role={role: UsageSummary.of(state.own_spend.get(role, Spend())) for role in ROLES},
         models={role: state.config.models.of(role).id for role in ROLES},
         scripted=state.config.scripted,
         protection=state.protection,
@@ -107,6 +133,12 @@ def summarise(run_id: str, state: State) -> Summary:
         alarm=state.alarm,
         behind=hold.behind if hold else None,
         retry_at=retrying.retry_at if retrying else None,
+        breakpoints=tuple(point.spec for point in state.config.breakpoints if point.enabled),
+        next_action=NextAction.of(state),
+        parent=origin.parent if origin else None,
+        forked_at=origin.seq if origin else None,
+        contest=origin.contest if origin else None,
+        accepted=state.accepted,
         answer=state.ended.answer.text() if state.ended else None,
         created_at=state.created_at,
         updated_at=state.at,

@@ -4,7 +4,7 @@ from workbench.core import calls, sizes, stuck
 from workbench.core.actions import Action, CallModel, Compact, Emit, emit
 from workbench.core.compaction import NO_SUMMARY, SUMMARY_TOKENS
 from workbench.core.endings import end_unanswered
-from workbench.core.events import ContextSummarised, TurnNoted
+from workbench.core.events import ContextSummarised, TurnEnded, TurnNoted
 from workbench.core.messages import Role
 from workbench.core.money import Usage
 from workbench.core.state import State, Turn
@@ -34,6 +34,8 @@ _WHY_NO_CALL = {
 def propose(state: State, turn: Turn) -> Action:
     if turn.queue:
         return stuck.in_reply(turn) or calls.propose(state, turn, turn.queue[0])
+    if turn.role == "manager" and turn.steering != state.steering:  # its answer would only be refused
+        return emit(TurnEnded(role=turn.role, outcome="restarted", detail="The person made a change."))
     return (
         _summary(state, turn)
         or stuck.in_turn(state, turn)

@@ -56,7 +56,7 @@ async def open_turn(recorder: Recorder, workplace: Workplace, objects: Objects, 
     window = state.window(role)
     room = _Room(min(1.0, window * sizes.BYTES_PER_TOKEN * 0.3 / _FULL_BRIEFING) if window else 1.0)
     rules = await workplace.read_text(state.tree, "AGENTS.md") if role == "executor" else None
-    fixed = prompt(role)
+    fixed = state.config.prompts.get(role) or prompt(role)
     request = prompt(
         "request", config=state.config, follow_ups=state.follow_ups, rules=excerpt(rules or "", room(16_000))
     )
@@ -71,14 +71,15 @@ async def open_turn(recorder: Recorder, workplace: Workplace, objects: Objects, 
         raise WorkplaceError(f"Cannot store the prompt: {error.strerror}. Free some space, and resume.") from error
     if recorder.state.seq != state.seq:
         return  # the person spoke meanwhile, so the briefing is made again
+    theirs = size(fixed) if role in state.config.prompts else 0
     started = TurnStarted(
         role=role,
         system_ref=system_ref,
         tools_ref=tools_ref,
         tools={spec.name: spec.changes_files for spec in specs},
         opening=opening,
-        fixed_bytes=size(fixed) + len(schemas),
-        other_bytes=size(request) + size(opening),
+        fixed_bytes=size(fixed) + len(schemas) - theirs,
+        other_bytes=size(request) + size(opening) + theirs,
         window=window,
     )
     recorder.commit(started)

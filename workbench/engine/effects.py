@@ -18,7 +18,9 @@ from workbench.core.events import (
     SnapshotTaken,
     ToolStarted,
 )
-from workbench.core.policy.protect import is_protected
+from workbench.core.fold_debugging import digest
+from workbench.core.policy.protect import is_protected, with_link_targets
+from workbench.core.redirection import redirect
 from workbench.core.results import FileChange
 from workbench.core.sharing import named_path, protected_base
 from workbench.core.state import PendingCall, State, Turn
@@ -64,9 +66,10 @@ async def _tampered(
     if not state.config.protect or not state.first_tree:
         return ()
     bases, found = protected_base(state, cause, tree, [change.path for change in changes]), list[str]()
+    globs = with_link_targets(state.config.protect, await workplace.links(state.first_tree))
     for base in dict.fromkeys((state.first_tree, *bases.values())):
         paths = (change.path for change in await workplace.changes(base, tree))
-        found += [p for p in paths if bases.get(p, state.first_tree) == base and is_protected(p, state.config.protect)]
+        found += [p for p in paths if bases.get(p, state.first_tree) == base and is_protected(p, globs)]
     return tuple(found[:MOST_CHANGES])
 
 
@@ -74,7 +77,7 @@ async def run_check(recorder: Recorder, workplace: Workplace, action: RunCheck) 
     tree = recorder.state.tree
     assert tree
     recorder.commit(CheckStarted(check=action.check))
-    result = await workplace.run_check(action.check, tree)
+    result = await workplace.run_check(redirect(action.check, recorder.state.config, shell=True), tree)
     boundary("checked")
     recorder.commit(
         CheckFinished(check=action.check, purpose=action.purpose, tree=tree, result=result, rerun=action.rerun)
@@ -90,7 +93,11 @@ async def run_tool(recorder: Recorder, workplace: Workplace, action: RunTool) ->
         await _look_ahead(recorder, workplace, action)
     if recorder.state is not state:
         return  # something is new, so the call is decided again
-    recorder.commit(ToolStarted(role=action.role, tool=call.name, call_id=call.id, subject=subject(call)))
+    recorder.commit(
+        ToolStarted(
+            role=action.role, tool=call.name, call_id=call.id, subject=subject(call), digest=digest(call.arguments)
+        )
+    )
     began = time.monotonic()
     result = await workplace.run_tool(action.role, call, view, outside=action.pending.outside)
     boundary("ran")

@@ -9,14 +9,24 @@ from typing import Any, assert_never
 from workbench.api.journal import Host, Inbox, Journal, Objects
 from workbench.api.workplace import Workplace, WorkplaceError
 from workbench.core import actions as a
+from workbench.core import budget
 from workbench.core.commands import Command
 from workbench.core.compaction import plan_compaction
 from workbench.core.decide import decide
 from workbench.core.errors import BadInput
-from workbench.core.events import AlarmRang, Event, ModelRequested, RunEnded, RunHeld, RunResumed, WorkerStarted
+from workbench.core.events import (
+    AlarmRang,
+    Event,
+    ModelRequested,
+    RunEnded,
+    RunHeld,
+    RunResumed,
+    WorkCutShort,
+    WorkerStarted,
+)
 from workbench.core.obeying import events_for, interrupts
 from workbench.core.state import State
-from workbench.engine import effects, oversight
+from workbench.engine import bisecting, effects, oversight
 from workbench.engine.briefing import open_turn
 from workbench.engine.model_calls import call_model, close_call, lost_call
 from workbench.engine.recorder import Recorder
@@ -91,7 +101,7 @@ class Engine:
         elif isinstance(action, a.CallModel) and (action.not_before or 0) > time.time():
             await self._sleep_until(action.not_before or 0)
         else:
-            await self._listening(self._perform(action))
+            await self._listening(self._perform(action), budget.seconds_left(self.state, action))
         return True
 
     def _read_the_world(self) -> None:
@@ -123,14 +133,17 @@ class Engine:
                 await effects.run_tool(recorder, workplace, action)
             case a.RunCheck():
                 await effects.run_check(recorder, workplace, action)
+            case a.Bisect():
+                await bisecting.bisect(recorder, workplace, self._journal, action)
             case a.OpenGate():
                 await oversight.open_gate(recorder, workplace, self._objects, action)
             case _:
                 assert_never(action)
 
-    async def _listening(self, effect: Coroutine[Any, Any, None]) -> None:
+    async def _listening(self, effect: Coroutine[Any, Any, None], seconds: float | None) -> None:
         """Commands are read while an effect runs: Stop must not wait behind a build."""
         task = self._effect = asyncio.create_task(effect)
+        began, limits = time.monotonic(), self.state.config.limits
         try:
             while not task.done():
                 bell = asyncio.create_task(self._inbox.wait())
@@ -142,6 +155,9 @@ class Engine:
                     time.monotonic() > self._leave_by or isinstance(self.state.in_flight, ModelRequested)
                 ):
                     await self._interrupt("the service was stopped during this call.", ask=True)
+                elif seconds and time.monotonic() - began > seconds and limits == self.state.config.limits:
+                    await self._interrupt("the run's working time ran out during this call.", ask=False)
+                    self._recorder.commit(WorkCutShort(seconds=round(time.monotonic() - began, 3)))
                 else:
                     await self._take_commands()
             if not task.cancelled() and not self.state.ended:

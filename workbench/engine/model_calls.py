@@ -10,7 +10,7 @@ from workbench.api.journal import Host, Objects
 from workbench.api.model import ModelError
 from workbench.core import sizes
 from workbench.core.actions import CallModel
-from workbench.core.budget import LEAST_OUTPUT, affordable, day_is_spent, worst_cost
+from workbench.core.budget import LEAST_OUTPUT, affordable, shared_cap_is_spent, worst_cost
 from workbench.core.compaction import transcript
 from workbench.core.events import Billed, Event, ModelFailed, ModelReplied, ModelRequested, RunHeld
 from workbench.core.history import History
@@ -48,6 +48,7 @@ async def call_model(recorder: Recorder, host: Host, objects: Objects, action: C
         reserved=reserve,
         reserved_nano_usd=worst_cost(price, reserve) if price else None,
         words=tuple(state.words()),
+        digest=state.turn.digest if state.turn else "",
     )
     recorder.commit(intent)
     request = build_request(recorder.state, recorder.history, objects, intent)
@@ -78,7 +79,7 @@ def close_call(recorder: Recorder, host: Host, *events: Event) -> None:
 
 
 async def _within_the_day(recorder: Recorder, host: Host, action: CallModel) -> Usage | None:
-    """The call's reservation, lowered to what the daily cap leaves. None: it cannot be made now."""
+    """The call's reservation, lowered to what the daily cap and its pool leave. None: it cannot be made now."""
     price, wanted = action.model.price, action.reserve
     if price is None and host.has_daily_cap():
         detail = f"The price of {action.model.id} is unknown, so the daily cap cannot be kept. Turn it off to go on."
@@ -87,14 +88,14 @@ async def _within_the_day(recorder: Recorder, host: Host, action: CallModel) -> 
     if price is None or not worst_cost(price, wanted):
         return wanted
     least = Usage(input_tokens=wanted.input_tokens, output_tokens=min(LEAST_OUTPUT, wanted.output_tokens))
-    allowance = host.reserve(worst_cost(price, least), worst_cost(price, wanted))
+    allowance = host.reserve(worst_cost(price, least), worst_cost(price, wanted), recorder.state.pool)
     if allowance.nano_usd is not None:
         output = affordable(price, wanted.input_tokens, wanted.output_tokens, allowance.nano_usd)
         return Usage(input_tokens=wanted.input_tokens, output_tokens=output)
     if allowance.busy:
         await asyncio.sleep(_BUSY_SECONDS)
     else:
-        recorder.commit(day_is_spent(allowance))
+        recorder.commit(shared_cap_is_spent(allowance))
     return None
 
 

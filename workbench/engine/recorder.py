@@ -26,10 +26,10 @@ class Recorder:
         if not events:
             return
         state, now, records = self.state, time.time(), []
-        for event in events:
+        for place, event in enumerate(events, 1):
             record = Record(state.seq + 1, now, state.round, cleaned(event, self._secrets()), author, command)
             state = fold(state, record)
-            records.append(replace(record, round=state.round))
+            records.append(replace(record, round=state.round, more=place < len(events)))
         boundary(f"before {events[0].kind}")
         self._journal.append(records, state)
         boundary(f"after {events[0].kind}")

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from workbench.api.model import Model
 from workbench.core.budget import Allowance
-from workbench.core.config import ModelChoice, RunConfig
+from workbench.core.config import ModelChoice, Pool, RunConfig
 from workbench.core.events import RulesRead
 from workbench.core.messages import Delta
 from workbench.service.switchboard import Switchboard
@@ -72,8 +72,8 @@ class WorkerHost:
     def has_daily_cap(self) -> bool:
         return self._ledger.cap() is not None
 
-    def reserve(self, least: int, most: int) -> Allowance:
-        return self._ledger.reserve(self._run, least, most)
+    def reserve(self, least: int, most: int, pool: Pool | None = None) -> Allowance:
+        return self._ledger.reserve(self._run, least, most, pool)
 
     def settle(self, nano_usd: int) -> None:
         with suppress(StoreError):  # the reservation stands then, which is never too little

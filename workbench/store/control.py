@@ -76,7 +76,7 @@ class Control:
     def forget(self, run: str) -> None:
         with self.transaction() as connection:
             connection.execute("DELETE FROM runs WHERE id = ?", (run,))
-            for name in ("commands", "claims"):
+            for name in ("commands", "claims", "transfers"):
                 connection.execute(f"DELETE FROM {name} WHERE run = ?", (run,))
 
     def send(self, run: str, body: str) -> str:

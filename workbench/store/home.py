@@ -8,6 +8,8 @@ from pathlib import Path
 
 from workbench.core.errors import BadInput
 
+ERRAND = "errand-"  # begins the id of a client's short task, which needs a lock and scratch space as a run does
+
 
 @dataclass(frozen=True)
 class Home:
@@ -62,7 +64,7 @@ class Home:
         return self.root / "service.stopped"
 
     def run(self, run_id: str) -> Path:
-        return self.runs / run_id
+        return (self.root / "errands" if run_id.startswith(ERRAND) else self.runs) / run_id
 
     def log(self, run_id: str) -> Path:
         return self.run(run_id) / "log.db"
@@ -70,6 +72,9 @@ class Home:
     def scratch(self, run_id: str) -> Path:
         """The run's temporary folder, caches and views. Nothing in it is needed to open the run."""
         return self.run(run_id) / "scratch"
+
+    def stat_cache(self, run_id: str) -> Path:
+        return self.scratch(run_id) / "stat-cache"
 
     def worker_lock(self, run_id: str) -> Path:
         return self.run(run_id) / "worker.lock"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from workbench.core.budget import Allowance
+from workbench.core.config import Pool
 from workbench.core.money import to_nano
 from workbench.store.control import Control
 from workbench.store.home import Home
@@ -31,24 +32,29 @@ class Ledger:
         if not self._home.control.exists():
             return Day(0, self.cap())
         with self._control.transaction() as connection:
-            return Day(connection.execute(_SUM, (self._day(),)).fetchone()[0], self.cap())
+            return Day(connection.execute(_SUM.format("day"), (self._day(),)).fetchone()[0], self.cap())
 
-    def reserve(self, run: str, least: int, most: int) -> Allowance:
-        """As much of `most` as the day has left, or nothing if that is less than `least`."""
-        cap, day = self.cap(), self._day()
+    def reserve(self, run: str, least: int, most: int, pool: Pool | None = None) -> Allowance:
+        """As much of `most` as the day and the pool have left, or nothing if that is less than `least`."""
+        day = self._day()
+        caps = [("day", day, self.cap()), *([("pool", pool.id, pool.nano_usd)] if pool else [])]
         with self._control.transaction() as connection:
             # A run makes one call at a time, so a reservation of its own that is still open was lost in a crash.
             connection.execute("UPDATE spend SET settled = 1 WHERE run = ? AND settled = 0", (run,))
-            used: int = connection.execute(_SUM, (day,)).fetchone()[0]
-            granted = most if cap is None else min(most, cap - used)
-            if granted >= least:
-                connection.execute(
-                    "INSERT INTO spend (run, day, nano_usd, settled) VALUES (?, ?, ?, 0)", (run, day, granted)
-                )
-                return Allowance(granted)
-            others = connection.execute("SELECT run FROM spend WHERE day = ? AND settled = 0", (day,)).fetchall()
-        busy = any(owner(self._home.worker_lock(other)) for (other,) in others)
-        return Allowance(None, busy=busy, used=used, cap=cap, renewed_at=self._midnight())
+            for column, key, cap in caps:
+                if cap is None:
+                    continue
+                used: int = connection.execute(_SUM.format(column), (key,)).fetchone()[0]
+                if (most := min(most, cap - used)) < least:
+                    query = f"SELECT run FROM spend WHERE {column} = ? AND settled = 0"
+                    busy = any(owner(self._home.worker_lock(other)) for (other,) in connection.execute(query, (key,)))
+                    renewed_at = self._midnight() if column == "day" else None
+                    return Allowance(None, busy=busy, used=used, cap=cap, renewed_at=renewed_at)
+            connection.execute(
+                "INSERT INTO spend (run, day, pool, nano_usd, settled) VALUES (?, ?, ?, ?, 0)",
+                (run, day, pool.id if pool else None, most),
+            )
+        return Allowance(most)
 
     def settle(self, run: str, nano_usd: int) -> None:
         with self._control.transaction() as connection:
@@ -63,4 +69,4 @@ class Ledger:
         return (datetime.fromisoformat(self._day()) + timedelta(days=1)).timestamp()
 
 
-_SUM = "SELECT coalesce(sum(nano_usd), 0) FROM spend WHERE day = ?"
+_SUM = "SELECT coalesce(sum(nano_usd), 0) FROM spend WHERE {} = ?"

@@ -58,6 +58,20 @@ class LogReader:
             yield from page
             after = page[-1].seq
 
+    def one_by_one(self) -> Iterator[Record]:
+        """All events. Where one is missing or damaged, it raises only after all those before it."""
+        seq = 0
+        try:
+            for record in self.records():
+                yield record
+                seq = record.seq
+        except StoreError:
+            while seq < self.last_seq():
+                if not (found := self.after(seq, 1, through=seq + 1)):
+                    raise StoreError(f"Event {seq + 1} is missing.") from None
+                yield found[0]
+                seq += 1
+
     def state(self, at: int = _LAST, known: State | None = None) -> State:
         """The state after event `at`. `known` is an earlier state to go on from, if that is quicker."""
         start = known if known and known.seq <= at else None

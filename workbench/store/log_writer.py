@@ -83,7 +83,7 @@ class LogWriter:
                 "version": record.event.version,
                 "author": record.author,
                 "command": record.command,
-                "more": record is not records[-1],
+                "more": record.more,
                 "body": encode_event(record.event),
             }
             for record in records

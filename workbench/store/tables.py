@@ -108,12 +108,28 @@ class SpendRow(SQLModel, table=True):
     number: int | None = Field(default=None, primary_key=True)
     run: str
     day: str = Field(index=True)  # in local time
+    pool: str | None = Field(default=None, index=True)
     nano_usd: int
     settled: bool = Field(index=True)
 
 
+class TransferRow(SQLModel, table=True):
+    """A change that a client made to a folder, written before it is made, so that it can always be undone."""
+
+    __tablename__ = "transfers"
+
+    number: int | None = Field(default=None, primary_key=True)
+    run: str = Field(index=True)
+    kind: str
+    folder: str
+    before: str
+    after: str
+    at: float
+    undone: bool
+
+
 LOG_TABLES = ("events", "checkpoints", "pulses", "marks", "touches")
-CONTROL_TABLES = ("runs", "commands", "claims", "spend")
+CONTROL_TABLES = ("runs", "commands", "claims", "spend", "transfers")
 
 
 def table(name: str) -> Table:

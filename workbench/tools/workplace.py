@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import hashlib
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -50,6 +50,7 @@ class LocalWorkplace:
         self._scanned = False
         self._outside = uuid.uuid4().hex  # changes whenever something outside the workspace may have
         self._was_let_out = False
+        self._links: dict[str, dict[str, str]] = {}  # of the last tree asked for
 
     def set_quota(self, quota_bytes: int) -> None:
         self._snapshots.quota_bytes = quota_bytes
@@ -141,6 +142,11 @@ class LocalWorkplace:
     async def read_text(self, tree: str, path: str) -> str | None:
         text = await self._blocking(lambda: trees.read_text(self._objects, tree, path))
         return text and redact(text, self._secrets())
+
+    async def links(self, tree: str) -> Mapping[str, str]:
+        if tree not in self._links:
+            self._links = {tree: await self._blocking(lambda: trees.links(self._objects, tree, str(self._workspace)))}
+        return self._links[tree]
 
     def background(self) -> Sequence[str]:
         return [job.line(self._secrets()) for job in self._site.background.running()] if self._site else []

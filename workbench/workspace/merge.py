@@ -22,6 +22,11 @@ def merge(objects: ObjectStore, base: str, wanted: str, current: str, *, git: bo
     return _Merger(objects, git).carry([(base, wanted)], current)
 
 
+def carry(objects: ObjectStore, moves: Sequence[tuple[str, str]], current: str, *, git: bool) -> Merge:
+    """Carries each (from, to) change onto `current`, in this order."""
+    return _Merger(objects, git).carry(moves, current)
+
+
 def reverse(objects: ObjectStore, steps: Sequence[tuple[str, str]], current: str, *, git: bool) -> Merge:
     """Undoes the (before, after) steps, given oldest first, and keeps what changed between and after them."""
     return _Merger(objects, git).carry([(after, before) for before, after in reversed(steps)], current)

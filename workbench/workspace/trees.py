@@ -84,6 +84,16 @@ def read_text(objects: ObjectStore, tree: str, path: str) -> str | None:
     return decode(objects.get(entry.ref)) if entry and entry.kind == "file" and entry.size <= LARGEST_TEXT else None
 
 
+def links(objects: ObjectStore, tree: str, root: str) -> dict[str, str]:
+    """By path: where each link leads, if that is inside the snapshot of the folder `root`."""
+    found = {}
+    for path, entry in walk(objects, tree):
+        target = os.path.normpath(os.path.join(root, os.path.dirname(path), entry.ref)) if entry.kind == "link" else ""
+        if target.startswith(f"{root}/"):
+            found[shown(path)] = shown(target[len(root) + 1 :])
+    return found
+
+
 def shown(path: str) -> str:
     """Fit for JSON: bytes that are not UTF-8 are spelled as \\xNN."""
     return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")

@@ -1,11 +1,11 @@
 """Which files an agent may not rewrite."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from workbench.core.errors import BadInput
-from workbench.core.policy.globs import path_fits, segments
+from workbench.core.policy.globs import literal, path_fits, segments
 from workbench.core.policy.rules import tidy_glob
 from workbench.core.text import one_line, printable
 
@@ -19,6 +19,14 @@ def is_protected(path: str, globs: Sequence[str]) -> bool:
         if glob.strip("!") and path_fits(path, glob.removeprefix("!"), anywhere=True):
             return not glob.startswith("!")
     return False
+
+
+def with_link_targets(globs: Sequence[str], links: Mapping[str, str]) -> tuple[str, ...]:
+    """Whoever writes through a protected link changes what it shows, so its target is protected too."""
+    found, rest = list(globs), dict(links)
+    while reached := [link for link in rest if is_protected(link, found) or holds_protected(link, found)]:
+        found += [f"./{literal(rest.pop(link))}" for link in reached]
+    return tuple(found)
 
 
 def holds_protected(folder: str, globs: Sequence[str]) -> bool:

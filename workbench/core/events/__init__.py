@@ -1,0 +1,9 @@
+"""Everything that can happen in a run. The log of these is the run."""
+
+# ruff: noqa: F403
+from workbench.core.events.base import *
+from workbench.core.events.debugging import *
+from workbench.core.events.round import *
+from workbench.core.events.run import *
+from workbench.core.events.steering import *
+from workbench.core.events.turn import *
