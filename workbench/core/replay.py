@@ -57,7 +57,7 @@ def replay(records: Iterable[e.Record]) -> Replay:
             elif (difference := _compare(state, batch)) and not any(_was_under_way(old, batch) for old in earlier):
                 return difference
             else:
-                earlier = []
+                earlier = [state] if isinstance(batch[0].event, e.CheckStarted) else []  # it uses up its approval
             for record in batch:
                 state, seq = fold(state, record), record.seq
     except Exception as error:  # a changed recording can break any assumption
