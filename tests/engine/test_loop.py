@@ -1,3 +1,5 @@
+import json
+
 """The manage-execute-audit loop, on a real worker, sandbox and log, with a scripted model behind the real SDKs."""
 
 import socket
@@ -175,3 +177,9 @@ async def test_a_report_sent_along_with_a_call_that_failed_is_refused_until_the_
 
     assert "Not reported" in desk.seen("executor")[1].results[0]
     assert [event.summary for event in events(run, "work_reported")] == ["CLAIM: it all works."]
+
+
+async def test_no_tool_schema_holds_a_length_limit_which_would_break_a_local_servers_grammar(desk):
+    await desk.play(Script(Round([write("a")])))
+    offered = json.dumps([seen.body["tools"] for seen in desk.server.requests])
+    assert '"search"' in offered and "maxLength" not in offered and "maxItems" not in offered

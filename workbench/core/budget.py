@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from workbench.core.actions import Action, Bisect, CallModel, Emit, RunCheck, RunTool, emit
-from workbench.core.events import RunHeld
+from workbench.core.events import Limit, RunHeld
 from workbench.core.money import Price, Usage, format_usd, nano_of_millionths
 from workbench.core.state import State
 from workbench.core.text import duration
@@ -25,24 +25,28 @@ class Allowance:
 def shared_cap_is_spent(allowance: Allowance) -> RunHeld:
     if allowance.renewed_at is None:
         used = f"The runs that share this budget have spent {format_usd(allowance.used)} of {format_usd(allowance.cap)}"
-        return RunHeld(reason="budget", detail=f"{used}. Give this run a new money cap to go on without them.")
+        return RunHeld(
+            reason="budget", detail=f"{used}. Give this run a new money cap to go on without them.", limit="pool"
+        )
     used = f"All runs together have spent {format_usd(allowance.used)} of today's {format_usd(allowance.cap)}"
     detail = f"{used}. The run goes on at midnight, or when you raise the daily cap and resume."
-    return RunHeld(reason="budget", detail=detail, until=allowance.renewed_at)
+    return RunHeld(reason="budget", detail=detail, until=allowance.renewed_at, limit="day")
 
 
 def out_of_rounds(state: State) -> Emit | None:
     most = state.config.limits.max_rounds
     if state.round < most:
         return None
-    return _hold(f"All {most} rounds are used, and the goal is not verified. Allow more rounds to go on.")
+    return _hold("rounds", f"All {most} rounds are used, and the goal is not verified. Allow more rounds to go on.")
 
 
 def out_of_time(state: State) -> Emit | None:
     most = state.config.limits.max_seconds
     if most is None or state.worked < most:
         return None
-    return _hold(f"The run has worked for {duration(state.worked)} of {duration(most)}. Allow more time to go on.")
+    return _hold(
+        "time", f"The run has worked for {duration(state.worked)} of {duration(most)}. Allow more time to go on."
+    )
 
 
 def seconds_left(state: State, action: Action) -> float | None:
@@ -60,14 +64,14 @@ def admit_call(state: State, call: CallModel) -> Action:
         output = min(output, limits.max_tokens - spent.usage.total - reading)
         if output < least:
             used = f"{spent.usage.total:,} of {limits.max_tokens:,} tokens are used"
-            return _hold(f"{used}, and the next call could pass the cap. Raise the cap to go on.")
+            return _hold("tokens", f"{used}, and the next call could pass the cap. Raise the cap to go on.")
     if limits.max_nano_usd is not None:
         if call.model.price is None:
-            return _hold(f"The price of {call.model.id} is unknown, so a money cap cannot be kept.")
+            return _hold("money", f"The price of {call.model.id} is unknown, so a money cap cannot be kept.")
         output = affordable(call.model.price, reading, output, limits.max_nano_usd - spent.priced_nano_usd)
         if output < least:
             used = f"{format_usd(spent.priced_nano_usd)} of {format_usd(limits.max_nano_usd)} is spent"
-            return _hold(f"{used}, and the next call could pass the cap. Raise the cap to go on.")
+            return _hold("money", f"{used}, and the next call could pass the cap. Raise the cap to go on.")
     return replace(call, reserve=Usage(input_tokens=reading, output_tokens=output))
 
 
@@ -91,5 +95,5 @@ def affordable(price: Price, reading: int, wanted: int, nano_left: int) -> int:
     return low
 
 
-def _hold(detail: str) -> Emit:
-    return emit(RunHeld(reason="budget", detail=detail))
+def _hold(limit: Limit, detail: str) -> Emit:
+    return emit(RunHeld(reason="budget", detail=detail, limit=limit))

@@ -52,7 +52,7 @@ def replay(records: Iterable[e.Record]) -> Replay:
     state, seq, earlier = None, 0, list[State]()
     try:
         for batch in _batches(records):
-            if state is None or _is_from_outside(state, batch[0]):
+            if state is None or _is_from_outside(batch[0]):
                 earlier += [state] if state else []
             elif (difference := _compare(state, batch)) and not any(_was_under_way(old, batch) for old in earlier):
                 return difference
@@ -100,14 +100,13 @@ def _was_under_way(state: State, batch: list[e.Record]) -> bool:
     return isinstance(batch[0].event, e.SnapshotTaken | e.CheckFinished | e.Bisected) and not _compare(state, batch)
 
 
-def _is_from_outside(state: State, record: e.Record) -> bool:
+def _is_from_outside(record: e.Record) -> bool:
     """What the person or the world brought about, and no decision did."""
     event = record.event
     if record.author == "person":
         return True
     if isinstance(event, e.RunHeld):
-        shared_cap = event.reason == "budget" and isinstance(decide(state), a.CallModel)
-        return event.reason == "workspace" or shared_cap
+        return event.reason == "workspace" or event.limit in ("day", "pool")
     return isinstance(event, _FROM_OUTSIDE) or (isinstance(event, e.SnapshotTaken) and event.cause == "call")
 
 

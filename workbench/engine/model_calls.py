@@ -83,7 +83,7 @@ async def _within_the_day(recorder: Recorder, host: Host, action: CallModel) -> 
     price, wanted = action.model.price, action.reserve
     if price is None and host.has_daily_cap():
         detail = f"The price of {action.model.id} is unknown, so the daily cap cannot be kept. Turn it off to go on."
-        recorder.commit(RunHeld(reason="budget", detail=detail))
+        recorder.commit(RunHeld(reason="budget", detail=detail, limit="day"))
         return None
     if price is None or not worst_cost(price, wanted):
         return wanted

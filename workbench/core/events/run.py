@@ -1,9 +1,13 @@
 """A run begins, waits, goes on and ends."""
 
+from typing import Literal
+
 from workbench.core.config import Limits, RunConfig
 from workbench.core.events.base import Ending, Event, FilesEvent, Reason, SnapshotCause
 from workbench.core.results import Protection
 from workbench.core.verdicts import Answer
+
+Limit = Literal["rounds", "tokens", "money", "time", "day", "pool"]
 
 
 class RunCreated(Event):
@@ -59,6 +63,7 @@ class RunHeld(Event):
     detail: str
     behind: str | None = None  # the run that holds the folder; this one goes on by itself when that is free
     until: float | None = None  # when it goes on by itself
+    limit: Limit | None = None  # which one a hold for the budget has met
 
 
 class RunResumed(Event):

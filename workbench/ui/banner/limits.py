@@ -18,11 +18,10 @@ from workbench.ui.widgets.numbers import read_count, read_nano_usd, read_seconds
 from workbench.ui.widgets.text import SMALL, Label
 
 _MORE_ROUNDS = 10
-_SIGNS = {"rounds are used": "rounds", "tokens are used": "tokens", "has worked for": "time"}
 
 
 def waits_on_the_day(state: State) -> bool:
-    return bool(state.hold and "daily cap" in state.hold.detail)
+    return bool(state.hold and state.hold.limit == "day")
 
 
 class LimitFields(QWidget):
@@ -32,13 +31,13 @@ class LimitFields(QWidget):
         super().__init__()
         self._resume = resume
         limits = state.config.limits
-        detail = state.hold.detail if state.hold else ""
-        reached = next((limit for sign, limit in _SIGNS.items() if sign in detail), "money")
+        reached = state.hold.limit if state.hold else None
         rounds = max(limits.max_rounds, state.round) + _MORE_ROUNDS if reached == "rounds" else limits.max_rounds
         self.rounds = _field("Rounds", str(rounds))
         self.money = self.tokens = self.time = None
-        if (money := limits.max_nano_usd) is not None:
-            money = 2 * max(money, state.spent.priced_nano_usd) if reached == "money" else money
+        money = limits.max_nano_usd or (state.pool.nano_usd if state.pool and reached == "pool" else None)
+        if money is not None:
+            money = 2 * max(money, state.spent.priced_nano_usd) if reached in ("money", "pool") else money
             self.money = _field("Cap in dollars", write_nano_usd(money))
         if (tokens := limits.max_tokens) is not None:
             tokens = 2 * max(tokens, state.spent.usage.total) if reached == "tokens" else tokens
