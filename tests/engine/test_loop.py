@@ -1,7 +1,6 @@
-import json
-
 """The manage-execute-audit loop, on a real worker, sandbox and log, with a scripted model behind the real SDKs."""
 
+import json
 import socket
 from decimal import Decimal
 from itertools import pairwise

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from workbench.client import ModelSpec, Run, RunSpec, Workbench
+from workbench.client.copying import Progress
 from workbench.client.describe import Tone
 from workbench.client.models import PROVIDERS
 from workbench.client.providers import Providers
-from workbench.client.workbench import Progress
 from workbench.core.money import Price
 from workbench.ui.widgets.numbers import write_usd
 
