@@ -101,12 +101,12 @@ def test_changes_are_shown_for_the_whole_run_and_for_one_round(ui, desk):
     click_row(panel.files, panel.files.model().index(1, 0))
     ui.until(lambda: "src/b.txt" in panel.diff.text())
 
-    QTest.keyClick(panel.scope, Qt.Key.Key_Down)
+    QTest.keyClicks(panel.scope.choice, "R")
     ui.until(lambda: "+one" in panel.diff.text())
-    assert (panel.scope.currentText(), panel.count.text()) == ("Round 1", "1 changed file")
-    QTest.keyClick(panel.scope, Qt.Key.Key_Down)
+    assert (panel.scope.choice.currentText(), panel.count.text()) == ("Round 1", "1 changed file")
+    QTest.keyClick(panel.scope.choice, Qt.Key.Key_Down)
     ui.until(lambda: "-one\n+two" in panel.diff.text())
-    QTest.keyClick(panel.scope, Qt.Key.Key_Down)
+    QTest.keyClick(panel.scope.choice, Qt.Key.Key_Down)
     ui.until(lambda: panel.diff.text() == "No file changed in this round.")
 
 

@@ -13,7 +13,7 @@ WORDS = "CREATE VIRTUAL TABLE words USING fts5(text, labels, content='', columns
 ANY_PATH = ""  # stands for the paths that an event had no room to list
 
 Lane = Role | Literal["checks", ""]
-Mark = Literal["round", "gate", "passed", "failed", "regression", "person", "fork"]
+Mark = Literal["round", "gate", "passed", "failed", "regression", "person", "fork", "files"]
 
 
 class Pulse(NamedTuple):
@@ -29,8 +29,9 @@ def project(connection: sqlite3.Connection, records: Sequence[e.Record]) -> None
     words = [(r.seq, spaced(text), labels_of(r).tokens()) for r in records if (text := text_of(r.event))]
     connection.executemany("INSERT INTO words (rowid, text, labels) VALUES (?, ?, ?)", words)
     marks = [(mark, record.seq) for record in records if (mark := mark_of(record))]
-    connection.executemany("INSERT INTO marks (mark, seq) VALUES (?, ?)", marks)
     touches = [(path, record.seq) for record in records for path in _touched(record.event)]
+    marks += [("files", seq) for seq in {seq for _, seq in touches}]
+    connection.executemany("INSERT INTO marks (mark, seq) VALUES (?, ?)", marks)
     connection.executemany("INSERT INTO touches (path, seq) VALUES (?, ?)", touches)
     latest = connection.execute("SELECT seq, lane, tokens, nano_usd FROM pulses ORDER BY seq DESC LIMIT 1").fetchone()
     pulses = [Pulse(*latest or ())]

@@ -134,7 +134,7 @@ class Hub(QObject):
             return
         self.unreadable.pop(run.id, None)
         self.selected = self.preferences.run = run.id
-        session.changed.connect(self._merge)
+        session.advanced.connect(self._merge)
         session.failed.connect(lambda why: self._lose(run.id, why))
         self._show(session)
         session.start()
@@ -172,8 +172,8 @@ class Hub(QObject):
     def _merge(self, listed: list[Summary] | None = None) -> None:
         """The index lags a working run, so the open run speaks for itself."""
         runs, session = self.runs if listed is None else listed, self.session
-        if session and session.live:
-            runs = [session.summary if run.id == session.run.id else run for run in runs]
+        if session:
+            runs = [session.present.summary if run.id == session.run.id else run for run in runs]
         if runs != self.runs:
             self.runs = runs
             self.runs_changed.emit()

@@ -17,6 +17,7 @@ class Preferences(BaseModel):
     appearance: Appearance = "system"
     geometry: str = Field("", pattern="^(?:[0-9a-f]{2})*$")
     splits: dict[str, list[int]] = Field(default_factory=dict)
+    timeline: bool = True  # unfolded
     folder: str = ""
     cap: str = "5.00"
     models: dict[str, list[str]] = Field(default_factory=dict)  # by provider, from its last connection test

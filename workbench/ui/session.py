@@ -5,8 +5,9 @@ from contextlib import suppress
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.client import Run
+from workbench.client import Run, past
 from workbench.client.live import Streamed, follow
+from workbench.client.past import Moment
 from workbench.core.errors import WorkbenchError
 from workbench.core.state import State
 from workbench.core.summary import Summary, summarise
@@ -18,7 +19,9 @@ _PATIENCE_SECONDS = 1.0  # a commit may fall between a look and the connection t
 class RunSession(QObject):
     """Call `start` to follow the run, and `close` when done. It needs a running asyncio loop."""
 
-    changed = Signal()
+    changed = Signal()  # `state` and `summary`, which are those at the cursor
+    advanced = Signal()  # `present`, wherever the cursor is
+    travelled = Signal()  # follows `changed` when it was `seek` that moved the cursor
     streamed = Signal(int, object)  # the seq of the `model_requested` event, and a Delta; that event is already seen
     reveal = Signal(int)  # asks the transcript to scroll to this event
     failed = Signal(str)  # the log can no longer be read
@@ -26,8 +29,11 @@ class RunSession(QObject):
     def __init__(self, run: Run, seen: tuple[State, Summary] | None = None) -> None:
         super().__init__()
         self.run = run
-        self.state, self.summary = seen or read(run)
+        self.present = Moment(*(seen or read(run)))
+        self.state, self.summary = self.present
         self.live = True
+        self._sought: int | None = None  # None: the present
+        self._seeking: asyncio.Task[None] | None = None
         self._stale = asyncio.Event()
         self._looking = asyncio.Lock()
         self._tasks: list[asyncio.Task[None]] = []
@@ -36,24 +42,68 @@ class RunSession(QObject):
     def seq(self) -> int:
         return self.state.seq
 
+    @property
+    def target(self) -> int:
+        """Where the cursor is, or is about to be."""
+        return self._sought or self.present.state.seq
+
+    def seek(self, seq: int) -> None:
+        """The latest event is the present. While a state is being read, only the last of further wishes is kept."""
+        if seq >= self.present.state.seq:
+            self.return_to_live()
+            return
+        self._sought = max(1, seq)
+        if self._seeking is None or self._seeking.done():
+            self._seeking = asyncio.ensure_future(self._travel())
+
+    def step(self, *, forward: bool) -> None:
+        try:
+            self.seek(past.step(self.run, self.target, forward=forward))
+        except WorkbenchError as error:
+            self._fail(error)
+
+    def return_to_live(self) -> None:
+        self._sought = None
+        if not self.live:
+            self._arrive(self.present, live=True)
+
     def start(self) -> None:
         if not self._tasks:
             self._tasks = [asyncio.ensure_future(self._listen()), asyncio.ensure_future(self._keep_up())]
 
     def close(self) -> None:
         """The run goes on, and its log stays open for whoever still holds it."""
-        for task in self._tasks:
+        for task in filter(None, (*self._tasks, self._seeking)):
             task.cancel()
 
     def refresh(self) -> None:
         self._stale.set()
+
+    async def _travel(self) -> None:
+        while self._sought and (self.live or self._sought != self.seq):
+            try:
+                moment = await asyncio.to_thread(past.moment, self.run, self._sought, self.state)
+            except (WorkbenchError, OSError) as error:
+                self._fail(error)
+                return
+            if self._sought:  # even if it has moved on, so that a drag shows what it passes
+                self._arrive(moment, live=False)
+
+    def _arrive(self, moment: Moment, *, live: bool) -> None:
+        (self.state, self.summary), self.live = moment, live
+        self.changed.emit()
+        self.travelled.emit()
+
+    def _fail(self, error: Exception) -> None:
+        self.close()
+        self.failed.emit(str(error))
 
     async def _listen(self) -> None:
         async for news in follow(self.run):
             if not isinstance(news, Streamed):
                 self.refresh()
                 continue
-            if news.request_seq > self.seq:
+            if news.request_seq > self.present.state.seq:
                 await self._look()
             self.streamed.emit(news.request_seq, news.delta)
 
@@ -71,12 +121,14 @@ class RunSession(QObject):
             try:
                 state, summary = await asyncio.to_thread(read, self.run)
             except (WorkbenchError, OSError) as error:
-                self.close()
-                self.failed.emit(str(error))
+                self._fail(error)
                 return
-            if summary != self.summary:
-                self.state, self.summary = state, summary
-                self.changed.emit()
+            if summary != self.present.summary:
+                self.present = Moment(state, summary)
+                if self.live:
+                    self.state, self.summary = self.present
+                    self.changed.emit()
+                self.advanced.emit()
 
 
 def read(run: Run) -> tuple[State, Summary]:

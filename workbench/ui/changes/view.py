@@ -1,4 +1,4 @@
-"""The files that changed over the whole run or in one round, and their diffs."""
+"""The files that changed in the whole run, a round or a step, or between two events, and their diffs."""
 
 from pathlib import PurePosixPath
 
@@ -6,18 +6,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from workbench.client import Run
-from workbench.core.events import RoundStarted
 from workbench.core.results import FileChange
-from workbench.core.state import State
 from workbench.core.text import count, one_line
 from workbench.ui.changes.files import change_look, load_diff
+from workbench.ui.changes.scope import Scope, ScopePicker
 from workbench.ui.diff.view import DiffView
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE, Reload, Tasks, in_thread
 from workbench.ui.widgets.containers import split
-from workbench.ui.widgets.fields import Choice
 from workbench.ui.widgets.layout import boxed, column
 from workbench.ui.widgets.rows import ROW, Row, dress
 from workbench.ui.widgets.text import SMALL, Elided, tip
@@ -30,11 +27,11 @@ class ChangesPanel(Panel):
         super().__init__("Changes")
         self.listed: list[FileChange] = []
         self._trees: tuple[str, str] | None = None
-        self._loaded: tuple[int, str | None] | None = None  # the scope, and the snapshot at the cursor
+        self._loaded: tuple[Scope, int, str | None] | None = None  # with the round and the snapshot at the cursor
+        self._wanted_path = ""
         self._listing, self._diffing = Reload(self, self._load), Tasks(self)
-        self.scope, self.count = Choice(["Whole run"]), Elided("", "quiet", SMALL)
-        self.scope.setAccessibleName("Changes of")
-        self.scope.activated.connect(self.refresh)
+        self.scope, self.count = ScopePicker(), Elided("", "quiet", SMALL)
+        self.scope.changed.connect(self.refresh)
         self.files, self.diff = QListWidget(), DiffView()
         dress(self.files, "Changed files")
         self.files.setUniformItemSizes(True)
@@ -42,35 +39,43 @@ class ChangesPanel(Panel):
         side = boxed(column(column(self.scope, self.count, margins=(10, 10, 10, 6)), self.files, gap=0))
         self.setLayout(column(split(Qt.Orientation.Horizontal, side, self.diff, sizes=[180, 460], grow=self.diff)))
 
+    def compare(self, first: int, last: int, path: str = "") -> None:
+        self._wanted_path, self._loaded = path, None
+        self.scope.choose_range(first, last)
+
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def clear(self) -> None:
         self._listing.cancel()
         self._loaded = None
-        self.scope.setCurrentIndex(0)
+        self.scope.choice.setCurrentIndex(0)
         self._list(None, [], "Comparing…")
 
     def present(self, session: RunSession) -> None:
-        while self.scope.count() > session.state.round + 1:
-            self.scope.removeItem(self.scope.count() - 1)
-        self.scope.addItems([f"Round {number}" for number in range(self.scope.count(), session.state.round + 1)])
+        self.scope.offer_rounds(session.present.state.round)
         if self.isVisible():
             self._listing.request()
 
     async def _load(self) -> None:
-        session, number = self.session, self.scope.currentIndex()
-        if session is None or (wanted := (number, session.state.tree)) == self._loaded:
+        session, scope = self.session, self.scope.scope
+        if session is None or (wanted := (scope, session.state.round, session.state.tree)) == self._loaded:
             return
         run, state = session.run, session.state
         try:
-            trees = await in_thread(lambda: _trees(run, state, number))
+            trees = await in_thread(lambda: scope.trees(run, state))
             changes = await in_thread(lambda: run.changes(*trees)) if trees else []
         except MENDABLE as error:
+            self._loaded = None
             self._list(None, [], str(error))
             return
         self._loaded = wanted
-        self._list(trees, changes, "No file changed in this round." if number else "No file has changed.")
+        self._list(trees, changes, scope.if_none(state))
+        if scope == self.scope.scope:
+            paths = [change.path for change in self.listed]
+            if self._wanted_path in paths:
+                self.files.setCurrentRow(paths.index(self._wanted_path))
+            self._wanted_path = ""
 
     def _list(self, trees: tuple[str, str] | None, changes: list[FileChange], if_none: str) -> None:
         shown, place = changes[:_MOST_FILES], self.files.currentRow()
@@ -105,16 +110,3 @@ def _item(change: FileChange) -> QListWidgetItem:
     item.setData(Qt.ItemDataRole.AccessibleTextRole, shown.spoken)
     item.setToolTip(tip(change.path))
     return item
-
-
-def _trees(run: Run, state: State, number: int) -> tuple[str, str] | None:
-    """The snapshots at both ends of a round; for round 0, of the run."""
-    before, after = state.first_tree, state.tree
-    for record in run.log.records(kinds=[RoundStarted.kind], through=state.seq) if number else ():
-        assert isinstance(record.event, RoundStarted)
-        if record.event.number == number:
-            before = run.log.state(record.seq).tree or before
-        elif record.event.number == number + 1:
-            after = run.log.state(record.seq).tree
-            break
-    return (before, after) if before and after else None

@@ -14,6 +14,7 @@ from workbench.ui.hub import Hub
 from workbench.ui.plan.view import PlanPanel
 from workbench.ui.runs.view import RunsPanel
 from workbench.ui.session import RunSession
+from workbench.ui.travel.debugger import Debugger
 from workbench.ui.verdicts.view import VerdictsPanel
 from workbench.ui.welcome.view import Unreadable, Welcome
 from workbench.ui.widgets.buttons import Button
@@ -40,12 +41,13 @@ class Panes(QWidget):
         for page in (QWidget(), self.welcome, self.unreadable):  # blank while the first run is being opened
             self.pages.addWidget(page)
         self.inspector.setAccessibleName("Evidence")
+        self.inspector.setProperty("kind", "narrow")
         self.inspector.addTab(self.verdicts, "Verdicts")
         self.inspector.addTab(self.facts, "Facts")
         self.meters = MetersPanel(hub)
         self.inspector.addTab(self.meters, "Meters")
         self.inspector.currentChanged.connect(
-            lambda: self.budget.setHidden(self.inspector.currentWidget() is self.meters)
+            lambda: self.budget.setHidden(self.inspector.currentWidget() not in (self.verdicts, self.facts))
         )
         self.budget.meters_wanted.connect(actions["meters"].trigger)
         actions.bind({"meters": lambda: self.inspector.setCurrentWidget(self.meters)})
@@ -55,9 +57,13 @@ class Panes(QWidget):
         self._right = boxed(column(self.inspector, rule(), self.budget, gap=0, grow=self.inspector))
         left.setMinimumWidth(190)
         self._right.setMinimumWidth(290)
-        across = split(Qt.Orientation.Horizontal, left, centre, self._right, sizes=[255, 690, 335], grow=centre)
+        self.sidebar = QStackedWidget()  # a search takes its place for a while
+        self.sidebar.addWidget(left)
+        across = split(Qt.Orientation.Horizontal, self.sidebar, centre, self._right, sizes=[255, 690, 335], grow=centre)
         self.splits = {"across": across, "left": left}
-        self.setLayout(column(across))
+        above = boxed(column(across))
+        self.debugger = Debugger(self, above, hub, actions)
+        self.setLayout(column(above, self.debugger.timeline, gap=0, grow=above))
         self._right.hide()
         self.plan.hide()
 
@@ -75,6 +81,7 @@ class Panes(QWidget):
             self._page = RunPage(self._hub, self._book)
             self._page.banner.settings_wanted.connect(self.settings_wanted)
             self.pages.addWidget(self._page)
+            self.debugger.attach(self._page)
         return self._page
 
     def set_session(self, session: RunSession | None) -> None:
@@ -87,6 +94,7 @@ class Panes(QWidget):
         self.pages.setCurrentWidget(self.page if session else self.unreadable if why else self.welcome)
         if self._page:
             self._page.set_session(session)
+        self.debugger.set_session(session)
 
     def _show_node(self, node_id: str | None) -> None:
         self.verdicts.show_node(node_id)

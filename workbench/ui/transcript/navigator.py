@@ -26,6 +26,7 @@ _SPOKEN = 2000  # characters
 class Navigator(Reader):
     current_changed = Signal(int)  # the row's seq
     gutter_clicked = Signal(int)
+    menu_opening = Signal(QMenu, int)  # so that others can add to a row's menu
 
     margins = (GUTTER, 16)
     current = 0  # no row
@@ -79,6 +80,7 @@ class Navigator(Reader):
             for address in links[:12]:
                 add_link_actions(listed, address)
                 listed.addSeparator()
+        self.menu_opening.emit(menu, key)
 
     def paint_behind(self, painter: QPainter, key: int, sheet: Sheet) -> None:
         painter.setPen(Qt.PenStyle.NoPen)

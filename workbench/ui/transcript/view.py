@@ -42,6 +42,7 @@ class TranscriptView(Navigator):
         if self._rows:
             self._rows.session.changed.disconnect(self._on_changed)
             self._rows.session.streamed.disconnect(self._on_streamed)
+            self._rows.session.travelled.disconnect(self._on_travelled)
             self._rows.session.reveal.disconnect(self.reveal)
         self.loader.clear()
         self.set_current(0)
@@ -50,6 +51,7 @@ class TranscriptView(Navigator):
         if session:
             session.changed.connect(self._on_changed)
             session.streamed.connect(self._on_streamed)
+            session.travelled.connect(self._on_travelled)
             session.reveal.connect(self.reveal)
         self.show_rows(self._rows or NoRows(), following=True)
         self._redraw_pending()
@@ -83,6 +85,12 @@ class TranscriptView(Navigator):
             self.set_current(self.strip.nearest(self.current) or 0)
         self._redraw_pending()
         self.refresh_soon()
+
+    def _on_travelled(self) -> None:
+        """The cursor's event is the last row."""
+        if self._rows:
+            self.set_current(0 if self._rows.session.live else self.strip.nearest(self._rows.last) or 0)
+            self.go_to_end()
 
     def _hand_over(self, intent: int, result: int) -> None:
         """Whatever pointed at a row in the making now points at the logged one."""

@@ -34,6 +34,7 @@ class VerdictsPanel(Panel):
         self._node: str | None = None
         self._corrections: list[Record] = []
         self._read_through, self._older_wanted = 0, True
+        self._shown_at = 0
         self._reload = Reload(self, self._load)
         self._scope = Label("", "quiet", SMALL)
         self._filter = boxed(row(self._scope, None, Button("Show all", self.all_wanted.emit, "link")))
@@ -52,8 +53,9 @@ class VerdictsPanel(Panel):
 
     def present(self, session: RunSession) -> None:
         state = session.state
-        if session.seq < self._read_through:  # the cursor went back
-            self._start_over(self._node)
+        went_back, self._shown_at = session.seq < self._shown_at, session.seq
+        if went_back:
+            self._rewind(session.seq)
         working = state.work.contract.node if state.work and state.stage in ("execute", "audit") else None
         node = self._node or working
         brief = Brief.of(state, node) if node in state.plan.nodes else None
@@ -78,6 +80,18 @@ class VerdictsPanel(Panel):
         self._note.say("")
         self.older.hide()
 
+    def _rewind(self, seq: int) -> None:
+        """The cards that were there by then stay, so that a drag back does not build them again and again."""
+        if not self.cards or self.cards[-1].seq > seq:
+            self._start_over(self._node)
+            return
+        self._reload.cancel()
+        self.scroller.to_top()
+        while self.cards[0].seq > seq:
+            discard(self.cards.pop(0))
+        self._corrections = [record for record in self._corrections if record.seq <= seq]
+        self._read_through = min(seq, self._read_through)
+
     def _show_older(self) -> None:
         self._older_wanted = True
         self._reload.request()
@@ -93,7 +107,11 @@ class VerdictsPanel(Panel):
         try:
             if seq > known:
                 corrections = await in_thread(lambda: list(run.log.records(known, kinds=CORRECTIONS, through=seq)))
-                newer = await in_thread(lambda: _newest(run, node, known, seq + 1, None)) if known else []
+                newer = await in_thread(lambda: _newest(run, node, known, seq + 1, PAGE + 1)) if known else []
+                if len(newer) > PAGE:  # the cursor has leapt ahead
+                    self._start_over(node)
+                    self.refresh()
+                    return
                 if newer:
                     self._keep_place()
                 self._insert(0, newer, session)
@@ -101,8 +119,9 @@ class VerdictsPanel(Panel):
             self._read_through = seq
             self._show_standings(session)
             if self._older_wanted:
-                self._older_wanted, before = False, self.cards[-1].seq if self.cards else seq + 1
+                before = self.cards[-1].seq if self.cards else seq + 1
                 older = await in_thread(lambda: _newest(run, node, 0, before, PAGE + 1))
+                self._older_wanted = False
                 self._insert(len(self.cards), older[:PAGE], session)
                 self.older.setVisible(len(older) > PAGE)
                 self._show_standings(session)

@@ -1,0 +1,1 @@
+"""The timeline across the bottom of the window."""
