@@ -30,7 +30,7 @@ def test_scrubbing_moves_every_panel_while_the_run_goes_on(ui, desk):
     ui.banner("The manager asks")
     panes, page, session = window.panes, ui.page, window.hub.session
     timeline, track = panes.debugger.timeline, panes.debugger.timeline.track
-    ui.until(lambda: len(panes.verdicts.cards) == 2 and len(track.drawing.survey.rounds) == 3)
+    ui.until(lambda: len(panes.verdicts.cards) == 2 and "gate" in [m.mark for m in track.drawing.markers()])
     (claim, _), (passed, _) = seqs(run, "work_reported"), seqs(run, "verdict_reached")
     assert {marker.mark for marker in track.drawing.markers()} == {"passed", "regression", "failed", "gate"}
     assert {pulse.lane for pulse in track.drawing.survey.pulses} >= {"manager", "executor", "checks", "auditor"}
@@ -131,7 +131,11 @@ def test_a_search_hit_leads_to_its_call_its_files_their_blame_and_the_context(ui
     assert "Verdict" not in buttons(files)
     ui.press("Alt+End")
     ui.shows(files, "Failed its audit · round 2")
-    for link, seq in (("Call", broke), ("Contract", seqs(run, "contract_assigned")[1]), ("Verdict", seqs(run, "verdict_reached")[1])):
+    for link, seq in (
+        ("Call", broke),
+        ("Contract", seqs(run, "contract_assigned")[1]),
+        ("Verdict", seqs(run, "verdict_reached")[1]),
+    ):
         click(files, link)
         assert page.transcript.isVisible() and page.transcript.current == seq
         ui.press("Ctrl+Shift+E")
