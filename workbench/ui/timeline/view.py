@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QToolTip
 from workbench.client import past
 from workbench.core.errors import BadInput
 from workbench.core.money import format_usd
+from workbench.core.text import one_line
 from workbench.store import log_index
 from workbench.ui.actions import Actions
 from workbench.ui.hub import Hub
@@ -18,7 +19,7 @@ from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE, Reload
 from workbench.ui.timeline.playback import SPEEDS, Playback
-from workbench.ui.timeline.survey import Survey, survey
+from workbench.ui.timeline.survey import Marker, Survey, survey
 from workbench.ui.timeline.track import Track
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.fields import Choice, line
@@ -48,6 +49,7 @@ class Timeline(Panel):
         self.track.valueChanged.connect(self._seek)
         self.track.rescaled.connect(self._rescaled)
         self.track.asked.connect(lambda name: actions[name].trigger())
+        hub.runs_changed.connect(self._mark_forks)
         self._bind()
         self._unfold(hub.preferences.timeline)
 
@@ -63,6 +65,7 @@ class Timeline(Panel):
         self._surveying.cancel()
         self._surveyed, self.track.drawing.survey, self.track.scale.window = (), Survey(), None
         self.setVisible(self.session is not None)
+        self._mark_forks()
 
     def present(self, session: RunSession) -> None:
         total = session.present.state.seq
@@ -165,6 +168,12 @@ class Timeline(Panel):
         self.track.setVisible(shown)
         self._zooms.setVisible(shown)
         self._rescaled()
+
+    def _mark_forks(self) -> None:
+        forks = [run for run in self._hub.runs if self.session and run.parent == self.session.run.id]
+        notes = ((run.forked_at or 1, f"Forked here into run {run.id}: {one_line(run.title, 60)}") for run in forks)
+        self.track.drawing.forks = [Marker(seq, "fork", note) for seq, note in notes]
+        self.track.update()
 
     def _rescaled(self) -> None:
         if self.session and not self.track.isHidden():

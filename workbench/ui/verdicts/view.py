@@ -97,8 +97,9 @@ class VerdictsPanel(Panel):
         self._reload.request()
 
     def _keep_place(self) -> None:
-        if self.cards:
-            self.scroller.hold_on(self.cards[0])
+        if self.cards:  # one that is partly out of view may itself change its height
+            top = self.scroller.verticalScrollBar().value()
+            self.scroller.hold_on(next((card for card in self.cards if card.y() >= top), self.cards[-1]))
 
     async def _load(self) -> None:
         if not (session := self.session):
@@ -140,6 +141,7 @@ class VerdictsPanel(Panel):
             card.rollback_wanted.connect(partial(self._roll_back, card))
 
     def _show_standings(self, session: RunSession) -> None:
+        self._keep_place()
         shown = [(card.seq, card.round, card.verdict) for card in self.cards]
         for card, standing in zip(self.cards, standings(session, shown, self._corrections), strict=True):
             card.show_standing(standing)
