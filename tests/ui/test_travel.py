@@ -11,6 +11,7 @@ from tests.support.looking import seqs
 from tests.support.runs import Round, Script, ask, shell, write
 from tests.ui.driving import buttons, click, click_row, fill
 from workbench.client import past
+from workbench.client.forking import ForkSpec
 from workbench.ui.timeline.scale import Scale
 from workbench.ui.transcript.viewer import Viewer
 from workbench.ui.widgets.rows import ROW
@@ -171,6 +172,14 @@ def test_a_search_hit_leads_to_its_call_its_files_their_blame_and_the_context(ui
     viewer.close()
     ui.press("Ctrl+Shift+J")
     assert (json.loads(debugger.raw.text)["seq"], json.loads(debugger.raw.text)["kind"]) == (second, "model_requested")
+
+    fork = run.fork(ForkSpec(at=broke, into=desk.root / "fork"))
+    (marker,) = ui.until(lambda: track.drawing.forks)
+    assert marker.seq == broke and fork.id in marker.note
+    window.hub.open(fork.id)
+    ui.until(lambda: [marker.seq for marker in track.drawing.markers() if marker.mark == "fork"] == [broke + 1])
+    ui.press("Ctrl+F")
+    ui.until(lambda: [(hit.run, hit.seq) for hit in search.hits] == [(fork.id, broke)])
 
 
 def test_the_timeline_takes_at_most_one_sample_a_pixel_at_any_zoom():

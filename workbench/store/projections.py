@@ -53,11 +53,13 @@ def mark_of(record: e.Record) -> Mark | None:
             return "regression"
         case e.SnapshotTaken():
             return "person" if event.changed and not event.background else None
+        case e.RunForked():
+            return "fork"
         case e.FilesRolledBack():
             return "person"
         case e.RunCreated() | e.PauseRequested() | e.RunResumed() | e.RunHeld() | e.RollbackRequested():
             return None
-    return "fork" if event.kind == "run_forked" else "person" if record.author == "person" else None
+    return "person" if record.author == "person" else None
 
 
 def _touched(event: e.Event) -> set[str]:

@@ -16,7 +16,8 @@ Facet = Literal["role", "tool", "outcome"]
 _REPEATS = (e.ModelRequested, e.ToolStarted, e.CheckStarted, e.TurnStarted, e.CallLocated, e.WorkerStarted, e.RulesRead)
 _MACHINERY = frozenset(
     {"before", "tree", "surroundings", "output_ref", "images", "native", "call_id", "parameters", "type", "kind", "op"}
-    | {"role", "purpose", "cause", "topic", "outcome", "change", "status", "id", "omitted", "always"}
+    | {"role", "purpose", "cause", "topic", "outcome", "change", "status", "id", "omitted", "always", "config"}
+    | {"system_ref"}
 )
 _ROLES: dict[type[e.Event], str] = {
     e.WorkReported: "executor",
