@@ -1,0 +1,1 @@
+"""Outside agent programs in the roles of a run."""

@@ -1,0 +1,17 @@
+"""What an outside agent program lets us do. A run records it, so that the core can decide from it."""
+
+from typing import Literal
+
+from workbench.core.frozen import Frozen
+
+
+class Abilities(Frozen):
+    gate: Literal["all", "some", "none"]  # which of its calls wait for our word
+    edit: bool = False  # it takes other arguments for a call
+    step: bool = False  # it stands still between calls for as long as we like
+    cost: bool = False  # it reports money, not only tokens
+    fork: bool = False  # a fork inside a turn keeps its own context; else the turn is retold to it
+    mcp: bool = True  # it takes our tools from an MCP server; else it answers in JSON
+    reasons: bool = False  # the text of a denial reaches it
+    notes: bool = False  # further text reaches it along with a call's result
+    asks_ahead: bool = False  # it asks for all calls of a reply before it makes the first
