@@ -30,11 +30,21 @@ class Merge:
     conflicts: tuple[str, ...]  # "path: why"; each of these paths is left exactly as it is
 
 
+@dataclass(frozen=True)
+class Equipment:
+    """What a role has for one turn, beside the tools that open its prompt."""
+
+    problems: tuple[str, ...] = ()  # what was left out, and why
+
+
 class Workplace(Protocol):
     """Any method may raise WorkplaceError. Cancelling one ends the processes that it started."""
 
     async def prepare(self) -> Protection:
         """Ends what a dead worker left running, and checks that the folder is there."""
+
+    async def equip(self, role: Role) -> Equipment:
+        """Asks the toolboxes for their tools. It comes before `tools` when a turn opens."""
 
     def tools(self, role: Role) -> Sequence[ToolSpec]:
         """In a fixed order, since they open every prompt."""

@@ -62,6 +62,7 @@ async def open_turn(recorder: Recorder, workplace: Workplace, objects: Objects, 
     )
     brief = {"manager": _manager, "executor": _executor, "auditor": _auditor}[role]
     opening = await brief(state, workplace, room)
+    await workplace.equip(role)
     specs = (*(workplace.tools(role) if role != "manager" else ()), *role_specs(role))
     schemas = json.dumps([spec.model_dump() for spec in specs]).encode()
     try:

@@ -43,7 +43,7 @@ def _fit(image: Image.Image, file: BinaryIO, name: str) -> Picture:
     image.load()
     caption = f"{name}: a {image.format} image of {image.width}x{image.height} pixels"
     plain = image.mode in ("RGB", "RGBA", "L", "P") and not animated and image.getexif().get(_ORIENTATION, 1) == 1
-    small = max(image.size) <= LONGEST_SIDE and os.fstat(file.fileno()).st_size <= MOST_BYTES
+    small = max(image.size) <= LONGEST_SIDE and file.seek(0, os.SEEK_END) <= MOST_BYTES
     if image.format in ("PNG", "JPEG") and plain and small:
         file.seek(0)
         return Picture(f"image/{image.format.lower()}", file.read(MOST_BYTES), f"{caption}.")

@@ -8,10 +8,12 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from workbench.api.workplace import Merge, View
+from workbench.api.tools import Offer, Toolbox
+from workbench.api.workplace import Equipment, Merge, View
 from workbench.core.config import RunConfig
 from workbench.core.messages import Role, ToolCall, ToolSpec
 from workbench.core.results import CheckResult, FileChange, Protection, Snapshot, ToolResult
+from workbench.core.role_tools import ROLE_TOOLS
 from workbench.core.text import one_line, redact
 from workbench.store.home import Home
 from workbench.store.objects import ObjectStore
@@ -19,6 +21,7 @@ from workbench.tools.access import WorldFiles
 from workbench.tools.background import READ_PROCESS, START_PROCESS, STOP_PROCESS
 from workbench.tools.base import Tool, ToolContext
 from workbench.tools.files import FILE_TOOLS
+from workbench.tools.rack import Rack, shown
 from workbench.tools.search import SEARCH
 from workbench.tools.shell import READ_OUTPUT, SHELL
 from workbench.workspace import diffs, faults, outline, rollback, trees
@@ -40,7 +43,9 @@ class LocalWorkplace:
         run_id: str,
         objects: ObjectStore,
         secrets: Callable[[], Sequence[str]] = tuple,
+        toolboxes: Sequence[Toolbox] = (),
     ) -> None:
+        self._rack = Rack(toolboxes, {tool.name for tool in TOOLS}.union(*ROLE_TOOLS.values()))
         self._config, self._home, self._run_id, self._objects, self._secrets = config, home, run_id, objects, secrets
         self._workspace = Path(config.workspace)
         cache = home.scratch(run_id) / "stat-cache"
@@ -58,12 +63,19 @@ class LocalWorkplace:
     async def prepare(self) -> Protection:
         return (await self._ready()).protection
 
+    async def equip(self, role: Role) -> Equipment:
+        if role == "manager":
+            return Equipment()
+        return Equipment(tuple(redact(problem, self._secrets()) for problem in await self._rack.gather(role)))
+
     def tools(self, role: Role) -> Sequence[ToolSpec]:
-        return [tool.spec for tool in TOOLS if role in tool.roles]
+        return [*(tool.spec for tool in TOOLS if role in tool.roles), *self._rack.specs(role)]
 
     async def run_tool(self, role: Role, call: ToolCall, view: View | None, *, outside: bool = False) -> ToolResult:
         offered = {tool.name: tool for tool in TOOLS if role in tool.roles}
         tool = offered.get(call.name)
+        if tool is None and role != "manager" and (offer := await self._rack.find(role, call.name)):
+            return await self._run_foreign(role, call, offer)
         if tool is None:
             text = f"You have no tool named {one_line(call.name)!r}. Tools for the workspace: {', '.join(offered)}."
             return ToolResult(outcome="invalid", text=text)
@@ -152,11 +164,21 @@ class LocalWorkplace:
         return [job.line(self._secrets()) for job in self._site.background.running()] if self._site else []
 
     async def close(self) -> None:
+        await self._rack.close()
         async with self._opening:
             site, self._site = self._site, None
             if site:
                 with faults.explained(self._workspace):
                     await site.close()
+
+    async def _run_foreign(self, role: Role, call: ToolCall, offer: Offer) -> ToolResult:
+        if call.broken is not None:
+            return ToolResult(outcome="invalid", text="Nothing ran, because the arguments are not a JSON object.")
+        site = await self._ready()
+        if not offer.read_only:  # no sandbox holds it, so what the checks depend on may change anywhere
+            self._outside, self._was_let_out = uuid.uuid4().hex, True
+        output = await self._rack.call(role, call.name, call.arguments, self._config.limits.command_seconds)
+        return await self._blocking(lambda: shown(output, self._objects, site.outputs, self._secrets()))
 
     async def _ready(self) -> Site:
         async with self._opening:
