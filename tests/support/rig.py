@@ -39,7 +39,9 @@ class Rig:
         self.workspace, self.user, self.home = root / "my project", root / "user", Home(root / "home")
         for folder in (self.workspace, self.user):
             folder.mkdir(exist_ok=True)
-        self.environment = {"PATH": os.environ["PATH"], "HOME": str(self.user), "LANG": "C.UTF-8"}
+        # The sandbox shows a clone under /tmp only if PATH names its Python.
+        path = os.pathsep.join([os.environ["PATH"], str(Path(sys.executable).parent)])
+        self.environment = {"PATH": path, "HOME": str(self.user), "LANG": "C.UTF-8"}
         self.opened: list[LocalWorkplace] = []
 
     def search_path(self) -> str:
