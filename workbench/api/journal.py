@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Protocol
 
+from workbench.api.extensions import Extensions
 from workbench.api.model import Model
 from workbench.core.budget import Allowance
 from workbench.core.commands import Command
@@ -41,6 +42,9 @@ class Inbox(Protocol):
 
 
 class Host(Protocol):
+    @property
+    def plugins(self) -> Extensions: ...
+
     async def model(self, choice: ModelChoice) -> Model: ...
 
     def secrets(self) -> Sequence[str]:

@@ -94,6 +94,7 @@ def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
         rules=rules(arguments),
         protect=arguments.protect,
         breakpoints=arguments.breakpoints,
+        plugins=dict.fromkeys(arguments.plugin, True) | dict.fromkeys(arguments.no_plugin, False),
         copy=arguments.copy_into or arguments.copy,
         limits=caps(arguments).over(limits),
         sandbox=arguments.sandbox == "on",

@@ -19,6 +19,8 @@ def add_run_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--copy", action="store_true", help="work in a copy of the folder, made beside it")
     parser.add_argument("--copy-into", metavar="DIR", help="work in a copy, made in this new folder")
     add_break_flag(parser)
+    for flag, state in (("--plugin", "on"), ("--no-plugin", "off")):
+        parser.add_argument(flag, metavar="NAME", action="append", default=[], help=f"{state} for this run; repeatable")
     gates = parser.add_argument_group("gates")
     add_control_flags(gates)
     add_rule_flags(gates)

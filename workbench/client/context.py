@@ -75,7 +75,7 @@ def wire_body(run: Run, sent: Sent) -> Json | None:
     """None for a scripted model, which has no wire."""
     from workbench.providers.bodies import first_body
 
-    return None if sent.model.provider == "scripted" else first_body(sent.model, sent.request, run.objects.get)
+    return None if not sent.model.has_wire else first_body(sent.model, sent.request, run.objects.get)
 
 
 def _rebuilt(run: Run, record: e.Record) -> tuple[Request, ModelChoice, int]:

@@ -95,7 +95,14 @@ def describe(record: e.Record) -> Line | None:
     event = record.event
     if isinstance(event, e.PlanEdited) and record.author == "person":
         return Line("person", "You changed the plan", "\n".join(map(describe_edit, event.edits)))
-    return _of_round(event) or _of_turn(event) or _of_run(event) or _of_steering(event) or _of_debugging(event)
+    return (
+        _of_round(event)
+        or _of_turn(event)
+        or _of_run(event)
+        or _of_steering(event)
+        or _of_debugging(event)
+        or _of_plugins(event)
+    )
 
 
 def _of_round(event: e.Event) -> Line | None:
@@ -250,6 +257,21 @@ def _of_debugging(event: e.Event) -> Line | None:
             return Line("attention", f"Bisected: {one_line(event.check, 200)}", culprit_words(event.culprit))
         case e.RunForked():
             return Line("person", f"You forked run {event.parent} here", "\n".join(event.notes))
+    return None
+
+
+def _of_plugins(event: e.Event) -> Line | None:
+    match event:
+        case e.PluginsLoaded() if event.problems:
+            return Line("attention", f"{count(len(event.problems), 'plugin')} skipped", "\n".join(event.problems))
+        case e.PluginFailed():
+            return Line("attention", f"The plugin {event.plugin} failed", event.message)
+        case e.CallGuarded() if event.arguments is not None or event.effect == "allow":  # else the gate or result tells
+            return Line(
+                "plain", event.why, json.dumps(event.arguments, ensure_ascii=False, indent=2) if event.arguments else ""
+            )
+        case e.RoundRecorded() if event.notes:
+            return Line("plain", "Plugins recorded the round", "\n".join(event.notes))
     return None
 
 

@@ -22,7 +22,7 @@ from workbench.store import keys
 def known_keys(link: Link, models: Models) -> list[str]:
     """Those to keep out of the log. Raises BadInput for a model that needs a key and has none."""
     known = list(link.keys.values())
-    for model in (model for model in models.all() if model.provider != "scripted"):
+    for model in (model for model in models.all() if model.has_wire):
         if key := keys.find(model.provider, model.base_url, link.keys):
             known.append(key)
         elif not model.base_url:

@@ -31,7 +31,8 @@ class ModelSpec:
 
 def split_name(text: str) -> tuple[Provider, str]:
     prefix, _, name = (part.strip() for part in text.partition(":"))
-    for provider in PROVIDERS:
+    known: tuple[Provider, ...] = (*PROVIDERS, "plugin")
+    for provider in known:
         if provider == prefix.lower() and name:
             return provider, name
     problem = f"There is no provider {prefix!r}." if name else f"{text!r} does not name a provider and a model."
@@ -53,7 +54,7 @@ def checked_url(url: str) -> str:
 
 def base_url_of(provider: Provider, settings: Settings, environ: Mapping[str, str]) -> str | None:
     saved = settings.providers.get(provider)
-    return environ.get(_URL_VARIABLES[provider]) or (saved.base_url if saved else None)
+    return environ.get(_URL_VARIABLES.get(provider, "")) or (saved.base_url if saved else None)
 
 
 def resolve_model(spec: ModelSpec, settings: Settings, environ: Mapping[str, str]) -> ModelChoice:

@@ -37,6 +37,7 @@ class RunSpec:
     rules: Sequence[Rule] = ()
     protect: Sequence[str] = ()
     breakpoints: Sequence[str] = ()  # such as "tool:write_file"
+    plugins: Mapping[str, bool] = field(default_factory=dict)  # on or off, whatever the settings say
     copy: bool | str | Path = False  # work in a copy: beside the workspace, or in this new folder
     limits: Limits = field(default_factory=Limits)
     sandbox: bool = True
@@ -72,6 +73,7 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
             dict.fromkeys(Rule(effect=rule.effect, pattern=check_pattern(rule.pattern)) for rule in spec.rules)
         ),
         protect=tuple(dict.fromkeys(check_glob(glob, str(workspace)) for glob in spec.protect)),
+        plugins=dict(spec.plugins),
         limits=spec.limits,
         sandbox=SandboxConfig(
             enabled=spec.sandbox,

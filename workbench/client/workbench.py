@@ -43,6 +43,10 @@ class Workbench:
         """A run that no worker serves yet."""
         config = build_config(spec, self.home, self.settings(), self.link.environ)
         known = known_keys(self.link, config.models)
+        if config.plugins:
+            from workbench.extensions.loading import load_plugins, require_installed
+
+            require_installed(config.plugins, load_plugins(self.settings()))
         Rulebook(self.home, config.workspace).read()  # a broken file is refused now, rather than ignored later
         notes: list[str] = []
         if spec.copy:

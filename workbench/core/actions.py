@@ -63,6 +63,11 @@ class Bisect:
 
 
 @dataclass(frozen=True)
+class RecordRound:
+    """Tells plugins of a verified round."""
+
+
+@dataclass(frozen=True)
 class OpenGate:
     """It reads what the card must show, such as a diff."""
 
@@ -80,7 +85,7 @@ class Wait:
     """The run has ended, or is held until a person acts."""
 
 
-Effect = TakeSnapshot | OpenTurn | CallModel | Compact | RunTool | RunCheck | Bisect | OpenGate
+Effect = TakeSnapshot | OpenTurn | CallModel | Compact | RunTool | RunCheck | Bisect | RecordRound | OpenGate
 Action = Emit | Effect | RollBack | Wait
 
 

@@ -48,6 +48,9 @@ def finished(role: Role, pending: PendingCall, outcome: Outcome, text: str) -> T
     if pending.edited:
         edit = excerpt(json.dumps(call.arguments, ensure_ascii=False), 4000)
         text = f"The person edited this call. Its arguments were: {edit}\n{text}"
+    elif pending.guarded and pending.guarded.arguments is not None:
+        edit = excerpt(json.dumps(call.arguments, ensure_ascii=False), 4000)
+        text = f"A guard changed this call. Its arguments were: {edit}\n{text}"
     return ToolFinished(
         role=role,
         tool=call.name,

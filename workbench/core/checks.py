@@ -11,6 +11,7 @@ from workbench.core.state import State
 from workbench.core.verdicts import Fact, describe_check
 
 SLOW_SECONDS = 60
+VERIFIER = "verify:"  # begins a check that a plugin makes
 QUICK_SECONDS = 10  # such a check is bisected unasked
 
 
@@ -62,7 +63,8 @@ def to_bisect(state: State) -> Bisect | None:
     for fact in live_facts(state) if state.config.sandbox.enabled else ():
         if fact.status == "verified" and fact.check and (result := current(state, fact.check)):
             known = state.checks[fact.check]
-            if not result.passed and result.seconds <= QUICK_SECONDS and known.passed_at and not known.bisected:
+            quick = result.seconds <= QUICK_SECONDS and not fact.check.startswith(VERIFIER)
+            if not result.passed and quick and known.passed_at and not known.bisected:
                 return Bisect(fact.check, known.passed_at)
     return None
 

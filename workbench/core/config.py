@@ -11,7 +11,7 @@ from workbench.core.money import Price, format_usd
 from workbench.core.policy.rules import Rule
 from workbench.core.text import duration
 
-Provider = Literal["anthropic", "openai", "openai-chat", "scripted"]
+Provider = Literal["anthropic", "openai", "openai-chat", "scripted", "plugin"]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Autonomy = Literal["ask", "guarded", "full"]
 Review = Literal["plan", "contract", "verdict", "result"]
@@ -39,6 +39,11 @@ class ModelChoice(Frozen):
     @property
     def id(self) -> str:
         return f"{self.provider}:{self.name}"
+
+    @property
+    def has_wire(self) -> bool:
+        """Whether we speak to its server ourselves, with a key."""
+        return self.provider in KEY_VARIABLES
 
     @property
     def label(self) -> str:
@@ -112,6 +117,7 @@ class RunConfig(Frozen):
     breakpoints: tuple[Breakpoint, ...] = ()
     prompts: dict[Role, str] = Field(default_factory=dict)  # in place of a role's usual instructions
     pool: Pool | None = None
+    plugins: dict[str, bool] = Field(default_factory=dict)  # on or off for this run, whatever the settings say
     limits: Limits = Field(default_factory=Limits)
     sandbox: SandboxConfig = Field(default_factory=SandboxConfig)
     rebuildable: tuple[str, ...] = REBUILDABLE  # folder names, at any depth

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from workbench.core import events as e
 from workbench.core.fold_debugging import fold_debugging
+from workbench.core.fold_plugins import fold_plugins
 from workbench.core.fold_round import fold_round
 from workbench.core.fold_steering import fold_steering
 from workbench.core.fold_turn import fold_turn, refreshed
@@ -37,7 +38,7 @@ def fold(state: State | None, record: e.Record) -> State:
     # The turn goes last, so that the others see it as it was before: with the call that just finished.
     state = fold_steering(_fold_run(state, record), record)
     state = fold_turn(fold_sharing(fold_round(state, record), event), record)
-    return fold_debugging(state, record)
+    return fold_debugging(fold_plugins(state, event), record)
 
 
 def _bill(state: State, event: e.Billed) -> State:

@@ -67,7 +67,9 @@ def _fold_turn(turn: Turn, record: e.Record) -> Turn:
         case e.CallEdited():
             first, *rest = turn.queue
             call = first.call.model_copy(update={"arguments": event.arguments, "broken": None})
-            edited = replace(first, call=call, edited=True, flaw=None, real_path=None, approved=False, outside=False)
+            edited = replace(
+                first, call=call, edited=True, guarded=None, flaw=None, real_path=None, approved=False, outside=False
+            )
             return replace(turn, queue=(edited, *rest))
         case e.BriefingEdited(opening=text) | e.ResultReplaced(text=text):
             # The old text is still counted, which errs on the safe side of a cap.

@@ -108,7 +108,11 @@ def _approved_call(state: State, event: e.GateAnswered) -> State:
     first = replace(first, approved=True, outside=event.outside)
     if event.arguments is not None:
         first = replace(
-            first, call=first.call.model_copy(update={"arguments": event.arguments}), edited=True, real_path=None
+            first,
+            call=first.call.model_copy(update={"arguments": event.arguments}),
+            edited=True,
+            real_path=None,
+            guarded=None,
         )
     return replace(state, turn=replace(state.turn, queue=(first, *rest)))
 

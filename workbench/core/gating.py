@@ -88,6 +88,8 @@ def _admit_call(state: State, action: RunTool) -> Action:
     assert state.turn
     pending, call = action.pending, action.pending.call
     ruling = judge_call(setting(state), action.role, call, state.turn.tools[call.name], pending.real_path)
+    if pending.guarded and pending.guarded.effect and ruling.effect != "deny":
+        ruling = replace(ruling, effect=pending.guarded.effect, why=pending.guarded.why, always=())
     if ruling.effect == "deny":
         return emit(finished(action.role, pending, "denied", f"Not run. {ruling.why}"))
     if call.name in WRITING_TOOLS and (stale := set(paths_of(state, pending)) & set(state.turn.unread)):

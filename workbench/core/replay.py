@@ -37,7 +37,17 @@ _WORDING: dict[str, Any] = {
         "verdict": {"title": True, "objections": {"__all__": {"evidence"}}, "criteria": {"__all__": {"text"}}}
     },
 }
-_FROM_OUTSIDE = (e.WorkerStarted, e.AlarmRang, e.RulesRead, e.CallLocated, e.RunResumed, e.WorkCutShort)
+_FROM_OUTSIDE = (
+    e.WorkerStarted,
+    e.AlarmRang,
+    e.RulesRead,
+    e.CallLocated,
+    e.RunResumed,
+    e.WorkCutShort,
+    e.PluginsLoaded,
+    e.PluginFailed,
+    e.CallGuarded,
+)
 
 
 @dataclass(frozen=True)
@@ -97,7 +107,9 @@ def _compare(state: State, batch: list[e.Record]) -> Replay | None:
 
 def _was_under_way(state: State, batch: list[e.Record]) -> bool:
     """The person may speak during a check or a snapshot, which was then decided on an earlier state."""
-    return isinstance(batch[0].event, e.SnapshotTaken | e.CheckFinished | e.Bisected) and not _compare(state, batch)
+    return isinstance(
+        batch[0].event, e.SnapshotTaken | e.CheckFinished | e.Bisected | e.RoundRecorded
+    ) and not _compare(state, batch)
 
 
 def _is_from_outside(record: e.Record) -> bool:
@@ -144,6 +156,8 @@ def _shapes(state: State, action: a.Action, recorded: e.Event) -> list[Shape]:
             return [(e.CheckStarted.kind, {"check": action.check})]
         case a.Bisect():
             return [(e.Bisected.kind, {"check": action.check})]
+        case a.RecordRound():
+            return [(e.RoundRecorded.kind, {})]
         case a.OpenGate():
             return [(e.GateOpened.kind, {"gate": action.gate.model_dump(include={"id", "kind", "tool", "arguments"})})]
         case a.RollBack() | a.Wait():  # a rollback is the person's own event

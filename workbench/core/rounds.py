@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from workbench.core import checks
-from workbench.core.actions import Action, OpenTurn, TakeSnapshot, emit
+from workbench.core.actions import Action, OpenTurn, RecordRound, TakeSnapshot, emit
 from workbench.core.answer import compose
 from workbench.core.events import FinishRefused, RoundStarted, RunEnded, RunHeld
 from workbench.core.plan import DONE
@@ -27,7 +27,12 @@ def propose(state: State) -> Action:
             return _scan(state, TakeSnapshot("work")) or _audit(state, state.work)
         case "settle":
             slow_too = _top_level_closed(state)
-            return _scan(state, TakeSnapshot("audit")) or _standing(state, slow_too=slow_too) or _next_round(state)
+            return (
+                _scan(state, TakeSnapshot("audit"))
+                or _standing(state, slow_too=slow_too)
+                or _record(state)
+                or _next_round(state)
+            )
         case "close":
             return (
                 _await_gates(state)
@@ -48,6 +53,12 @@ def _scan(state: State, snapshot: TakeSnapshot) -> Action | None:
 
 def _next_round(state: State) -> Action:
     return emit(RoundStarted(number=state.round + 1))
+
+
+def _record(state: State) -> Action | None:
+    work = state.work
+    due = state.plugins.recorders and work and work.verdict and work.verdict.passed and not work.recorded
+    return RecordRound() if due else None
 
 
 def _baseline(state: State) -> Action | None:

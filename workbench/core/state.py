@@ -6,9 +6,11 @@ from typing import Literal
 from workbench.core.breakpoints import Stride
 from workbench.core.config import ModelChoice, Pool, Review, RunConfig
 from workbench.core.events import (
+    CallGuarded,
     CheckRetired,
     GuidanceGiven,
     ModelRequested,
+    PluginsLoaded,
     QuestionAsked,
     RollbackRequested,
     RulesRead,
@@ -91,6 +93,7 @@ class PendingCall:
     approved: bool = False  # this call, with these arguments, once
     outside: bool = False
     edited: bool = False
+    guarded: CallGuarded | None = None  # what plugins' guards said of it
 
 
 @dataclass(frozen=True)
@@ -141,6 +144,7 @@ class Work:
     ledger: tuple[str, ...] = ()  # commands run and denied; no output
     calls: int = 0
     verdict: Verdict | None = None
+    recorded: bool = False  # plugins have heard of its verdict
 
 
 @dataclass(frozen=True)
@@ -230,6 +234,7 @@ class State:
     grants: tuple[Grant, ...] = ()  # approvals that wait for their one action
     reviewed: tuple[Review, ...] = ()
     outside_rules: RulesRead = field(default_factory=RulesRead)
+    plugins: PluginsLoaded = field(default_factory=PluginsLoaded)
     guidance: dict[str, GuidanceGiven] = field(default_factory=dict)
     guidance_given: int = 0
     unheard: tuple[str, ...] = ()  # guidance that no model has answered yet

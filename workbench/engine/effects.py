@@ -4,9 +4,11 @@ import time
 from collections.abc import Container, Sequence
 from typing import Any
 
+from workbench.api.extensions import Extensions
 from workbench.api.workplace import View, Workplace, WorkplaceError
 from workbench.core.actions import RunCheck, RunTool
 from workbench.core.calls import finished, subject
+from workbench.core.checks import VERIFIER
 from workbench.core.events import (
     MOST_CHANGES,
     CallLocated,
@@ -73,11 +75,14 @@ async def _tampered(
     return tuple(found[:MOST_CHANGES])
 
 
-async def run_check(recorder: Recorder, workplace: Workplace, action: RunCheck) -> None:
+async def run_check(recorder: Recorder, workplace: Workplace, plugins: Extensions, action: RunCheck) -> None:
     tree = recorder.state.tree
     assert tree
     recorder.commit(CheckStarted(check=action.check))
-    result = await workplace.run_check(redirect(action.check, recorder.state.config, shell=True), tree)
+    if action.check.startswith(VERIFIER):
+        result = await plugins.verify(action.check, tree)
+    else:
+        result = await workplace.run_check(redirect(action.check, recorder.state.config, shell=True), tree)
     boundary("checked")
     recorder.commit(
         CheckFinished(check=action.check, purpose=action.purpose, tree=tree, result=result, rerun=action.rerun)

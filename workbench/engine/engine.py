@@ -26,7 +26,7 @@ from workbench.core.events import (
 )
 from workbench.core.obeying import events_for, interrupts
 from workbench.core.state import State
-from workbench.engine import bisecting, effects, oversight
+from workbench.engine import bisecting, effects, oversight, plugged
 from workbench.engine.briefing import open_turn
 from workbench.engine.model_calls import call_model, close_call, lost_call
 from workbench.engine.recorder import Recorder
@@ -61,6 +61,9 @@ class Engine:
     def shut_down(self) -> None:
         """Makes `run` return soon, leaving the run ready for the next worker."""
         self._leave_by = self._leave_by or time.monotonic() + SHUTDOWN_GRACE
+
+    def note_plugins(self) -> None:
+        self._recorder.commit(*self._host.plugins.news(self.state.plugins))
 
     async def run(self) -> None:
         """Returns when the run has ended or needs a person, or after `shut_down`."""
@@ -110,6 +113,7 @@ class Engine:
             return
         if self.state.alarm is not None and self.state.at < self.state.alarm <= time.time():
             self._recorder.commit(AlarmRang())
+        self.note_plugins()
         try:
             if rules := self._host.changed_rules(self.state.outside_rules):
                 self._recorder.commit(rules)
@@ -119,6 +123,9 @@ class Engine:
 
     async def _perform(self, action: a.Effect) -> None:
         recorder, workplace = self._recorder, self._workplace
+        plugins = self._host.plugins
+        if isinstance(action, a.RunTool | a.OpenGate) and not await plugged.passes_guards(recorder, plugins):
+            return
         match action:
             case a.TakeSnapshot():
                 await effects.take_snapshot(recorder, workplace, action.cause)
@@ -132,9 +139,11 @@ class Engine:
             case a.RunTool():
                 await effects.run_tool(recorder, workplace, action)
             case a.RunCheck():
-                await effects.run_check(recorder, workplace, action)
+                await effects.run_check(recorder, workplace, plugins, action)
             case a.Bisect():
                 await bisecting.bisect(recorder, workplace, self._journal, action)
+            case a.RecordRound():
+                await plugged.record_round(recorder, workplace, plugins)
             case a.OpenGate():
                 await oversight.open_gate(recorder, workplace, self._objects, action)
             case _:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from workbench.core.config import Provider
+from workbench.core.config import KEY_VARIABLES, Provider
 from workbench.core.money import Price, Rates, Tier
 from workbench.providers.endpoint import Endpoint
 
@@ -35,8 +35,10 @@ def known_context_window(provider: Provider, name: str, base_url: str | None) ->
 
 
 def _find(provider: Provider, name: str, base_url: str | None) -> types.ModelInfo | None:
+    if provider not in KEY_VARIABLES:
+        return None
     endpoint = Endpoint(provider, base_url)
-    if provider == "scripted" or not endpoint.host or urlsplit(endpoint.url).scheme != "https":
+    if not endpoint.host or urlsplit(endpoint.url).scheme != "https":
         return None
     from genai_prices.data import providers  # a large module, which a local server never needs
 

@@ -9,6 +9,7 @@ from workbench.core.budget import Allowance
 from workbench.core.config import ModelChoice, Pool, RunConfig
 from workbench.core.events import RulesRead
 from workbench.core.messages import Delta
+from workbench.extensions.running import RunPlugins
 from workbench.service.switchboard import Switchboard
 from workbench.store import keys
 from workbench.store.control import Control
@@ -30,12 +31,13 @@ class WorkerHost:
         self._handed: dict[str, str] = {}  # as they were at the last search
         self._seen: set[str] = set()
         self._has_folder = False
+        self.plugins = RunPlugins(home, run, config, objects)
 
     async def find_keys(self) -> None:
         """Before any tool runs, so that every key is known and can be hidden; and again after each hold."""
         handed = dict(self._board.keys)
         for choice in set(self._config.models.all()):
-            if choice.provider != "scripted":
+            if choice.has_wire:
                 self._keys[choice] = await asyncio.to_thread(keys.find, choice.provider, choice.base_url, handed)
         self._handed = handed
         self._seen.update(filter(None, self._keys.values()))
@@ -88,6 +90,8 @@ class WorkerHost:
             from workbench.demo.model import ScriptedModel
 
             return ScriptedModel(choice.name)
+        if choice.provider == "plugin":
+            return self.plugins.open_model(choice)
         from workbench.providers.registry import open_model
 
         return open_model(choice, key, self._objects.get)

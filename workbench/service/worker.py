@@ -65,6 +65,8 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
 
         while True:
             await host.find_keys()
+            await host.plugins.load(engine.state.plugins)
+            began = engine.state
             workplace.set_quota(int(settings_or_defaults(home).storage_gb * 1e9))  # it may have been raised meanwhile
             journal.trouble()  # holds the reserve from the first commit on; the engine reports it if that fails
             with kept_awake():
@@ -72,6 +74,8 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
             journal.release_reserve()  # on a full disk, the person's next command needs the room
             journal.index(engine.state)
             host.release_folder()
+            await host.plugins.notify(began, engine.state)
+            engine.note_plugins()
             if engine.state.ended or not supervised:
                 return True
             if not await _linger(home, run, engine, inbox, has_processes=bool(workplace.background())):

@@ -58,12 +58,28 @@ class ProjectSettings(_Section):
     trusted: RuleLists | None = None  # the rules of the workspace's file, as they were when the person trusted it
 
 
+class HookSettings(_Section):
+    """A shell command that guards tool calls."""
+
+    command: str = Field(min_length=1)
+    tools: str = "*"  # a glob over their names
+    timeout: float = Field(30, gt=0)
+
+
+class PluginSettings(Frozen):
+    model_config = ConfigDict(extra="allow")  # the rest is the plugin's own
+
+    enabled: bool | None = None
+
+
 class Settings(_Section):
     model: str | None = None  # for a run that names none
     max_workers: int = Field(20, ge=1)
     storage_gb: float = Field(20, gt=0)  # for the snapshots of all runs
     daily_usd: Decimal | None = Field(None, gt=0)  # over all runs
     rules: RuleLists = Field(default_factory=RuleLists)
+    hooks: tuple[HookSettings, ...] = ()
+    plugins: dict[str, PluginSettings] = Field(default_factory=dict)
     projects: dict[str, ProjectSettings] = Field(default_factory=dict)  # by the folder's real path
     providers: dict[Provider, ProviderSettings] = Field(default_factory=dict)
     prices: dict[str, PriceSettings] = Field(default_factory=dict)  # by "provider:name"

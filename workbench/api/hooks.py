@@ -1,0 +1,115 @@
+"""What a plugin can do. It is a module whose functions have these names and are marked with `hook`.
+
+A function takes only the arguments that it needs. `options` is its table in the person's settings.
+Those that act on a run may be plain, and then get a thread, or `async`.
+"""
+
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+import pluggy
+
+from workbench.api.model import Model
+from workbench.core.config import ModelChoice
+from workbench.core.messages import Json, Role
+from workbench.core.results import CheckResult
+from workbench.core.summary import Summary
+
+ENTRY_POINTS = "workbench.plugins"
+hook = pluggy.HookimplMarker("workbench")
+_spec = pluggy.HookspecMarker("workbench")
+Options = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Action:
+    """A tool call of the executor or the auditor, before it runs."""
+
+    run: str
+    workspace: str
+    role: Role
+    tool: str
+    arguments: Json
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`allow` skips the call's gate, though not a deny rule. `ask` opens one. `change` gives it other arguments."""
+
+    effect: Literal["allow", "change", "ask", "block"]
+    reason: str = ""
+    arguments: Json | None = None
+
+
+@dataclass(frozen=True)
+class Notice:
+    topic: Literal["waiting", "ended"]
+    text: str  # one line, for a person
+    summary: Summary
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    version: str  # equal for equal contents
+    executable: bool = False
+    link: str | None = None
+
+
+class Files(Protocol):
+    """One snapshot. Its methods block."""
+
+    def walk(self) -> Iterator[File]:
+        """Files and links, with `.git`, and without rebuildable folders. One that is too large has no version."""
+
+    def read(self, path: str) -> bytes | None: ...
+
+
+@dataclass(frozen=True)
+class VerifiedRound:
+    run: str
+    workspace: str
+    number: int
+    node: str
+    title: str
+    criteria: tuple[str, ...]
+    files: Files
+
+
+Verifier = Callable[[str, Files], CheckResult | Awaitable[CheckResult]]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`make` returns a QWidget, and alone may import Qt. `show` gets it and the summary at the cursor."""
+
+    title: str
+    make: Callable[[], Any]
+    show: Callable[[Any, Summary], None]
+
+
+class Hooks:
+    @_spec
+    def workbench_guard(self, action: Action, options: Options) -> Decision | None:
+        """None: no opinion. If it raises or hangs, the action is blocked."""
+
+    @_spec
+    def workbench_notify(self, notice: Notice, options: Options) -> None:
+        """A run needs a person, or has ended."""
+
+    @_spec
+    def workbench_round_verified(self, verified: VerifiedRound, options: Options) -> str | None:
+        """The run waits for it, and calls it again after a crash. What it returns goes into the transcript."""
+
+    @_spec
+    def workbench_verifiers(self, options: Options) -> Mapping[str, Verifier] | None:
+        """By name. The check `verify:NAME TEXT` calls that one with TEXT and the files."""
+
+    @_spec
+    def workbench_providers(self, options: Options) -> Mapping[str, Callable[[ModelChoice], Model]] | None:
+        """By name. The model `plugin:NAME:MODEL` is opened with that one."""
+
+    @_spec
+    def workbench_panels(self, options: Options) -> Sequence[Panel] | None:
+        """Further tabs for the window."""

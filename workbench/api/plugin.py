@@ -1,0 +1,35 @@
+"""All that a plugin needs, in one place to import from."""
+
+from workbench.api.hooks import Action, Decision, File, Files, Notice, Options, Panel, VerifiedRound, hook
+from workbench.api.model import Model, ModelError
+from workbench.core.config import ModelChoice
+from workbench.core.messages import Delta, Json, Reply, Request, Text, ToolCall, ToolSpec
+from workbench.core.money import Usage
+from workbench.core.results import CheckResult, ToolResult
+from workbench.core.summary import Summary
+
+__all__ = [
+    "Action",
+    "CheckResult",
+    "Decision",
+    "Delta",
+    "File",
+    "Files",
+    "Json",
+    "Model",
+    "ModelChoice",
+    "ModelError",
+    "Notice",
+    "Options",
+    "Panel",
+    "Reply",
+    "Request",
+    "Summary",
+    "Text",
+    "ToolCall",
+    "ToolResult",
+    "ToolSpec",
+    "Usage",
+    "VerifiedRound",
+    "hook",
+]
