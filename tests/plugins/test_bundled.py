@@ -85,14 +85,8 @@ async def test_each_verified_round_becomes_a_commit_on_a_branch_of_its_own_and_n
     hook = (
         f"printf '#!/bin/sh\\ntouch {desk.root}/escaped' > .git/hooks/reference-transaction; chmod +x .git/hooks/ref*"
     )
-    first = Round(
-        [
-            shell(
-                f"echo 1 > run.sh; chmod +x run.sh; ln -s run.sh link; rm old; touch a.log; git init -q in; touch in/f; {hook}"
-            )
-        ],
-        "test -f run.sh",
-    )
+    files = "echo 1 > run.sh; chmod +x run.sh; ln -s run.sh link; rm old; touch a.log; git init -q in; touch in/f"
+    first = Round([shell(f"{files}; {hook}")], "test -f run.sh")
     run = await desk.play(
         Script(first, Round([write("b")], met=False), Round([write("c")], node="n2")), plugins={"git": True}
     )

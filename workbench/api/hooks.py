@@ -6,11 +6,13 @@ Those that act on a run may be plain, and then get a thread, or `async`.
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 import pluggy
 
 from workbench.api.model import Model
+from workbench.api.tools import Toolbox
 from workbench.core.config import ModelChoice
 from workbench.core.messages import Json, Role
 from workbench.core.results import CheckResult
@@ -31,6 +33,17 @@ class Action:
     role: Role
     tool: str
     arguments: Json
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a run works."""
+
+    run: str
+    workspace: Path
+    scratch: Path  # the plugin's own, until the run is deleted
+    network: bool
+    environment: Mapping[str, str]  # for programs that it starts: the run's PATH, and no secret
 
 
 @dataclass(frozen=True)
@@ -90,6 +103,10 @@ class Panel:
 
 
 class Hooks:
+    @_spec
+    def workbench_toolboxes(self, place: Place, options: Options) -> Sequence[Toolbox] | None:
+        """Once for each worker. They run outside the sandbox."""
+
     @_spec
     def workbench_guard(self, action: Action, options: Options) -> Decision | None:
         """None: no opinion. If it raises or hangs, the action is blocked."""

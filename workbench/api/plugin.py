@@ -1,11 +1,12 @@
 """All that a plugin needs, in one place to import from."""
 
-from workbench.api.hooks import Action, Decision, File, Files, Notice, Options, Panel, VerifiedRound, hook
+from workbench.api.hooks import Action, Decision, File, Files, Notice, Options, Panel, Place, VerifiedRound, hook
 from workbench.api.model import Model, ModelError
+from workbench.api.tools import Offer, Output, Toolbox
 from workbench.core.config import ModelChoice
 from workbench.core.messages import Delta, Json, Reply, Request, Text, ToolCall, ToolSpec
 from workbench.core.money import Usage
-from workbench.core.results import CheckResult, ToolResult
+from workbench.core.results import CheckResult
 from workbench.core.summary import Summary
 
 __all__ = [
@@ -20,15 +21,18 @@ __all__ = [
     "ModelChoice",
     "ModelError",
     "Notice",
+    "Offer",
     "Options",
+    "Output",
     "Panel",
+    "Place",
     "Reply",
     "Request",
     "Summary",
     "Text",
     "ToolCall",
-    "ToolResult",
     "ToolSpec",
+    "Toolbox",
     "Usage",
     "VerifiedRound",
     "hook",

@@ -1,6 +1,5 @@
 """Which plugins there are, and turning them on and off."""
 
-
 from workbench.client.workbench import Workbench
 from workbench.extensions.loading import Plugin, load_plugins, require_installed
 from workbench.store.settings import change_setting

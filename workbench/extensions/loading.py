@@ -65,11 +65,11 @@ def load_plugins(
     return [*plugins.values(), *(Plugin(name, "", True, {}, problem="It is not installed.") for name in absent)]
 
 
-def offered(plugins: list[Plugin], hook: str) -> Iterator[tuple[Plugin, Any]]:
+def offered(plugins: list[Plugin], hook: str, **arguments: Any) -> Iterator[tuple[Plugin, Any]]:
     """What each plugin's hook returns. One that raises gets its `problem`, and is skipped from then on."""
     for plugin in plugins:
         try:
-            if plugin.has(hook) and (found := plugin.call(hook)):
+            if plugin.has(hook) and (found := plugin.call(hook, **arguments)):
                 yield plugin, found
         except (Exception, SystemExit) as error:
             plugin.problem = f"Its workbench_{hook} failed: {cause(error)}"

@@ -4,10 +4,12 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from workbench.api.hooks import Action, Decision, Notice, VerifiedRound
+from workbench.api.hooks import Action, Decision, Notice, Place, VerifiedRound
 from workbench.api.model import Model, ModelError
+from workbench.api.tools import Toolbox
 from workbench.core.checks import VERIFIER
 from workbench.core.config import ModelChoice, RunConfig
 from workbench.core.errors import BadInput
@@ -23,6 +25,7 @@ from workbench.extensions.loading import Plugin, cause, load_plugins, offered, p
 from workbench.store.home import Home
 from workbench.store.objects import ObjectStore
 from workbench.store.settings import Settings, load_settings
+from workbench.workspace import orphans
 
 GUARD_SECONDS, NOTIFY_SECONDS, RECORD_SECONDS = 30.0, 15.0, 300.0
 
@@ -48,6 +51,17 @@ class RunPlugins:
             *((f"`{one_line(hook.command, 60)}`", partial(run_hook, hook, self._home.root)) for hook in settings.hooks),
             *((name, partial(_lost_guard, name)) for name in known.guards if self._is_lost(name, settings)),
         ]
+
+    def toolboxes(self) -> list[Toolbox]:
+        config, found = self._config, list[Toolbox]()
+        # By this mark the next worker finds what a killed one left running.
+        environment = {**config.environment, orphans.MARK: orphans.run_mark(self._home.scratch(self._run))}
+        for plugin in (plugin for plugin in self.plugins if plugin.has("toolboxes")):
+            scratch = self._home.scratch(self._run) / "plugins" / plugin.name
+            scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
+            place = Place(self._run, Path(config.workspace), scratch, config.sandbox.network, environment)
+            found += [box for _, boxes in offered([plugin], "toolboxes", place=place) for box in boxes]
+        return found
 
     def news(self, known: PluginsLoaded) -> Sequence[Event]:
         now = PluginsLoaded(
@@ -77,7 +91,8 @@ class RunPlugins:
         return CheckResult(outcome=result.outcome, exit_code=code, output=output, seconds=seconds)
 
     async def round_verified(self, state: State) -> Sequence[str]:
-        assert state.work and (verdict := state.work.verdict)
+        assert state.work and state.work.verdict
+        verdict = state.work.verdict
         criteria, files = tuple(item.text for item in verdict.criteria), SnapshotFiles(self._objects, verdict.tree)
         node, folder = state.work.contract.node, self._config.workspace
         verified = VerifiedRound(self._run, folder, state.round, node, verdict.title, criteria, files)

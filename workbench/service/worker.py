@@ -48,7 +48,8 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
         host = WorkerHost(home, control, run, state.config, objects, board)
         inbox = CommandInbox(control, run, board.bell)
         stack.push_async_callback(host.close)
-        workplace = LocalWorkplace(state.config, home, run, objects, host.secrets)
+        await host.plugins.load(state.plugins)
+        workplace = LocalWorkplace(state.config, home, run, objects, host.secrets, host.plugins.toolboxes())
         stack.push_async_callback(workplace.close)
         engine = Engine(state, journal, objects, workplace, inbox, host)
         await stack.enter_async_context(board.listening(home.worker_socket(run)))
@@ -65,7 +66,6 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
 
         while True:
             await host.find_keys()
-            await host.plugins.load(engine.state.plugins)
             began = engine.state
             workplace.set_quota(int(settings_or_defaults(home).storage_gb * 1e9))  # it may have been raised meanwhile
             journal.trouble()  # holds the reserve from the first commit on; the engine reports it if that fails
@@ -80,6 +80,7 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
                 return True
             if not await _linger(home, run, engine, inbox, has_processes=bool(workplace.background())):
                 return True
+            await host.plugins.load(engine.state.plugins)
 
 
 async def _linger(home: Home, run: str, engine: Engine, inbox: CommandInbox, *, has_processes: bool) -> bool:
