@@ -13,6 +13,7 @@ from workbench.store.codec import decode_event, decode_state, state_layout
 from workbench.store.database import StoreError, explain, is_set_up
 
 _PAGE = 500
+_NEAR = 32  # events; folding more costs more than reading a checkpoint
 _COLUMNS = "seq, at, round, kind, version, author, command, more, body"
 _LAST = 2**62
 
@@ -75,7 +76,7 @@ class LogReader:
     def state(self, at: int = _LAST, known: State | None = None) -> State:
         """The state after event `at`. `known` is an earlier state to go on from, if that is quicker."""
         start = known if known and known.seq <= at else None
-        if start is None or min(at, self.last_seq()) - start.seq > _PAGE:
+        if start is None or min(at, self.last_seq()) - start.seq > _NEAR:
             start = self._checkpoint(at, start.seq if start else 0) or start
         try:
             return fold_all(self.records(start.seq if start else 0, through=at), start)

@@ -15,7 +15,7 @@ from workbench.store.codec import encode_event, encode_state, state_layout
 from workbench.store.database import explain, is_disk_full, set_up
 from workbench.store.projections import WORDS, project
 
-CHECKPOINT_EVERY = 256
+CHECKPOINT_EVERY = 64  # a jump in time folds up to this many events
 _RESERVE_BYTES = 2**20
 
 

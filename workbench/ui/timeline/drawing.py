@@ -1,10 +1,11 @@
 """Draws rounds, markers, lanes, spend and the playhead."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QPolygonF
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QPixmap, QPolygonF
 
 from workbench.core.messages import Role
 from workbench.core.money import format_usd
@@ -31,6 +32,8 @@ class Drawing:
     def __init__(self, scale: Scale) -> None:
         self.scale, self.survey = scale, Survey()
         self.forks: list[Marker] = []
+        self._picture = QPixmap()
+        self._drawn: object = None
         metrics = QFontMetrics(ui_font(_SMALL))
         self.pitch = max(MARKER, metrics.height())
         self.height = len(_ROWS) * self.pitch + 10
@@ -50,36 +53,55 @@ class Drawing:
         return next((marker for marker in self.markers() if self._box(marker).contains(point.toPoint())), None)
 
     def draw(self, painter: QPainter, seq: int, *, live: bool, chosen: tuple[int, int] | None, focused: bool) -> None:
-        colors, scale = theme(), self.scale
-        painter.setFont(ui_font(_SMALL))
-        for place, name in enumerate(_ROWS):
-            role = next((role for row, role in _LANES.values() if row == place), None)
-            painter.setPen(colors.role(role) if role else colors.muted)
-            painter.drawText(QRectF(12, self._top(place), scale.left, self.pitch), _BESIDE, name)
-        area = QRectF(scale.left - 8, 0.5, scale.width + 16, self.height - 4)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(colors.accent if focused else colors.border)
-        painter.setBrush(colors.surface)
-        painter.drawRoundedRect(area, 5, 5)
-        painter.setClipRect(area.adjusted(1, 1, -1, -1))
-        self._rounds(painter)
-        self._lanes(painter)
-        self._spend(painter)
-        if not live:  # what has not happened yet
-            painter.fillRect(self._stretch(seq, scale.total + scale.span), _faded(colors.window, 0.55))
-        if chosen:
-            painter.fillRect(self._stretch(*sorted(chosen)), _faded(colors.accent, 0.2))
-        self._playhead(painter, scale.x(seq), colors.accent if live else colors.attention)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colors.surface)
-        for marker in self.markers():
-            look = LOOKS[marker.mark]
-            painter.drawEllipse(self._box(marker))
-            icon(look.icon, colors.tone(look.tone)).paint(painter, self._box(marker))
+        colors, scale, x = theme(), self.scale, self.scale.x(seq)
+        painter.drawPixmap(0, 0, self._backdrop(painter.device().devicePixelRatio(), focused))
         if scale.window:  # which part of the run this is
             start, share = (scale.first - 1) / scale.total * scale.width, scale.span / scale.total * scale.width
-            painter.setClipping(False)
             painter.fillRect(QRectF(scale.left + start, self.height - 2.5, max(8, share), 2), colors.faint)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setClipRect(self._area().adjusted(1, 1, -1, -1))
+        if not live:  # what has not happened yet
+            painter.fillRect(self._stretch(seq, scale.total + scale.span), _faded(colors.window, 0.45))
+        if chosen:
+            painter.fillRect(self._stretch(*sorted(chosen)), _faded(colors.accent, 0.2))
+        self._playhead(painter, x, colors.accent if live else colors.attention)
+        self._markers(painter, (marker for marker in self.markers() if abs(scale.x(marker.seq) - x) < MARKER / 2))
+
+    def _backdrop(self, ratio: float, focused: bool) -> QPixmap:
+        """All that stays the same during a drag."""
+        colors, scale = theme(), self.scale
+        if (wanted := (self.survey, self.forks, replace(scale), colors, ratio, focused)) == self._drawn:
+            return self._picture
+        self._drawn, self._picture = wanted, QPixmap(QSize(scale.left + scale.width + 10, self.height) * ratio)
+        self._picture.setDevicePixelRatio(ratio)
+        self._picture.fill(colors.window)
+        with QPainter(self._picture) as painter:
+            painter.setFont(ui_font(_SMALL))
+            for place, name in enumerate(_ROWS):
+                role = next((role for row, role in _LANES.values() if row == place), None)
+                painter.setPen(colors.role(role) if role else colors.muted)
+                painter.drawText(QRectF(12, self._top(place), scale.left, self.pitch), _BESIDE, name)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(colors.accent if focused else colors.border)
+            painter.setBrush(colors.surface)
+            painter.drawRoundedRect(self._area(), 5, 5)
+            painter.setClipRect(self._area().adjusted(1, 1, -1, -1))
+            self._rounds(painter)
+            self._lanes(painter)
+            self._spend(painter)
+            self._markers(painter, self.markers())
+        return self._picture
+
+    def _markers(self, painter: QPainter, markers: Iterable[Marker]) -> None:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme().surface)
+        for marker in markers:
+            look = LOOKS[marker.mark]
+            painter.drawEllipse(self._box(marker))
+            icon(look.icon, theme().tone(look.tone)).paint(painter, self._box(marker))
+
+    def _area(self) -> QRectF:
+        return QRectF(self.scale.left - 8, 0.5, self.scale.width + 16, self.height - 4)
 
     def _rounds(self, painter: QPainter) -> None:
         colors, starts = theme(), self.survey.rounds

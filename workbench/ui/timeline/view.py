@@ -36,7 +36,7 @@ class Timeline(Panel):
         self._surveyed: tuple[int, ...] = ()
         self._surveying = Reload(self, self._survey)
         self.track, self.playback = Track(self._describe), Playback(self)
-        self.number, self.total = line(width=72), Label("", "quiet", SMALL)
+        self.number, self.total = line(width=80), Label("", "quiet", SMALL)
         self.what, self.speed = Elided(scale=SMALL), Choice(f"{speed} a second" for speed in SPEEDS)
         self.fold, self.play = self._button("timeline", "chevron-down"), self._button("playback", "play")
         self.fold.setText("Timeline")

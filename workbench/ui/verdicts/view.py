@@ -1,5 +1,6 @@
 """The run's verdicts, newest first, read from the log a page at a time."""
 
+import asyncio
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -20,6 +21,7 @@ from workbench.ui.widgets.layout import boxed, column, discard, empty, row
 from workbench.ui.widgets.text import SMALL, Label, Prose
 
 PAGE = 10
+_REST_SECONDS = 0.12
 _NONE_YET = "No verdict yet. After each piece of work, the checks run and an auditor judges every criterion."
 
 
@@ -104,6 +106,10 @@ class VerdictsPanel(Panel):
     async def _load(self) -> None:
         if not (session := self.session):
             return
+        passing = None
+        while not self.cards and not session.live and passing != session.seq:  # a page of cards would stall a drag
+            passing = session.seq
+            await asyncio.sleep(_REST_SECONDS)
         run, node, seq, known = session.run, self._node, session.seq, self._read_through
         try:
             if seq > known:
