@@ -76,6 +76,7 @@ def test_new_verdicts_and_nodes_move_neither_the_scroll_nor_the_selection(ui, de
     ui.banner("The manager asks")
     bar = panel.scroller.verticalScrollBar()
     ui.until(lambda: len(panel.cards) == 4 and bar.maximum() > 40)
+    ui.until(lambda: all(card.height() >= card.heightForWidth(card.width()) for card in panel.cards))  # laid out
     bar.setValue(40)
     read = panel.cards[1]
     place = read.y() - bar.value()
