@@ -2,8 +2,10 @@
 
 import pkgutil
 from collections.abc import Callable
+from contextlib import suppress
 
 from workbench.api.agent import Backend
+from workbench.core.config import ModelChoice, Provider
 from workbench.core.errors import BadInput
 from workbench.core.text import one_line
 
@@ -31,3 +33,11 @@ def backend(name: str) -> Backend:
         raise BadInput(f"There is no agent {one_line(name, 60)!r}. The agents are: {known}.")
     found: Callable[..., Backend] = pkgutil.resolve_name(make) if isinstance(make, str) else make
     return found(rest) if colon else found()
+
+
+def key_provider(choice: ModelChoice) -> Provider | None:
+    """Whose API key serves this model or agent."""
+    if choice.agent:
+        with suppress(BadInput):  # its plugin is gone, which its first call will say
+            return backend(choice.agent.name).key_provider
+    return choice.provider if choice.has_wire else None

@@ -144,6 +144,8 @@ class Conversation:
     effort: Effort | None = None
     base_url: str | None = None
     key: str | None = None  # None: it relies on its login
+    command_seconds: float = 600  # for a command that names no time-out; soon after, the session is ended
+    nano_usd_left: int | None = None  # of the run's cap, for a program that can stop at a sum by itself
 
 
 @dataclass(frozen=True)

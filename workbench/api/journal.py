@@ -8,7 +8,7 @@ from workbench.api.model import Model
 from workbench.core.budget import Allowance
 from workbench.core.commands import Command
 from workbench.core.config import ModelChoice, Pool
-from workbench.core.events import Record, RulesRead
+from workbench.core.events import AgentLeft, Record, RulesRead
 from workbench.core.messages import Delta
 from workbench.core.state import State
 
@@ -65,3 +65,9 @@ class Host(Protocol):
 
     def settle(self, nano_usd: int) -> None:
         """Replaces that reservation with what the call cost."""
+
+    def charge(self, nano_usd: int, pool: Pool | None = None) -> None:
+        """Counts money for which nothing could be reserved."""
+
+    async def dismiss_agent(self, *, answered: bool) -> AgentLeft | None:
+        """Ends the session of the turn's agent, if it has one. Returns what the log still lacks of it."""

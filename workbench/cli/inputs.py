@@ -12,6 +12,7 @@ from workbench.core.commands import LONGEST_MESSAGE, Caps
 from workbench.core.config import REBUILDABLE, Limits, Review
 from workbench.core.encoding import decode
 from workbench.core.errors import BadInput
+from workbench.core.messages import ROLES
 from workbench.core.money import to_nano
 from workbench.core.policy.rules import Rule
 
@@ -70,9 +71,14 @@ def away_seconds(arguments: Namespace) -> float | None:
 
 
 def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
-    arguments.model = arguments.model or default_model
-    if not arguments.model:
-        raise BadInput("Name a model with --model PROVIDER:NAME, such as openai-chat:qwen3 with --base-url.")
+    if not _name(arguments, ""):
+        each = [_name(arguments, f"{role}_") for role in ROLES]
+        arguments.model = default_model or (each[0] if all(each) else None)
+    if not _name(arguments, ""):
+        raise BadInput(
+            "Name a model with --model PROVIDER:NAME, such as openai-chat:qwen3 with --base-url, "
+            "or an agent with --agent NAME."
+        )
     kinds = ("manager", "executor", "auditor", "command", "check")
     times = {f"{kind}_seconds": flag(arguments, f"{kind}_time", above_zero(parse_seconds)) for kind in kinds}
     limits = Limits.model_validate({name: seconds for name, seconds in times.items() if seconds})
@@ -106,13 +112,27 @@ def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
 
 def model(arguments: Namespace, prefix: str) -> ModelSpec:
     return ModelSpec(
-        name=getattr(arguments, f"{prefix}model"),
+        name=_name(arguments, prefix),
         base_url=getattr(arguments, f"{prefix}base_url"),
         effort=getattr(arguments, f"{prefix}effort"),
         price=flag(arguments, f"{prefix}price", parse_price),
         context_window=flag(arguments, f"{prefix}context_window", parse_count),
         max_output_tokens=flag(arguments, f"{prefix}max_output_tokens", parse_count),
     )
+
+
+def _name(arguments: Namespace, prefix: str) -> str | None:
+    name: str | None = getattr(arguments, f"{prefix}model")
+    agent, flags = getattr(arguments, f"{prefix}agent"), f"--{prefix.replace('_', '-')}"
+    if agent is None:
+        return name
+    if not agent.strip():
+        raise BadInput(f"{flags}agent: name an agent. `workbench agents` lists them.")
+    if name:
+        raise BadInput(
+            f"Give {flags}model or {flags}agent, not both. An agent's model goes after its name: NAME:MODEL."
+        )
+    return f"agent:{agent}"
 
 
 def above_zero(read: Callable[[str], Value]) -> Callable[[str], Value]:

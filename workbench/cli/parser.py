@@ -81,6 +81,8 @@ def _reading(command: AddCommand) -> None:
 
 def _housekeeping(command: AddCommand) -> None:
     command("delete", "housekeeping:delete", "delete a run's record and snapshots; its folder stays")
+    agents = command("agents", "agents:agents", "list the agent programs, and what each can do", run=False)
+    agents.add_argument("--probe", action="store_true", help="run each installed one, with no model call")
     service = subcommands(command("service", "", "the background service"))
     service("stop", "housekeeping:stop_service", "suspend all work, and end every background process", run=False)
     plugins = command("plugins", "plugins:plugins", "list the plugins, or turn one on or off", run=False)

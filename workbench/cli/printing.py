@@ -69,6 +69,7 @@ def headline(summary: Summary) -> str:
         f"{'about ' if usage.estimated else ''}{usage.input_tokens + usage.output_tokens:,} tokens",
         "scripted model" if summary.scripted else cost_words(usage),
     ]
+    parts += ["caps are soft"] if summary.soft_caps else []
     if inherited := summary.inherited_usage:
         before = f"{inherited.input_tokens + inherited.output_tokens:,} tokens, {cost_words(inherited)}"
         parts.append(f"inherited from {summary.parent} at event {summary.forked_at}: {before}")

@@ -7,7 +7,7 @@ _EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
 def add_run_flags(parser: ArgumentParser) -> None:
-    parser.usage = "workbench run TASK|@FILE --workspace DIR --model PROVIDER:NAME [options]"
+    parser.usage = "workbench run TASK|@FILE --workspace DIR (--model PROVIDER:NAME | --agent NAME) [options]"
     parser.add_argument("task", metavar="TASK|@FILE", help="the goal, or a file that holds it")
     parser.add_argument("--workspace", metavar="DIR", required=True, help="an existing folder to work in")
     parser.add_argument(
@@ -29,7 +29,7 @@ def add_run_flags(parser: ArgumentParser) -> None:
     launch.add_argument("--foreground", action="store_true", help="work in this process, with no service")
 
     about = (
-        "Each also exists for one role (--auditor-model, --manager-effort), for the fallback while a provider "
+        "Each also exists for one role (--auditor-model, --executor-agent), for the fallback while a provider "
         "is down (--fallback-model) and for a stronger executor when a run is stuck (--stronger-model)."
     )
     models = parser.add_argument_group("models", about)
@@ -87,6 +87,7 @@ def add_cap_flags(parser: ArgumentParser) -> _ArgumentGroup:
 def add_model_flags(group: _ArgumentGroup, prefix: str) -> None:
     flags = {
         "model": ("PROVIDER:NAME", "anthropic:, openai: or openai-chat: (any compatible server)"),
+        "agent": ("NAME[:MODEL]", "an agent program in place of a model; `workbench agents` lists them"),
         "base-url": ("URL", "the server, as that SDK takes it"),
         "price": ("IN,OUT,CACHED", "USD per million tokens"),
         "context-window": ("N", "in tokens"),

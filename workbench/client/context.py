@@ -72,7 +72,7 @@ def context_sent(run: Run, at: int) -> Sent | None:
 
 
 def wire_body(run: Run, sent: Sent) -> Json | None:
-    """None for a scripted model, which has no wire."""
+    """None for a scripted model, which has no wire, and for an agent, which makes its own requests."""
     from workbench.providers.bodies import first_body
 
     return None if not sent.model.has_wire else first_body(sent.model, sent.request, run.objects.get)

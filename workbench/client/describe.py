@@ -147,6 +147,14 @@ def _of_turn(event: e.Event) -> Line | None:
             return Line("plain", event.role.capitalize(), said) if said else None
         case e.ModelFailed():
             return Line("attention", f"{event.model} failed", event.message)
+        case e.AgentLeft() if event.changed or event.calls:
+            lines = [*event.calls, *(f"{change.change} {change.path}" for change in event.changes)]
+            return Line("attention", f"The {event.role}'s agent did more after its last logged call", "\n".join(lines))
+        case e.AgentLeft():
+            return Line("quiet", f"The {event.role}'s agent ended, with {event.usage.total:,} more tokens")
+        case e.ToolFinished() if event.unasked:
+            outcome = f"exit {event.exit_code}" if event.exit_code else event.outcome
+            return Line("quiet", f"{event.role} › {event.tool} {one_line(event.subject)} → {outcome} (made unasked)")
         case e.ToolFinished() if event.outcome != "ok":
             outcome = f"exit {event.exit_code}" if event.exit_code else event.outcome
             return Line("attention", f"{event.role} › {event.tool} {one_line(event.subject)} → {outcome}", event.text)

@@ -21,11 +21,14 @@ from workbench.store import keys
 
 def known_keys(link: Link, models: Models) -> list[str]:
     """Those to keep out of the log. Raises BadInput for a model that needs a key and has none."""
+    from workbench.agents.registry import key_provider
+
     known = list(link.keys.values())
-    for model in (model for model in models.all() if model.has_wire):
-        if key := keys.find(model.provider, model.base_url, link.keys):
+    for model in models.all():
+        provider = key_provider(model)
+        if provider and (key := keys.find(provider, model.base_url, link.keys)):
             known.append(key)
-        elif not model.base_url:
+        elif provider and not model.base_url and not model.agent:  # an agent may be logged in
             variable = KEY_VARIABLES[model.provider]
             raise BadInput(f"There is no key for {model.id}. Set {variable}, or save one in the window's settings.")
     return known

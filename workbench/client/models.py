@@ -31,7 +31,7 @@ class ModelSpec:
 
 def split_name(text: str) -> tuple[Provider, str]:
     prefix, _, name = (part.strip() for part in text.partition(":"))
-    known: tuple[Provider, ...] = (*PROVIDERS, "plugin")
+    known: tuple[Provider, ...] = (*PROVIDERS, "plugin", "agent")
     for provider in known:
         if provider == prefix.lower() and name:
             return provider, name
@@ -61,6 +61,8 @@ def resolve_model(spec: ModelSpec, settings: Settings, environ: Mapping[str, str
     from workbench.providers.prices import known_context_window, known_price
 
     provider, name = split_name(spec.name or "")
+    if provider == "agent":
+        return _resolve_agent(name, spec, settings, environ)
     url = spec.base_url or base_url_of(provider, settings, environ)
     url = checked_url(url) if url else None
     if spec.context_window is not None and spec.context_window < SMALLEST_WINDOW:
@@ -86,6 +88,27 @@ def resolve_model(spec: ModelSpec, settings: Settings, environ: Mapping[str, str
     return choice.model_copy(update={"max_output_tokens": spec.max_output_tokens or usual})
 
 
+def _resolve_agent(name: str, spec: ModelSpec, settings: Settings, environ: Mapping[str, str]) -> ModelChoice:
+    """Its context window and its output limit are its own business."""
+    from workbench.agents.registry import backend
+    from workbench.client.agents import find_agent
+
+    agent = find_agent(name, environ)
+    provider = backend(agent.name).key_provider
+    url = spec.base_url or (base_url_of(provider, settings, environ) if provider else None)
+    price = spec.price
+    if price is None and provider and agent.model and not agent.abilities.cost:
+        price = resolve_model(ModelSpec(f"{provider}:{agent.model}", url), settings, environ).price
+    return ModelChoice(
+        provider="agent",
+        name=f"{agent.name}:{agent.model}" if agent.model else agent.name,
+        base_url=checked_url(url) if url else None,
+        effort=spec.effort,
+        price=price,
+        agent=agent,
+    )
+
+
 def resolve_models(
     main: ModelSpec, roles: Mapping[str, ModelSpec | None], settings: Settings, environ: Mapping[str, str]
 ) -> Models:
@@ -102,7 +125,7 @@ def inherit(spec: ModelSpec, main: ModelSpec) -> ModelSpec:
     """A role takes the main model's server if it has the same provider, and its price if it is the same model."""
     spec = replace(spec, name=spec.name or main.name, effort=spec.effort or main.effort)
     own, others = split_name(spec.name or ""), split_name(main.name or "")
-    if own[0] == others[0]:
+    if own[0] == others[0] and (own[0] != "agent" or own[1].split(":")[0] == others[1].split(":")[0]):
         spec = replace(spec, base_url=spec.base_url or main.base_url)
     if own == others:
         spec = replace(spec, price=spec.price or main.price)
@@ -129,7 +152,7 @@ def changed_model(old: ModelChoice, spec: ModelSpec, settings: Settings, environ
 
 def require_prices(models: Models, capped: bool, settings: Settings) -> None:
     for model in models.all():
-        if model.price is None and (capped or settings.daily_usd is not None):
+        if not model.priced and (capped or settings.daily_usd is not None):
             raise BadInput(
                 f"The price of {model.id} is unknown, so {'a money' if capped else 'the daily'} cap cannot be kept. "
                 "Give it with --price IN,OUT,CACHED (USD per million tokens), or cap tokens instead."

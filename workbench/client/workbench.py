@@ -12,6 +12,7 @@ from workbench.client.founding import by_the_person, known_keys, new_run, write_
 from workbench.client.link import Link
 from workbench.client.run import Run
 from workbench.client.spec import RunSpec, build_config
+from workbench.core.agents import refusal
 from workbench.core.commands import Attend
 from workbench.core.config import RunConfig
 from workbench.core.errors import BadInput
@@ -47,7 +48,9 @@ class Workbench:
             from workbench.extensions.loading import load_plugins, require_installed
 
             require_installed(config.plugins, load_plugins(self.settings()))
-        Rulebook(self.home, config.workspace).read()  # a broken file is refused now, rather than ignored later
+        rules = Rulebook(self.home, config.workspace).read()  # a broken file is refused now, rather than ignored later
+        if why := refusal(config, (*rules.rules, *rules.unvetted)):
+            raise BadInput(why)
         notes: list[str] = []
         if spec.copy:
             config, notes = in_a_copy(config, None if spec.copy is True else spec.copy, self.home, copying)

@@ -15,3 +15,14 @@ class Abilities(Frozen):
     reasons: bool = False  # the text of a denial reaches it
     notes: bool = False  # further text reaches it along with a call's result
     asks_ahead: bool = False  # it asks for all calls of a reply before it makes the first
+    asks_to_change: bool = False  # with the gate "some": the calls that it makes unasked only look
+
+    @property
+    def holds_changes(self) -> bool:
+        return self.gate == "all" or self.asks_to_change
+
+
+class Agent(Frozen):
+    name: str  # in the registry, such as "claude" or "acp:my-agent --stdio"
+    model: str | None = None  # None: the program's own choice
+    abilities: Abilities

@@ -57,6 +57,8 @@ def seconds_left(state: State, action: Action) -> float | None:
 
 def admit_call(state: State, call: CallModel) -> Action:
     """The call with its output limit lowered to what is left, or a hold."""
+    if call.model.agent:
+        return _soft_cap(state, call) or replace(call, reserve=Usage())
     limits, spent, reading = state.config.limits, state.spent, call.reserve.input_tokens
     output = call.reserve.output_tokens
     least = min(LEAST_OUTPUT, output)
@@ -73,6 +75,19 @@ def admit_call(state: State, call: CallModel) -> Action:
             used = f"{format_usd(spent.priced_nano_usd)} of {format_usd(limits.max_nano_usd)} is spent"
             return _hold("money", f"{used}, and the next call could pass the cap. Raise the cap to go on.")
     return replace(call, reserve=Usage(input_tokens=reading, output_tokens=output))
+
+
+def _soft_cap(state: State, call: CallModel) -> Emit | None:
+    limits, spent = state.config.limits, state.spent
+    soft = "The cap is soft, since an agent reports its usage afterwards. Raise it to go on."
+    if limits.max_tokens is not None and spent.usage.total >= limits.max_tokens:
+        return _hold("tokens", f"{spent.usage.total:,} of {limits.max_tokens:,} tokens are used. {soft}")
+    if limits.max_nano_usd is not None and not call.model.priced:
+        return _hold("money", f"The price of {call.model.id} is unknown, so a money cap cannot be kept.")
+    if limits.max_nano_usd is not None and spent.priced_nano_usd >= limits.max_nano_usd:
+        used = f"{format_usd(spent.priced_nano_usd)} of {format_usd(limits.max_nano_usd)} is spent"
+        return _hold("money", f"{used}. {soft}")
+    return None
 
 
 def worst_cost(price: Price, reserve: Usage) -> int:

@@ -30,7 +30,7 @@ def propose(state: State, turn: Turn, pending: PendingCall) -> Action:
         return emit(*refused, TurnEnded(role=turn.role, outcome="restarted", detail=why))
     try:
         _check_form(turn, pending)
-        if pending.call.name not in ROLE_TOOLS[turn.role]:
+        if pending.call.agent or pending.call.name not in ROLE_TOOLS[turn.role]:
             return RunTool(turn.role, pending)
         text, events = _answer(state, turn, pending.call)
     except BadInput as problem:
@@ -59,6 +59,7 @@ def finished(role: Role, pending: PendingCall, outcome: Outcome, text: str) -> T
         subject=subject(call),
         outcome=outcome,
         text=text,
+        unasked=bool(call.agent and call.agent.stage == "unasked"),
     )
 
 

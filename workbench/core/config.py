@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from workbench.core.abilities import Agent
 from workbench.core.breakpoints import Breakpoint
 from workbench.core.frozen import Frozen
 from workbench.core.messages import Role
@@ -11,7 +12,7 @@ from workbench.core.money import Price, format_usd
 from workbench.core.policy.rules import Rule
 from workbench.core.text import duration
 
-Provider = Literal["anthropic", "openai", "openai-chat", "scripted", "plugin"]
+Provider = Literal["anthropic", "openai", "openai-chat", "scripted", "plugin", "agent"]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Autonomy = Literal["ask", "guarded", "full"]
 Review = Literal["plan", "contract", "verdict", "result"]
@@ -35,6 +36,12 @@ class ModelChoice(Frozen):
     price: Price | None = None  # None: unknown, which is not free
     context_window: int | None = None
     max_output_tokens: int = 16_000
+    agent: Agent | None = None  # with the provider "agent"
+
+    @property
+    def priced(self) -> bool:
+        """Whether a money cap can be kept."""
+        return self.price is not None or bool(self.agent and self.agent.abilities.cost)
 
     @property
     def id(self) -> str:
@@ -127,6 +134,11 @@ class RunConfig(Frozen):
     def project(self) -> str:
         """The person's own folder, whose rules apply."""
         return self.copy_of or self.workspace
+
+    @property
+    def soft_caps(self) -> bool:
+        """Nothing can be reserved for an agent's calls, so a cap is noticed only once it has been reached."""
+        return any(model.agent for model in self.models.all())
 
     @property
     def scripted(self) -> bool:

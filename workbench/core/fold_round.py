@@ -135,7 +135,8 @@ def _entered(state: State, work: Work, event: e.ToolFinished) -> State:
     if event.outcome == "invalid":
         return state
     outcome = f"exit {event.exit_code}" if event.exit_code else event.outcome
-    ledger = (*work.ledger, f"{event.tool}: {excerpt(event.subject, 400)} → {outcome}")
+    tool = f"{event.tool} (made unasked)" if event.unasked else event.tool
+    ledger = (*work.ledger, f"{tool}: {excerpt(event.subject, 400)} → {outcome}")
     if len(ledger) > _LEDGER:
         # Refused calls and commands say most about conduct, so reading goes first.
         dull = (i for i, line in enumerate(ledger) if line.startswith(("read_", "search")) and line.endswith("→ ok"))

@@ -61,18 +61,24 @@ def _replied(turn: Turn, event: e.ModelReplied) -> Turn:
     queue = _queue(event)
     return replace(
         turn,
+        tools=turn.tools | {each.call.name: _changes(turn, each.call) for each in queue if each.call.agent},
         queue=queue,
         stop=event.stop,
         steps=turn.steps + 1,
         seconds=turn.seconds + event.seconds,
-        unanswered=not queue,
+        unanswered=not queue and event.stop != "pause",
         prose=excerpt(prose, 2000) or turn.prose,
-        silent_replies=0 if queue else turn.silent_replies + 1,
-        faulty_replies=turn.faulty_replies + 1,  # until one of its calls proves well-formed
+        silent_replies=0 if queue else turn.silent_replies + (event.stop != "pause"),
+        faulty_replies=turn.faulty_replies + (event.stop != "pause"),  # until one of its calls proves well-formed
         looks_seen=turn.looks,
         unread_failure=False,
         context=sizes.replied(turn.context, event),
     )
+
+
+def _changes(turn: Turn, call: ToolCall) -> bool:
+    """An agent's own tools become known as it uses them."""
+    return turn.tools.get(call.name, False) or bool(call.agent and call.agent.changes)
 
 
 def _queue(event: e.ModelReplied) -> tuple[PendingCall, ...]:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from workbench.core import listing
-from workbench.core.actions import Action, Bisect, Emit, OpenGate, OpenTurn, RunCheck, RunTool, emit
+from workbench.core import agents, listing
+from workbench.core.actions import Action, Bisect, CallModel, Emit, OpenGate, OpenTurn, RunCheck, RunTool, emit
 from workbench.core.calls import finished, subject
 from workbench.core.config import Review
 from workbench.core.endings import interrupt_turn
@@ -15,9 +15,10 @@ from workbench.core.events import (
     GateAnswered,
     RoundStarted,
     RunEnded,
+    RunHeld,
 )
 from workbench.core.gates import Gate, Grant
-from workbench.core.policy.judge import Setting, judge_call, judge_check
+from workbench.core.policy.judge import Setting, judge_check
 from workbench.core.policy.rules import Rule
 from workbench.core.results import CheckResult
 from workbench.core.role_tools import Assign
@@ -54,6 +55,8 @@ def admit(state: State, action: Action) -> Action:
         return _admit_check(state, action)
     if isinstance(action, Bisect) and judge_check(setting(state), action.check).effect != "allow":
         return emit(Bisected(check=action.check, culprit=None, tried=0))  # nothing that asks is run again unasked
+    if isinstance(action, CallModel) and (why := agents.refusal(state.config, rules_in_force(state))):
+        return emit(RunHeld(reason="provider", detail=why))  # a file of rules has changed
     review = _review(state, action)
     return OpenGate(review) if review else action
 
@@ -87,12 +90,16 @@ def _still_asks(state: State, gate: Gate) -> bool:
 def _admit_call(state: State, action: RunTool) -> Action:
     assert state.turn
     pending, call = action.pending, action.pending.call
-    ruling = judge_call(setting(state), action.role, call, state.turn.tools[call.name], pending.real_path)
-    if pending.guarded and pending.guarded.effect and ruling.effect != "deny":
+    ruling = agents.judge(setting(state), action.role, call, state.turn.tools[call.name], pending.real_path)
+    if pending.guarded and pending.guarded.effect and ruling.effect != "deny" and not call.is_made:
         ruling = replace(ruling, effect=pending.guarded.effect, why=pending.guarded.why, always=())
     if ruling.effect == "deny":
         return emit(finished(action.role, pending, "denied", f"Not run. {ruling.why}"))
-    if call.name in WRITING_TOOLS and (stale := set(paths_of(state, pending)) & set(state.turn.unread)):
+    if (
+        call.name in WRITING_TOOLS
+        and not call.is_made
+        and (stale := set(paths_of(state, pending)) & set(state.turn.unread))
+    ):
         text = (
             f"Not run: somebody else changed {min(stale)} meanwhile. "
             "Read it with `read_file`, then write in a later reply, and keep their change."

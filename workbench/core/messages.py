@@ -29,24 +29,46 @@ class Thinking(_Block):
     text: str = ""
 
 
+# "asks": it waits for our word. "unasked": it did not. "past": its result is all that is left to log.
+Stage = Literal["asks", "unasked", "past"]
+
+
+class AgentCall(Frozen):
+    """What is known of a call that an outside agent program makes with a tool of its own."""
+
+    stage: Stage = "asks"
+    changes: bool = True
+    writes: tuple[str, ...] = ()  # paths, for a call that has no canonical form
+    reads: tuple[str, ...] = ()
+    preview: str = ""
+
+
 class ToolCall(_Block):
     type: Literal["tool_call"] = "tool_call"
     id: str  # the provider's own in a reply, where it may be empty or repeated; unique in a request
     name: str
     arguments: Json = Field(default_factory=dict)
     broken: str | None = None  # the raw arguments, when they were not a JSON object
+    agent: AgentCall | None = None
+
+    @property
+    def is_made(self) -> bool:
+        """Nothing can hold it back or change it any more."""
+        return self.agent is not None and self.agent.stage != "asks"
 
 
 Block = Annotated[Text | Thinking | ToolCall, Field(discriminator="type")]
 
 # "length": cut at the output limit. "rejected": the provider could not make the reply fit the tools' schemas.
-Stop = Literal["end", "length", "refusal", "rejected"]
+# "pause": an agent has not finished, but a cap or its time needs a look.
+Stop = Literal["end", "length", "refusal", "rejected", "pause"]
 
 
 class Reply(Frozen):
     blocks: tuple[Block, ...] = ()
     stop: Stop = "end"
     usage: Usage | None = None  # None: the server reported none
+    nano_usd: int | None = None  # from an agent, whose cost does not follow from one price
 
 
 class Image(Frozen):
@@ -86,6 +108,16 @@ Message = UserMessage | AssistantMessage | ToolMessage
 
 
 @dataclass(frozen=True)
+class Seat:
+    """What an agent needs to know of its turn, and how much of each limit is left."""
+
+    tree: str
+    seconds: float
+    tokens: int | None = None
+    nano_usd: int | None = None
+
+
+@dataclass(frozen=True)
 class Request:
     system: str
     messages: tuple[Message, ...]
@@ -94,6 +126,7 @@ class Request:
     cache_key: str = ""  # the same for all requests that share a prefix
     role: Role = "executor"
     round: int = 0
+    seat: Seat | None = None  # for an agent
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from typing import assert_never
 
+from workbench.core import agents, corrections, gate_answers, stepping
 from workbench.core import commands as c
-from workbench.core import corrections, gate_answers, stepping
 from workbench.core import events as e
 from workbench.core.endings import stop_run
 from workbench.core.errors import BadInput
@@ -115,7 +115,7 @@ def _new_limits(state: State, caps: c.Caps) -> list[e.Event]:
         if value is not None and not value > 0:
             raise BadInput(f"The limit {name.replace('nano_', '').replace('_', '-')} must be above zero.")
     limits = caps.over(state.config.limits)
-    unpriced = [model.id for model in state.config.models.all() if model.price is None]
+    unpriced = [model.id for model in state.config.models.all() if not model.priced]
     if limits.max_nano_usd is not None and unpriced:
         raise BadInput(f"The price of {unpriced[0]} is unknown, so a money cap cannot be kept. Cap tokens instead.")
     return [] if limits == state.config.limits else [e.LimitsChanged(limits=limits)]
@@ -138,6 +138,8 @@ def _configure(state: State, command: c.Configure) -> list[e.Event]:
         rules=tuple(rule for rule in dict.fromkeys((*config.rules, *added)) if rule not in removed),
         protect=tuple(dict.fromkeys(check_glob(glob, config.workspace) for glob in protect)),
     )
+    if why := agents.refusal(config.model_copy(update=dict(changed))):
+        raise BadInput(why)
     return [] if all(getattr(config, name) == value for name, value in changed) else [changed]
 
 

@@ -115,7 +115,7 @@ def _was_under_way(state: State, batch: list[e.Record]) -> bool:
 def _is_from_outside(record: e.Record) -> bool:
     """What the person or the world brought about, and no decision did."""
     event = record.event
-    if record.author == "person":
+    if record.author == "person" or isinstance(event, e.AgentLeft):
         return True
     if isinstance(event, e.RunHeld):
         return event.reason == "workspace" or event.limit in ("day", "pool")

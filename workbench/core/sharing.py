@@ -15,12 +15,23 @@ def named_path(state: State, pending: PendingCall) -> str | None:
     path = pending.call.arguments.get("path")
     if pending.call.name not in (*WRITING_TOOLS, "read_file", "search") or not isinstance(path, str):
         return None
-    whole = posixpath.normpath(posixpath.join(state.config.workspace, path))
-    return "." if whole == state.config.workspace else whole.removeprefix(f"{state.config.workspace}/")
+    return _spelled(state, path)
 
 
 def paths_of(state: State, pending: PendingCall) -> list[str]:
     return [path for path in (named_path(state, pending), pending.real_path) if path]
+
+
+def written_by(state: State, pending: PendingCall) -> list[str]:
+    """The paths that a file tool writes, be it ours or an agent's."""
+    others = pending.call.agent.writes if pending.call.agent else ()
+    own = paths_of(state, pending) if pending.call.name in WRITING_TOOLS else []
+    return [*own, *(_spelled(state, path) for path in others)]
+
+
+def _spelled(state: State, path: str) -> str:
+    whole = posixpath.normpath(posixpath.join(state.config.workspace, path))
+    return "." if whole == state.config.workspace else whole.removeprefix(f"{state.config.workspace}/")
 
 
 def is_persons(state: State, cause: e.SnapshotCause) -> bool:
@@ -53,12 +64,18 @@ def fold_sharing(state: State, event: e.Event) -> State:
             if turn and paths:
                 unread, untold = (tuple(dict.fromkeys((*known, *paths))) for known in (turn.unread, turn.untold))
                 return replace(state, turn=replace(turn, unread=unread, untold=untold))
+        case e.ModelRequested() if turn and state.model("executor").agent:
+            return replace(state, background=True)  # its process, or one that it started, may write at any time
         case e.ToolStarted() if event.tool == "start_process":
             return replace(state, background=True)
         case e.ToolFinished(tree=None, outcome="ok" | "error" | "timeout" | "unknown") if (
             turn and turn.tools[event.tool]
         ):
             return replace(state, background=True)  # its snapshot failed, so the next one's changes may be its own
+        case e.ToolFinished(outcome="denied") if turn and turn.unread and turn.queue[0].call.agent:
+            # An agent may read with its shell, which we cannot see. So it is stopped once for each file.
+            told = paths_of(state, turn.queue[0])
+            return replace(state, turn=replace(turn, unread=tuple(path for path in turn.unread if path not in told)))
         case e.ToolFinished() if turn and turn.unread and event.tool == "read_file":
             read = paths_of(state, next(item for item in turn.queue if item.index == event.index))
             # A write in the same reply was composed before the model saw what this read shows.

@@ -115,4 +115,6 @@ def _stopped_turn(state: State, moves: int | None) -> Turn:
         raise BadInput("The run is between turns, so no call is pending. Step once first.")
     if moves not in (None, state.moves):
         raise BadInput("The run has moved on since you looked. Look at its next action again.")
+    if state.turn.queue and state.turn.queue[0].call.is_made:
+        raise BadInput("The agent has made this call already, so it cannot be changed or skipped.")
     return state.turn

@@ -65,6 +65,7 @@ class Summary(Frozen):
     usage_by_role: dict[str, UsageSummary]
     models: dict[str, str]
     scripted: bool
+    soft_caps: bool = False  # an agent holds a role, so a cap is checked at each usage report, and may be passed
     protection: Protection | None = None
     nodes_verified: int
     nodes: int
@@ -123,6 +124,7 @@ def summarise(run_id: str, state: State) -> Summary:
         usage_by_role={role: UsageSummary.of(state.own_spend.get(role, Spend())) for role in ROLES},
         models={role: state.config.models.of(role).id for role in ROLES},
         scripted=state.config.scripted,
+        soft_caps=state.config.soft_caps,
         protection=state.protection,
         nodes_verified=verified,
         nodes=nodes,

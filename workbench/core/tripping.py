@@ -8,10 +8,10 @@ from workbench.core.breakpoints import Breakpoint
 from workbench.core.policy.command import Command
 from workbench.core.policy.parts import parts_of
 from workbench.core.policy.protect import is_protected
-from workbench.core.policy.rules import SHELL_TOOLS, WRITING_TOOLS
+from workbench.core.policy.rules import SHELL_TOOLS
 from workbench.core.policy.setting import Setting
 from workbench.core.policy.touches import touches
-from workbench.core.sharing import paths_of
+from workbench.core.sharing import written_by
 from workbench.core.state import PendingCall, State, Turn
 from workbench.core.text import one_line
 
@@ -70,8 +70,7 @@ def _command_lines(pending: PendingCall) -> Iterator[str]:
 
 
 def _written(state: State, pending: PendingCall) -> Iterator[str]:
-    if pending.call.name in WRITING_TOOLS:
-        yield from paths_of(state, pending)
+    yield from written_by(state, pending)
     places = Setting("full", (), state.config.workspace)
     for command in _commands(pending):
         paths = (places.locate(touch.path, command.folders[0]) for touch in touches(command) if touch.how != "read")

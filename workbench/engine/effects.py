@@ -7,6 +7,7 @@ from typing import Any
 from workbench.api.extensions import Extensions
 from workbench.api.workplace import View, Workplace, WorkplaceError
 from workbench.core.actions import RunCheck, RunTool
+from workbench.core.agents import changes_unasked
 from workbench.core.calls import finished, subject
 from workbench.core.checks import VERIFIER
 from workbench.core.events import (
@@ -92,7 +93,7 @@ async def run_check(recorder: Recorder, workplace: Workplace, plugins: Extension
 async def run_tool(recorder: Recorder, workplace: Workplace, action: RunTool) -> None:
     state, call = recorder.state, action.pending.call
     assert state.turn and state.tree
-    view = View(state.tree, f"turn-{state.turn.id}") if action.role == "auditor" else None
+    view = View(state.tree, f"turn-{state.turn.id}") if action.role != "executor" else None
     changes_files = _changes_files(state.turn, call.name)
     if action.role == "executor":
         await _look_ahead(recorder, workplace, action)
@@ -124,6 +125,8 @@ async def _look_ahead(recorder: Recorder, workplace: Workplace, action: RunTool)
         if real and real != (pending.real_path or named):
             recorder.commit(CallLocated(index=pending.index, path=real))
             return
+    if pending.call.is_made or changes_unasked(recorder.state):
+        return  # what has changed may be the agent's doing, so it goes with the call
     if not isinstance(recorder.last, SnapshotTaken):  # or files that never stop changing would starve the call
         await notice_changes(recorder, workplace)
 

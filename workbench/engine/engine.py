@@ -26,7 +26,7 @@ from workbench.core.events import (
 )
 from workbench.core.obeying import events_for, interrupts
 from workbench.core.state import State
-from workbench.engine import bisecting, effects, oversight, plugged
+from workbench.engine import agent_turns, bisecting, effects, oversight, plugged
 from workbench.engine.briefing import open_turn
 from workbench.engine.model_calls import call_model, close_call, lost_call
 from workbench.engine.recorder import Recorder
@@ -189,6 +189,8 @@ class Engine:
         if interrupts(self.state, command):
             await self._interrupt("the person interrupted this call.", ask=False)
         events = events_for(self.state, command)
+        if await agent_turns.see_off(self._recorder, self._workplace, self._host, events):
+            events = events_for(self.state, command)
         await self._wind_up(events)
         self._recorder.commit(*events, author="person", command=command_id)
         self._read_the_world()
@@ -197,6 +199,8 @@ class Engine:
             await self._emit(lifted)
 
     async def _emit(self, action: a.Emit) -> None:
+        if await agent_turns.see_off(self._recorder, self._workplace, self._host, action.events):
+            return  # something is new, so it is decided again
         await self._wind_up(list(action.events))
         self._recorder.commit(*action.events, author=action.author)
 

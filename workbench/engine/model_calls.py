@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from workbench.api.journal import Host, Objects
 from workbench.api.model import ModelError
-from workbench.core import sizes
+from workbench.core import agents, sizes
 from workbench.core.actions import CallModel
 from workbench.core.budget import LEAST_OUTPUT, affordable, shared_cap_is_spent, worst_cost
 from workbench.core.compaction import transcript
@@ -17,6 +17,7 @@ from workbench.core.history import History
 from workbench.core.messages import Delta, Reply, Request, ToolSpec, UserMessage
 from workbench.core.money import Usage
 from workbench.core.state import State
+from workbench.engine.agent_turns import has_money_left
 from workbench.engine.briefing import prompt
 from workbench.engine.faults import boundary
 from workbench.engine.recorder import Recorder
@@ -46,7 +47,7 @@ async def call_model(recorder: Recorder, host: Host, objects: Objects, action: C
         purpose=action.purpose,
         model=action.model.id,
         reserved=reserve,
-        reserved_nano_usd=worst_cost(price, reserve) if price else None,
+        reserved_nano_usd=worst_cost(price, reserve) if price else 0 if action.model.agent else None,
         words=tuple(state.words()),
         digest=state.turn.digest if state.turn else "",
     )
@@ -76,15 +77,19 @@ def close_call(recorder: Recorder, host: Host, *events: Event) -> None:
     recorder.commit(*events)
     if isinstance(intent, ModelRequested) and intent.reserved_nano_usd and isinstance(bill, Billed):
         host.settle(bill.nano_usd or 0)
+    elif isinstance(bill, Billed) and bill.nano_usd:
+        host.charge(bill.nano_usd, recorder.state.pool)
 
 
 async def _within_the_day(recorder: Recorder, host: Host, action: CallModel) -> Usage | None:
     """The call's reservation, lowered to what the daily cap and its pool leave. None: it cannot be made now."""
     price, wanted = action.model.price, action.reserve
-    if price is None and host.has_daily_cap():
+    if not action.model.priced and host.has_daily_cap():
         detail = f"The price of {action.model.id} is unknown, so the daily cap cannot be kept. Turn it off to go on."
         recorder.commit(RunHeld(reason="budget", detail=detail, limit="day"))
         return None
+    if action.model.agent:
+        return wanted if await has_money_left(recorder, host) else None
     if price is None or not worst_cost(price, wanted):
         return wanted
     least = Usage(input_tokens=wanted.input_tokens, output_tokens=min(LEAST_OUTPUT, wanted.output_tokens))
@@ -115,9 +120,9 @@ def build_request(state: State, history: History, objects: Objects, intent: Mode
         )
     tools = tuple(ToolSpec.model_validate(spec) for spec in json.loads(objects.get(history.start.tools_ref)))
     system = objects.get(history.start.system_ref).decode()
-    return Request(
-        system, history.messages(state.words()), tools, limit, history.start.system_ref[:32], intent.role, state.round
-    )
+    seat = agents.seat(state, state.turn) if state.model(intent.role).agent else None
+    messages, cache_key = history.messages(state.words()), history.start.system_ref[:32]
+    return Request(system, messages, tools, limit, cache_key, intent.role, state.round, seat)
 
 
 def lost_call(intent: ModelRequested, why: str) -> ModelFailed:
@@ -142,6 +147,7 @@ def backoff(failures: int, retry_after: float | None) -> float:
 
 def _success(state: State, action: CallModel, reply: Reply, seconds: float) -> ModelReplied:
     assert state.turn
+    price = action.model.price
     reading = sizes.estimate(state.turn.context) if action.purpose == "turn" else action.reserve.input_tokens // 3
     usage = reply.usage or Usage(
         input_tokens=min(reading, action.reserve.input_tokens),
@@ -154,7 +160,7 @@ def _success(state: State, action: CallModel, reply: Reply, seconds: float) -> M
         blocks=reply.blocks,
         stop=reply.stop,
         usage=usage,
-        nano_usd=action.model.price.cost(usage) if action.model.price else None,
+        nano_usd=price.cost(usage) if price and not action.model.agent else reply.nano_usd,
         estimated=reply.usage is None,
         seconds=round(seconds, 3),
     )

@@ -5,7 +5,7 @@ import json
 from workbench.api.journal import Host, Journal, Objects
 from workbench.api.workplace import Workplace, WorkplaceError
 from workbench.core.actions import OpenGate, RollBack
-from workbench.core.events import FilesRolledBack, GateOpened, ToolFinished
+from workbench.core.events import AgentLeft, FilesRolledBack, GateOpened, ToolFinished
 from workbench.core.text import excerpt
 from workbench.engine.effects import moved, notice_changes
 from workbench.engine.faults import boundary
@@ -19,8 +19,9 @@ async def open_gate(recorder: Recorder, workplace: Workplace, objects: Objects, 
     gate, state = action.gate, recorder.state
     if gate.kind == "call" and state.turn and recorder.history.start:
         specs = json.loads(objects.get(recorder.history.start.tools_ref))
-        parameters = next(spec["parameters"] for spec in specs if spec["name"] == gate.tool)
-        preview = excerpt(await workplace.preview(state.turn.queue[0].call), _LONGEST_PREVIEW)
+        parameters = next((spec["parameters"] for spec in specs if spec["name"] == gate.tool), gate.parameters)
+        call = state.turn.queue[0].call
+        preview = excerpt((call.agent and call.agent.preview) or await workplace.preview(call), _LONGEST_PREVIEW)
         gate = gate.model_copy(update={"parameters": parameters, "detail": preview})
     if recorder.state is state:  # else the person spoke meanwhile, and it is decided again
         recorder.commit(GateOpened(gate=gate))
@@ -30,8 +31,8 @@ async def roll_back(recorder: Recorder, workplace: Workplace, journal: Journal, 
     """Safe to repeat after a crash: what is already reversed stays so."""
     steps = [
         (event.before, event.tree)
-        for record in journal.records(0, kinds=[ToolFinished.kind])
-        if record.round == action.number and isinstance(event := record.event, ToolFinished)
+        for record in journal.records(0, kinds=[ToolFinished.kind, AgentLeft.kind])
+        if record.round == action.number and isinstance(event := record.event, ToolFinished | AgentLeft)
         if event.before and event.tree and event.before != event.tree
     ]
     try:

@@ -4,10 +4,12 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
+from workbench.agents import registry
+from workbench.agents.crew import Crew
 from workbench.api.model import Model
 from workbench.core.budget import Allowance
 from workbench.core.config import ModelChoice, Pool, RunConfig
-from workbench.core.events import RulesRead
+from workbench.core.events import AgentLeft, RulesRead
 from workbench.core.messages import Delta
 from workbench.extensions.running import RunPlugins
 from workbench.service.switchboard import Switchboard
@@ -29,7 +31,8 @@ class WorkerHost:
         self._models: dict[ModelChoice, tuple[str | None, Model]] = {}
         self._keys: dict[ModelChoice, str | None] = {}
         self._handed: dict[str, str] = {}  # as they were at the last search
-        self._seen: set[str] = set()
+        self.seen: set[str] = set()  # every secret so far
+        self.crew: Crew | None = None
         self._has_folder = False
         self.plugins = RunPlugins(home, run, config, objects)
 
@@ -37,15 +40,19 @@ class WorkerHost:
         """Before any tool runs, so that every key is known and can be hidden; and again after each hold."""
         handed = dict(self._board.keys)
         for choice in set(self._config.models.all()):
-            if choice.has_wire:
-                self._keys[choice] = await asyncio.to_thread(keys.find, choice.provider, choice.base_url, handed)
+            if provider := registry.key_provider(choice):
+                self._keys[choice] = await asyncio.to_thread(keys.find, provider, choice.base_url, handed)
         self._handed = handed
-        self._seen.update(filter(None, self._keys.values()))
+        self.seen.update(filter(None, self._keys.values()))
 
     async def model(self, choice: ModelChoice) -> Model:
         if self._handed != self._board.keys:
             await self.find_keys()
         key, opened = self._keys.get(choice), self._models.get(choice)
+        if self.crew:
+            if choice.agent:
+                return await self.crew.model(choice, key)
+            await self.crew.close()  # a fallback or a stronger model has taken over
         if opened is None or opened[0] != key:
             if opened:
                 await opened[1].close()
@@ -53,8 +60,8 @@ class WorkerHost:
         return opened[1]
 
     def secrets(self) -> Sequence[str]:
-        self._seen.update(self._board.keys.values())
-        return list(self._seen)
+        self.seen.update(self._board.keys.values())
+        return list(self.seen)
 
     def show(self, delta: Delta) -> None:
         self._board.show(delta)
@@ -80,6 +87,13 @@ class WorkerHost:
     def settle(self, nano_usd: int) -> None:
         with suppress(StoreError):  # the reservation stands then, which is never too little
             self._ledger.settle(self._run, nano_usd)
+
+    def charge(self, nano_usd: int, pool: Pool | None = None) -> None:
+        with suppress(StoreError):
+            self._ledger.charge(self._run, nano_usd, pool)
+
+    async def dismiss_agent(self, *, answered: bool) -> AgentLeft | None:
+        return await self.crew.dismiss(answered=answered) if self.crew else None
 
     async def close(self) -> None:
         for _, model in self._models.values():

@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack
 from workbench.core.commands import Command
 from workbench.engine.engine import Engine
 from workbench.service.adapters import CommandInbox, RunJournal
+from workbench.service.agent_workplace import AgentWorkplace
 from workbench.service.awake import kept_awake
 from workbench.service.host import WorkerHost
 from workbench.service.switchboard import Switchboard
@@ -18,7 +19,6 @@ from workbench.store.home import Home
 from workbench.store.locks import own
 from workbench.store.objects import ObjectStore
 from workbench.store.settings import settings_or_defaults
-from workbench.tools.workplace import LocalWorkplace
 from workbench.workspace import orphans
 
 # A person often answers at once, and a new worker takes seconds to load its model's SDK.
@@ -49,8 +49,9 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
         inbox = CommandInbox(control, run, board.bell)
         stack.push_async_callback(host.close)
         await host.plugins.load(state.plugins)
-        workplace = LocalWorkplace(state.config, home, run, objects, host.secrets, host.plugins.toolboxes())
+        workplace = AgentWorkplace(state.config, home, run, objects, host.secrets, host.plugins.toolboxes())
         stack.push_async_callback(workplace.close)
+        crew = host.crew = workplace.hire(host.seen)
         engine = Engine(state, journal, objects, workplace, inbox, host)
         await stack.enter_async_context(board.listening(home.worker_socket(run)))
 
@@ -71,6 +72,7 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
             journal.trouble()  # holds the reserve from the first commit on; the engine reports it if that fails
             with kept_awake():
                 await engine.run()
+            await crew.hold()
             journal.release_reserve()  # on a full disk, the person's next command needs the room
             journal.index(engine.state)
             host.release_folder()

@@ -62,6 +62,13 @@ class Ledger:
                 "UPDATE spend SET nano_usd = ?, settled = 1 WHERE run = ? AND settled = 0", (nano_usd, run)
             )
 
+    def charge(self, run: str, nano_usd: int, pool: Pool | None = None) -> None:
+        with self._control.transaction() as connection:
+            connection.execute(
+                "INSERT INTO spend (run, day, pool, nano_usd, settled) VALUES (?, ?, ?, ?, 1)",
+                (run, self._day(), pool.id if pool else None, nano_usd),
+            )
+
     def _day(self) -> str:
         return datetime.fromtimestamp(self._clock()).date().isoformat()
 

@@ -49,7 +49,14 @@ class Commands:
         return bool(self._namespaces)
 
     def start(
-        self, world: World, command: str, sink: Callable[[bytes], None], *, linger: bool = False, confined: bool = True
+        self,
+        world: World,
+        command: str,
+        sink: Callable[[bytes], None],
+        *,
+        linger: bool = False,
+        confined: bool = True,
+        inherited: Sequence[int] = (),
     ) -> Process:
         """A call that a person lets out of the sandbox passes `confined=False`, with `Layout.outside`."""
         keys = [secret for secret in self._secrets() if len(secret) >= SHORTEST_SECRET]
@@ -58,9 +65,9 @@ class Commands:
         if confined and self._sandbox.level == "sandbox":
             argv = bubblewrap.arguments(self._sandbox, world, environment)
             argv += [] if self._network or self._namespaces else ["--unshare-net"]
-            launch = Launch([*argv, *shell], "/", {}, confined=True, namespaces=self._namespaces)
+            launch = Launch([*argv, *shell], "/", {}, confined=True, namespaces=self._namespaces, inherited=inherited)
         else:
-            launch = Launch(shell, str(world.folder), environment)
+            launch = Launch(shell, str(world.folder), environment, inherited=inherited)
         process = Process(launch, command, sink, self._mark + uuid.uuid4().hex, linger=linger)
         self._running.add(process)
         process.ended.add_done_callback(lambda _: self._running.discard(process))

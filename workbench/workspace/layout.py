@@ -65,6 +65,17 @@ class Layout:
         extra = [Mount.same(folder, "read") for folder in self._extra() if not within(folder, self.workspace)]
         return self._confined([*extra, *files], own, own / "cache", skip=(self.workspace,))
 
+    def showing(self, world: World, readable: Sequence[Path], writable: Path, own: Path) -> World:
+        """For an agent program: its installation and its settings, even if they lie in a place that is hidden."""
+        if self.sandbox.level != "sandbox":
+            return world
+        real = {Path(os.path.realpath(path)) for path in readable if path.exists()}
+        unseen = {p for p in real if not within(p, self.workspace) and str(p) not in world.find(p).hosts}
+        shown = [Mount.same(path, "read") for path in unseen if not within(path, *(unseen - {path}))]
+        mounts = [*shown, Mount.same(writable, "write")]
+        frames = [frame for frame in _frames(mounts, own) if str(frame.target) not in world.find(frame.target).hosts]
+        return self._guarded(World([*frames, *world.mounts, *mounts], world.folder, world.environment)).adding(mounts)
+
     def _extra(self) -> list[Path]:
         # One that has become a link leads somewhere that the person did not choose.
         return [folder for folder in self._writable if folder.is_dir() and folder.resolve() == folder]

@@ -36,6 +36,7 @@ class Launch:
     environment: Mapping[str, str]
     confined: bool = False
     namespaces: Sequence[int] = ()  # open namespaces to join first
+    inherited: Sequence[int] = ()  # open files that the command gets, under the same numbers
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class Process:
                 stdin=self._input,
                 stdout=inlet,
                 stderr=inlet,
-                pass_fds=(far_end.fileno(), orders_file, *launch.namespaces),
+                pass_fds=(far_end.fileno(), orders_file, *launch.namespaces, *launch.inherited),
                 env={MARK: mark} | {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ},
                 cwd="/",
                 start_new_session=True,

@@ -44,7 +44,7 @@ class Site:
         self.background = Background(self.commands, self._scratch / "processes")
         self.outputs = Outputs(objects, self._scratch / "outputs")
         self.views_in_use = asyncio.Lock()
-        self._views = Views(self.layout, objects, snapshots, self._scratch / "views")
+        self.views = Views(self.layout, objects, snapshots, self._scratch / "views")
         # One thread, so that work whose caller was cancelled still ends before the next begins.
         self._thread = ThreadPoolExecutor(1, "views")
 
@@ -55,13 +55,11 @@ class Site:
 
     async def world(self, view: View | None) -> World:
         """With a view, hold `views_in_use` for as long as the world is used."""
-        return await self._in_order(lambda: self._views.named(view) if view else self.layout.executor())
+        return await self.in_order(lambda: self.views.named(view) if view else self.layout.executor())
 
     async def run(self, command: str, seconds: float, view: View | None, *, outside: bool) -> Finished:
         if outside:
-            return await self.commands.run(
-                lambda: self._in_order(self.layout.outside), command, seconds, confined=False
-            )
+            return await self.commands.run(lambda: self.in_order(self.layout.outside), command, seconds, confined=False)
         return await self.commands.run(lambda: self.world(view), command, seconds)
 
     async def start(self, command: str, *, outside: bool) -> Job:
@@ -71,7 +69,7 @@ class Site:
             folder.mkdir(parents=True)
             return name, self.layout.outside() if outside else self.layout.executor(own_caches=folder)
 
-        name, world = await self._in_order(ready)
+        name, world = await self.in_order(ready)
         return self.background.start(name, command, world, confined=not outside)
 
     async def check(self, command: str, tree: str) -> CheckResult:
@@ -79,25 +77,26 @@ class Site:
             return CheckResult(outcome="error", output=problem)
         async with self.views_in_use:
             finished = await self.commands.run(
-                lambda: self._in_order(lambda: self._views.for_check(tree)), command, self._config.limits.check_seconds
+                lambda: self.in_order(lambda: self.views.for_check(tree)), command, self._config.limits.check_seconds
             )
             try:
                 if finished.code != 0:
-                    await self._in_order(lambda: faults.require_space(self._scratch))
+                    await self.in_order(lambda: faults.require_space(self._scratch))
             finally:
-                await self._in_order(self._views.discard_check)
+                await self.in_order(self.views.discard_check)
         return await asyncio.to_thread(checks.judge, command, finished, self.commands, self.outputs)
 
     async def close(self) -> None:
         try:
             await asyncio.gather(*(job.stop() for job in self.background.running()), self.commands.close())
-            await self._in_order(self._discard)
+            await self.in_order(self._discard)
         finally:
             self._thread.shutdown(wait=False)
 
     def _discard(self) -> None:
         remove_tree(self._scratch / "views")
         remove_tree(self._scratch / "settings")
+        remove_tree(self._scratch / "agents")
 
-    async def _in_order(self, work: Callable[[], Result]) -> Result:
+    async def in_order(self, work: Callable[[], Result]) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)

@@ -34,6 +34,10 @@ class Views:
     def for_check(self, tree: str) -> World:
         return self._open(self._folder / "check", tree, fresh=True)
 
+    def for_agent(self, own: Path, tree: str) -> World:
+        """No check runs while an agent has its turn, so the mirror stays as it is."""
+        return self._open(own, tree, fresh=True)
+
     def discard_check(self) -> None:
         remove_tree(self._folder / "check")
 

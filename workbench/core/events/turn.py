@@ -81,6 +81,14 @@ class ToolFinished(FilesEvent):
     exit_code: int | None = None
     output_ref: str | None = None
     seconds: float = 0.0
+    unasked: bool = False  # an agent made it without waiting for rules or gates
+
+
+class AgentLeft(Billed, FilesEvent):
+    """An agent's session has ended with its turn. This is what it used and changed after its last logged call."""
+
+    kind = "agent_left"
+    calls: tuple[str, ...] = ()  # that it made unasked meanwhile
 
 
 class TurnNoted(Event):

@@ -1,0 +1,78 @@
+"""Finds Claude Code and its login, and runs one conversation with it."""
+
+import asyncio
+import importlib.util
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from workbench.agents.claude import launch
+from workbench.agents.claude.translation import Translator
+from workbench.api.agent import Abilities, Conversation, Needs, Overseer, Probe
+from workbench.core.config import Provider
+from workbench.core.errors import BadInput
+from workbench.core.text import one_line
+
+_INSTALL = "Run `pip install 'horizon-workbench[claude]'`."
+
+
+class ClaudeCode:
+    title = "Claude Code"
+    abilities = Abilities(gate="all", edit=True, step=True, cost=True, reasons=True, notes=True)
+    key_provider: Provider | None = "anthropic"
+
+    def needs(self, environment: Mapping[str, str]) -> Needs:
+        program = _program(environment)
+        if program is None:
+            raise BadInput(f"Claude Code is not installed for Workbench. {_INSTALL}")
+        return Needs((str(program),), (program,), {launch.LOGIN: _login(environment)})
+
+    async def probe(self, environment: Mapping[str, str]) -> Probe:
+        program = _program(environment)
+        if program is None:
+            return Probe(problem="Claude Code is not installed for Workbench.", mend=_INSTALL)
+        try:
+            version = await asyncio.to_thread(_version, program, environment)
+        except (OSError, subprocess.SubprocessError) as error:
+            return Probe(problem=f"Claude Code does not start: {one_line(str(error), 300)}", mend=_INSTALL)
+        if _login(environment).is_file():
+            return Probe(version)
+        mend = "Log in by running `claude` in a terminal. With an Anthropic API key, no login is needed."
+        return Probe(version, "Claude Code is not logged in.", mend)
+
+    async def converse(self, conversation: Conversation, overseer: Overseer) -> None:
+        assert conversation.server
+        child = await conversation.spawn(*launch.prepare(conversation))
+        from workbench.agents.claude import client
+
+        translator = Translator(overseer, conversation.server.name)
+        try:
+            await client.converse(child, conversation.message, translator, overseer)
+        finally:
+            translator.close()
+
+
+def _program(environment: Mapping[str, str]) -> Path | None:
+    """The one that the SDK bundles, which it was made for. Some of its builds have none."""
+    sdk = importlib.util.find_spec("claude_agent_sdk")
+    if sdk is None or sdk.origin is None:
+        return None
+    bundled = Path(sdk.origin).parent / "_bundled" / "claude"
+    found = bundled if bundled.is_file() else shutil.which("claude", path=environment.get("PATH"))
+    return Path(os.path.realpath(found)) if found else None
+
+
+def _login(environment: Mapping[str, str]) -> Path:
+    home = environment.get("HOME") or Path.home()
+    return Path(environment.get("CLAUDE_CONFIG_DIR") or f"{home}/.claude") / launch.LOGIN
+
+
+def _version(program: Path, environment: Mapping[str, str]) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        variables = {"PATH": environment.get("PATH", os.defpath), "HOME": scratch, **launch.QUIET}
+        return subprocess.check_output(
+            [program, "--version"], env=variables, cwd=scratch, stdin=subprocess.DEVNULL, text=True, timeout=30
+        ).strip()

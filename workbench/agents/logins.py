@@ -1,0 +1,105 @@
+"""Lends an agent a copy of the person's login, and carries renewed tokens back.
+
+Renewing a token often voids the old one, so a copy alone would log the person out. Only tokens and their dates go
+back, and only over ones that are there: whatever else the agent writes stays in its scratch folder.
+"""
+
+import json
+import os
+import re
+import stat
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+_RENEWED = re.compile(r"(?i)(token|^access|^refresh)$|^expir|expires_?(at|in)?(_?ms)?$|^last_?refresh$")
+_SECRET = re.compile(r"(?i)token|key|secret|^access$|^refresh$")
+_SHORTEST_SECRET = 20
+_LARGEST = 1 << 20
+
+
+class Logins:
+    def __init__(self, private: Path, files: Mapping[str, Path]) -> None:
+        self._files = {private / name: Path(os.path.realpath(theirs)) for name, theirs in files.items()}
+        self._agreed: dict[Path, bytes] = {}  # what the person's file held when both were last the same
+        self.secrets: set[str] = set()
+
+    def sync(self) -> None:
+        """The first call makes the copies. If both have changed, the person's wins."""
+        for copy, theirs in self._files.items():
+            with suppress(OSError):
+                self._sync(copy, theirs)
+
+    def _sync(self, copy: Path, theirs: Path) -> None:
+        held = _read(theirs)
+        self.secrets.update(_secrets(_parsed(held)))
+        if held != self._agreed.get(copy):
+            if copy not in self._agreed:
+                copy.parent.mkdir(parents=True, exist_ok=True)
+            if copy not in self._agreed or copy.exists():
+                _write(copy, held)
+            self._agreed[copy] = held
+            return
+        old = _parsed(held)
+        if (renewed := _renewed(old, _parsed(_read(copy)))) != old:
+            content = json.dumps(renewed, indent=2).encode()
+            _write(theirs, content)
+            self._agreed[copy] = content
+            self.secrets.update(_secrets(renewed))
+
+
+def _renewed(old: Any, new: Any, name: str = "") -> Any:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: _renewed(value, new.get(key), key) for key, value in old.items()}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [_renewed(*pair) for pair in zip(old, new, strict=True)]
+    alike = any(isinstance(old, kind) and isinstance(new, kind) for kind in (str, int | float))
+    return new if new and alike and _RENEWED.search(name) else old
+
+
+def _secrets(value: Any, name: str = "") -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _secrets(item, key)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _secrets(item, name)
+    elif isinstance(value, str) and len(value) >= _SHORTEST_SECRET and _SECRET.search(name):
+        yield value
+
+
+def _parsed(content: bytes) -> Any:
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _read(path: Path) -> bytes:
+    _refuse_links(path)
+    with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+        facts = os.fstat(file.fileno())
+        if not stat.S_ISREG(facts.st_mode) or facts.st_size > _LARGEST:
+            raise OSError(f"{path} is no login")
+        return file.read()
+
+
+def _write(path: Path, content: bytes) -> None:
+    _refuse_links(path)
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+        try:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+            os.replace(file.name, path)
+        except OSError:
+            os.unlink(file.name)
+            raise
+
+
+def _refuse_links(path: Path) -> None:
+    """The agent can write to its folder, and we read there with the person's rights."""
+    if os.path.realpath(path) != str(path):
+        raise OSError(f"{path} leads elsewhere")

@@ -1,0 +1,79 @@
+"""What differs when an outside agent program holds a role: which runs it can serve, and how its calls are judged."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from workbench.core.config import RunConfig
+from workbench.core.messages import Role, Seat, ToolCall
+from workbench.core.policy.judge import Ruling, Setting, judge_call
+from workbench.core.policy.rules import Rule
+from workbench.core.state import State, Turn
+from workbench.core.text import one_line
+
+_LEAST_SECONDS = 60.0  # for an agent that is told to answer now, and may have to start again for that
+_STRICTNESS = ("allow", "ask", "deny")
+
+
+def refusal(config: RunConfig, outside_rules: Sequence[Rule] = ()) -> str | None:
+    """Why the run's agents cannot give what it asks for."""
+    models = config.models
+    for model in models.all():
+        if not model.agent:
+            continue
+        name, abilities = one_line(model.agent.name, 60), model.agent.abilities
+        if not config.sandbox.network:
+            return f"The agent {name} runs in the sandbox and must reach its model, so the network cannot be off."
+        if abilities.holds_changes:
+            continue
+        asks = "makes its calls without asking" if abilities.gate == "none" else "asks for only some of its calls"
+        executes = model in (models.executor, models.stronger, models.fallback)
+        if executes and config.autonomy != "full":
+            return (
+                f"The agent {name} {asks}, so it cannot keep the autonomy level {config.autonomy}. "
+                "Choose the level full, or another executor."
+            )
+        for rule in (*config.rules, *outside_rules):
+            if rule.effect == "deny" or (rule.effect == "ask" and executes):
+                return (
+                    f"The agent {name} {asks}, so it cannot keep the {rule.effect} rule {rule.pattern!r}. "
+                    "Remove the rule, or choose another agent."
+                )
+    return None
+
+
+def judge(setting: Setting, role: Role, call: ToolCall, changes_files: bool, real_path: str | None) -> Ruling:
+    """An agent's own call is judged by its name, and as a file tool's on each path that it touches."""
+    if not call.agent:
+        return judge_call(setting, role, call, changes_files, real_path)
+    if call.is_made:
+        return Ruling("allow")
+    role = "executor" if role == "executor" else "auditor"  # an agent has tools as manager too, on a view
+    touched = [("write_file", path) for path in call.agent.writes] + [("read_file", path) for path in call.agent.reads]
+    rulings = [
+        judge_call(setting, role, ToolCall(id="", name=tool, arguments={"path": path}), tool == "write_file")
+        for tool, path in touched
+    ]
+    rulings.append(judge_call(setting, role, call, changes_files and not call.agent.writes, real_path))
+    strictest = max(rulings, key=lambda ruling: _STRICTNESS.index(ruling.effect))
+    if strictest.effect != "ask":
+        return strictest
+    offers = [ruling.always for ruling in rulings if ruling.effect == "ask"]
+    return replace(strictest, always=tuple(dict.fromkeys(sum(offers, ()))) if all(offers) else ())
+
+
+def changes_unasked(state: State) -> bool:
+    """Whether the open turn may change files at any moment, so that no change can be taken for the person's."""
+    agent = state.model("executor").agent if state.turn and state.turn.role == "executor" else None
+    return agent is not None and not agent.abilities.holds_changes
+
+
+def seat(state: State, turn: Turn) -> Seat:
+    assert state.tree
+    limits, spent = state.config.limits, state.spent
+    seconds = limits.turn_seconds(turn.role)
+    return Seat(
+        tree=state.tree,
+        seconds=max(seconds - turn.seconds, min(seconds, _LEAST_SECONDS)),
+        tokens=None if limits.max_tokens is None else limits.max_tokens - spent.usage.total,
+        nano_usd=None if limits.max_nano_usd is None else limits.max_nano_usd - spent.priced_nano_usd,
+    )
