@@ -29,17 +29,22 @@ _LONGEST = 1000
 
 
 def parse_breakpoint(text: str, config: RunConfig) -> Breakpoint:
+    return read_breakpoint(text, config.workspace, priced=all(model.price for model in config.models.all()))
+
+
+def read_breakpoint(text: str, workspace: str, *, priced: bool = True) -> Breakpoint:
+    """For a form, which has no configuration yet."""
     name, _, value = (part.strip() for part in text.partition(":"))
     kind = next((kind for kind in get_args(Kind) if kind == name.lower()), None)
     if kind is None:
         raise BadInput(f"{one_line(text)!r} is no breakpoint. The forms are: {', '.join(FORMS.values())}.")
     try:
-        return Breakpoint(kind=kind, value=_value(kind, value, config))
+        return Breakpoint(kind=kind, value=_value(kind, value, workspace, priced))
     except BadInput as problem:
         raise BadInput(f"The breakpoint {one_line(text)!r} cannot be used. {problem}") from problem
 
 
-def _value(kind: Kind, value: str, config: RunConfig) -> str:
+def _value(kind: Kind, value: str, workspace: str, priced: bool) -> str:
     if len(value) > _LONGEST or "\n" in value or printable(value) != value:
         raise BadInput(f"It must be one line of {_LONGEST:,} characters at most.")
     if kind == "round" and not value:
@@ -50,7 +55,7 @@ def _value(kind: Kind, value: str, config: RunConfig) -> str:
         raise BadInput(f"The roles are {', '.join(ROLES)}.")
     if kind == "node" and not re.fullmatch(r"n\d+", value.lower()):
         raise BadInput("Name a node by its id, such as n2.")
-    if kind == "spend" and any(model.price is None for model in config.models.all()):
+    if kind == "spend" and not priced:
         raise BadInput(f"A model's price is unknown. Stop at a number of tokens instead, as in {FORMS['tokens']}.")
     if kind in ("round", "spend", "tokens"):
         if not (number := to_nano(parse_usd(value)) if kind == "spend" else parse_count(value)):
@@ -58,7 +63,7 @@ def _value(kind: Kind, value: str, config: RunConfig) -> str:
         return str(number)
     if kind == "write":
         try:
-            return check_glob(value, config.workspace)
+            return check_glob(value, workspace)
         except BadInput as problem:
             raise BadInput(f"Give a path or a glob inside the workspace, as in {FORMS[kind]}.") from problem
     return value.lower() if kind in ("role", "node") else value
