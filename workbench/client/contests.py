@@ -2,9 +2,10 @@
 
 import secrets
 from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
+from pathlib import Path
 
 from workbench.client.copying import Progress
 from workbench.client.forking import Fork, ForkSpec
@@ -15,7 +16,7 @@ from workbench.core import checks
 from workbench.core import commands as c
 from workbench.core import events as e
 from workbench.core.config import Pool
-from workbench.core.errors import BadInput
+from workbench.core.errors import BadInput, WorkbenchError
 from workbench.core.state import Spend, State
 from workbench.core.summary import Summary
 from workbench.core.verdicts import Verdict
@@ -31,6 +32,7 @@ class Standing:
     failing_checks: int  # the contract's, the standing ones and the person's
     spend: Spend  # on this contract
     settled: bool  # its round is over
+    kept: bool = False  # it was chosen, and the others are stopped
 
     @property
     def passed(self) -> bool:
@@ -74,10 +76,26 @@ def start(
     chosen = list(islice(cycle(models or [ModelSpec()]), count))
     for model in models:  # so that none is made if one cannot be
         entrant(model)
-    forks = [entrant(model).make(progress) for model in chosen]
+    forks: list[Run] = []
+    try:
+        forks.extend(entrant(model).make(progress) for model in chosen)
+    except BaseException:  # such as a copy that was called off; tries that never start would only be clutter
+        for fork in forks:
+            folder = Path(fork.state().config.workspace)
+            fork.close()
+            with suppress(WorkbenchError, OSError):
+                _discard(workbench, fork.id, folder)
+        raise
     for fork in forks:
         fork.post(c.Attend())
     return forks
+
+
+def _discard(workbench: Workbench, run_id: str, folder: Path) -> None:
+    from workbench.workspace.removal import remove_tree
+
+    workbench.delete(run_id)
+    remove_tree(folder)
 
 
 def _budget(then: State, now: State, count: int, given: int | None) -> tuple[int | None, c.Caps]:
@@ -106,7 +124,13 @@ def standings(workbench: Workbench, run_id: str) -> list[Standing]:
     for summary in contest_of(workbench, run_id):
         with closing(workbench.run(summary.id)) as run:
             found.append(_standing(run))
+    if len(left := [each for each in found if each.summary.status != "stopped"]) == 1 < len(found):
+        found = [replace(each, kept=each is left[0] and not _waits_for_a_choice(each.summary)) for each in found]
     return sorted(found, key=lambda standing: standing.rank)
+
+
+def _waits_for_a_choice(summary: Summary) -> bool:
+    return any(spec.startswith("round:") for spec in summary.breakpoints)
 
 
 def _standing(run: Run) -> Standing:
