@@ -27,7 +27,8 @@ class ScriptedModel:
         self._paced = name == PACED
 
     async def reply(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
-        steps = [step for step in script()["step"] if (step["round"], step["role"]) == (request.round, request.role)]
+        turn = (_round(request), request.role)
+        steps = [step for step in script()["step"] if (step["round"], step["role"]) == turn]
         place = sum(isinstance(message, AssistantMessage) for message in request.messages)
         step = steps[place] if place < len(steps) else _off_script(request)
         blocks: list[Text | Thinking | ToolCall] = []
@@ -61,6 +62,16 @@ class ScriptedModel:
         await asyncio.sleep(_PAUSE_SECONDS)
 
 
+def _opening(request: Request) -> str:
+    return request.messages[0].text if not isinstance(request.messages[0], AssistantMessage) else ""
+
+
+def _round(request: Request) -> int:
+    detour = script()["detour"]
+    needless = request.round == detour["round"] and not any(sign in _opening(request) for sign in detour["signs"])
+    return request.round + int(needless)
+
+
 def _off_script(request: Request) -> Json:
     calls = {
         "manager": {"tool": "give_up", "reason": _OFF_SCRIPT},
@@ -72,7 +83,7 @@ def _off_script(request: Request) -> Json:
 
 def _verdict(request: Request, scripted: Json) -> Json:
     """The words are scripted. Whether a criterion is met follows from what really happened."""
-    opening = request.messages[0].text if not isinstance(request.messages[0], AssistantMessage) else ""
+    opening = _opening(request)
     look = next((message for message in reversed(request.messages) if isinstance(message, ToolMessage)), None)
     seen = one_line(re.sub(r"(?im)^\W*exit code \d+\W*$", "", look.text), 300) if look else ""
     changed = re.findall(r"(?m)^(?:added|modified|deleted) (.+)$", opening)
