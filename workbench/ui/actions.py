@@ -6,12 +6,13 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow
 
 from workbench.ui.hub import Hub
-from workbench.ui.menus import file, plan, run, travel, view
+from workbench.ui.menus import debug, file, plan, run, travel, view
 from workbench.ui.menus.entry import Entry, Menu
 
 BOOK: dict[str, Menu] = {
     "&File": file.MENU,
     "&Run": run.MENU,
+    "&Debug": debug.MENU,
     "&Plan": plan.MENU,
     "&Go": travel.MENU,
     "&View": view.MENU,

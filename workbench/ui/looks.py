@@ -47,6 +47,8 @@ def run_look(summary: Summary) -> Look:
         return Look("stop", word, "quiet")
     if summary.behind or summary.retry_at:
         return Look("clock", word, "quiet" if summary.behind else "attention")
+    if summary.reason == "breakpoint":
+        return Look("breakpoint", word, "attention")
     if needs_you(summary):
         return Look("question" if summary.reason == "question" else "alert", word, "attention")
     return Look("pause", word, "quiet") if summary.reason else Look("active", word, "person")

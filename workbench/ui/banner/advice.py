@@ -75,4 +75,6 @@ def _held(state: State, summary: Summary, look: Look) -> Advice:
         case "unknown_effect":
             then = "The call is not run again. The executor is told what is known, and goes on."
             return Advice(look, why, then, (("Show what it changed", "effect"), ("Resume", "resume")))
+    if summary.next_action:  # that stands below, and needs the room
+        return Advice(look, why, mends=(("Continue", "resume"),))
     return Advice(look, f"{why} Nothing is done or spent until you continue.", mends=(("Continue", "resume"),))

@@ -19,6 +19,7 @@ from workbench.ui.banner.limits import DailyField, LimitFields, waits_on_the_day
 from workbench.ui.hub import Hub
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
+from workbench.ui.stepping.pending import Pending
 from workbench.ui.theme import ui_font
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import boxed, column, empty, restyle, row
@@ -40,10 +41,16 @@ class Banner(Panel):
         top = row(self.title, None, self.clock)
         words = column(top, self.why, self.evidence, self._then, self._below, self.error, gap=4)
         content = beside(self._glyph, words)
-        self._card = boxed(row(content, self._beside, gap=12, margins=(12, 10, 12, 11), grow=content), "callout")
+        self.pending = Pending(actions)
+        why = row(content, self._beside, gap=12, grow=content)
+        self._card = boxed(column(why, self.pending, gap=4, margins=(12, 10, 12, 11)), "callout")
         self.setLayout(column(self._card, margins=(12, 8, 12, 0)))
         self._ticker = QTimer(self, interval=250)
         self._ticker.timeout.connect(self._tick)
+
+    def set_session(self, session: RunSession | None) -> None:
+        self.pending.set_session(session)
+        super().set_session(session)
 
     def clear(self) -> None:
         self.advice = None

@@ -42,13 +42,18 @@ class RunMeters(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.money, self.tokens, self.rounds = Meter("Money"), Meter("Tokens"), Meter("Rounds")
-        self.setLayout(column(self.money, self.tokens, self.rounds, gap=6))
+        self.parts = Elided("", "quiet", SMALL)
+        self.parts.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setLayout(column(self.money, self.parts, self.tokens, self.rounds, gap=6))
+        self.parts.hide()
 
     def show_state(self, state: State) -> None:
         limits, spent = state.config.limits, state.spent
         by_role = {role: state.spend.get(role, Spend()) for role in ROLES}
         cap = limits.max_nano_usd
         self.money.show_use(money(spent), format_usd(cap) if cap else None, money_shares(state))
+        self.parts.setText(" + ".join(f"{amount} {word}" for word, amount in spend_parts(state).items()))
+        self.parts.setVisible(bool(state.origins))
         tokens = _shares({role: spend.usage.total for role, spend in by_role.items()}, limits.max_tokens)
         most = compact(limits.max_tokens) if limits.max_tokens else None
         self.tokens.show_use(about(spent, compact(spent.usage.total)), most, tokens)
@@ -106,6 +111,14 @@ class BudgetPanel(Panel):
 def money_shares(state: State) -> list[tuple[float, Ink]]:
     spent = {role: state.spend.get(role, Spend()).priced_nano_usd for role in ROLES}
     return _shares(spent, state.config.limits.max_nano_usd)
+
+
+def spend_parts(state: State) -> dict[str, str]:
+    """A fork's caps count both. In tokens, where money says nothing."""
+    parts = {"inherited": sum(state.inherited.values(), Spend()), "new": sum(state.own_spend.values(), Spend())}
+    if state.spent.nano_usd:
+        return {word: money(spend) for word, spend in parts.items()}
+    return {word: f"{compact(spend.usage.total)} tokens" for word, spend in parts.items()}
 
 
 def _shares(used: Mapping[Role, int], cap: int | None) -> list[tuple[float, Ink]]:

@@ -21,7 +21,14 @@ class Notice(QFrame):
         self.setAccessibleName(name)
         self.words, self.dismiss = Prose(most_lines=4), Button("Dismiss", self.hide)
         middle = column(None, self.words, None, gap=0)
-        content = row(Glyph("alert", tone), middle, *buttons, self.dismiss, margins=(12, 7, 8, 7), grow=middle)
+        content = row(
+            Glyph("check" if tone == "good" else "alert", tone),
+            middle,
+            *buttons,
+            self.dismiss,
+            margins=(12, 7, 8, 7),
+            grow=middle,
+        )
         card = boxed(content, "callout")
         card.setProperty("wash", tone)
         self.setLayout(column(card, margins=(12, 10, 12, 0)))

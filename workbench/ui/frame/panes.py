@@ -6,14 +6,17 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from workbench.ui.actions import Actions
+from workbench.ui.breakpoints.view import BreakpointsPanel
 from workbench.ui.budget.meters import MetersPanel
 from workbench.ui.budget.view import BudgetPanel
 from workbench.ui.facts.view import FactsPanel
+from workbench.ui.forks.controls import Forking
 from workbench.ui.frame.notices import Notice, ResumeOffer
 from workbench.ui.hub import Hub
 from workbench.ui.plan.view import PlanPanel
 from workbench.ui.runs.view import RunsPanel
 from workbench.ui.session import RunSession
+from workbench.ui.stepping.controls import Stepping
 from workbench.ui.travel.debugger import Debugger
 from workbench.ui.verdicts.view import VerdictsPanel
 from workbench.ui.welcome.view import Unreadable, Welcome
@@ -52,8 +55,13 @@ class Panes(QWidget):
         self.budget.meters_wanted.connect(actions["meters"].trigger)
         actions.bind({"meters": lambda: self.inspector.setCurrentWidget(self.meters)})
 
-        left = split(Qt.Orientation.Vertical, self.runs, self.plan, sizes=[190, 430], grow=self.plan)
-        centre = boxed(column(self.problem, self.offer, self.pages, gap=0, grow=self.pages), "surface")
+        self.breakpoints = BreakpointsPanel(hub, actions)
+        self.stepping, self.forking = Stepping(self, hub, actions), Forking(self, hub, actions)
+        self._of_run = boxed(column(self.plan, self.breakpoints, gap=0, grow=self.plan))
+        left = split(Qt.Orientation.Vertical, self.runs, self._of_run, sizes=[190, 430], grow=self._of_run)
+        centre = boxed(
+            column(self.problem, self.offer, self.forking.receipt, self.pages, gap=0, grow=self.pages), "surface"
+        )
         self._right = boxed(column(self.inspector, rule(), self.budget, gap=0, grow=self.inspector))
         left.setMinimumWidth(190)
         self._right.setMinimumWidth(290)
@@ -65,7 +73,7 @@ class Panes(QWidget):
         self.debugger = Debugger(self, above, hub, actions)
         self.setLayout(column(above, self.debugger.timeline, gap=0, grow=above))
         self._right.hide()
-        self.plan.hide()
+        self._of_run.hide()
 
         hub.problem.connect(self.problem.say)
         self.plan.node_chosen.connect(self._show_node)
@@ -81,13 +89,14 @@ class Panes(QWidget):
             self._page = RunPage(self._hub, self._book)
             self._page.banner.settings_wanted.connect(self.settings_wanted)
             self.pages.addWidget(self._page)
-            self.debugger.attach(self._page)
+            for part in (self.debugger, self.stepping, self.forking):
+                part.attach(self._page)
         return self._page
 
     def set_session(self, session: RunSession | None) -> None:
         self._right.setVisible(session is not None)
-        self.plan.setVisible(session is not None)
-        for panel in (self.plan, self.verdicts, self.facts, self.budget, self.meters):
+        self._of_run.setVisible(session is not None)
+        for panel in (self.plan, self.breakpoints, self.verdicts, self.facts, self.budget, self.meters):
             panel.set_session(session)
         why = self._hub.unreadable.get(self._hub.selected or "", "")
         self.unreadable.why.say(why)

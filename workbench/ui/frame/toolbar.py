@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
 from workbench.core.money import format_usd
 from workbench.ui.actions import Actions, entries
-from workbench.ui.budget.view import money_shares
+from workbench.ui.budget.view import money_shares, spend_parts
 from workbench.ui.hub import Hub
 from workbench.ui.icons import icon
 from workbench.ui.looks import money, needs_you
@@ -21,12 +21,14 @@ class Gauges(Panel):
     def __init__(self) -> None:
         super().__init__("Spend and round")
         self.spend, self.round, self._bar = Label(), Label(), Bar()
-        self._bar.setFixedWidth(70)
-        self.setLayout(row(None, row(self.spend, self._bar), self.round, gap=22, margins=(0, 0, 10, 0)))
+        self._bar.setFixedWidth(50)
+        self.parts = Label("", "quiet", 0.8)
+        self.setLayout(row(None, row(self.parts, self.spend, self._bar), self.round, gap=16, margins=(0, 0, 10, 0)))
 
     def clear(self) -> None:
         self.spend.clear()
         self.round.clear()
+        self.parts.hide()
         self._bar.hide()
 
     def present(self, session: RunSession) -> None:
@@ -34,6 +36,8 @@ class Gauges(Panel):
         cap, spent = state.config.limits.max_nano_usd, money(state.spent)
         uncapped = "Cost unknown" if state.spent.unpriced else f"{spent} spent"
         self.spend.setText(f"{spent} of {format_usd(cap)}" if cap else uncapped)
+        self.parts.setText("\n".join(f"{amount} {word}" for word, amount in spend_parts(state).items()))
+        self.parts.setVisible(bool(state.origins))
         self._bar.fill(money_shares(state))
         self._bar.setVisible(bool(cap))
         self.round.setText(f"Round {state.round} of {state.config.limits.max_rounds}")
@@ -53,10 +57,14 @@ class Toolbar(QToolBar):
         self.addSeparator()
         self.addActions([actions[name] for name in ("continue", "pause", "stop")])
         self.addSeparator()
-        self.addAction(actions["controls"])
+        steps = ("step_into", "step_over", "step_out", "step_round")
+        self.addActions([actions[name] for name in steps])
+        self.addSeparator()
+        self.addActions([actions["fork"], actions["controls"]])
         self.addWidget(self.gauges)
         self.addActions([actions["needs_you"], actions["settings"]])
-        self.button("settings").setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+        for name in (*steps, "settings"):
+            self.button(name).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
         self._paint_icons()
         self._count()
         hub.runs_changed.connect(self._count)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from workbench.core.plan import CLOSED, Plan
 from workbench.ui.hub import Hub
-from workbench.ui.menus.entry import ANY_RUN, Entry, Menu, of_run
+from workbench.ui.menus.entry import Entry, Menu, of_run
 from workbench.ui.plan.choice import chosen_node, editable
 from workbench.ui.plan.moves import MOVES
 from workbench.ui.session import RunSession
@@ -52,11 +52,11 @@ IN_TREE: Menu = (
         _move("node_in", "Nest under the node above", "Alt+Right"),
         _move("node_out", "Move out a level", "Alt+Left"),
     ),
+    (Entry("node_break", "Toggle a breakpoint on this node", "B", enabled=of_run(chosen_node)),),
     (Entry("plan_undo", "Undo my last edit", "Ctrl+Z", enabled=_CAN_UNDO),),
 )
 
 MENU: Menu = (
     *IN_TREE,
     (Entry("constrain", "Add a constraint…", enabled=_EDITABLE),),
-    (Entry("meters", "Spend and forecast", "Ctrl+6", enabled=ANY_RUN),),
 )

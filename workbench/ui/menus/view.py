@@ -9,6 +9,7 @@ MENU: Menu = (
         Entry("result", "Result", "Ctrl+3", enabled=ANY_RUN),
         Entry("verdicts", "Verdicts", "Ctrl+4", enabled=ANY_RUN),
         Entry("facts", "Facts", "Ctrl+5", enabled=ANY_RUN),
+        Entry("meters", "Meters", "Ctrl+6", enabled=ANY_RUN),
     ),
     (
         Entry("system", "Follow the system's colours", checkable=True),

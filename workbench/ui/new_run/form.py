@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from workbench.client import RunSpec
+from workbench.client.breakpoints import FORMS, read_breakpoint
 from workbench.client.spec import workspace_folder
 from workbench.core.commands import message
 from workbench.store.home import Home
@@ -37,6 +38,9 @@ class Form(QWidget):
         self.copy = tick("Work in a copy", "The run gets a new folder beside yours, and yours stays as it is.")
         self.autonomy, self.oversight, self.permissions = AutonomyField(), Oversight(), RuleLists()
         self.rules, self.limits, self.roles, self.sandbox = Rules(), LimitOptions(), RoleOptions(), SandboxOptions()
+        self.breakpoints = Field(
+            "Stop at", lines("Such as: role:executor", 2, mono=True), hint=f"One a line: {', '.join(FORMS.values())}."
+        )
         sections = {
             "Checks and constraints": self.rules,
             "Reviews and protected files": self.oversight,
@@ -44,6 +48,7 @@ class Form(QWidget):
             "Rounds, tokens and time": self.limits,
             "Models for each role": self.roles,
             "Sandbox and snapshots": self.sandbox,
+            "Breakpoints": self.breakpoints,
         }
         self.folds = {title: Fold(title, partial(_padded, section)) for title, section in sections.items()}
         for fold in self.folds.values():
@@ -76,6 +81,7 @@ class Form(QWidget):
             copy=self.copy.isChecked(),
             constraints=self.rules.constraints.lines(),
             checks=self.rules.checks.lines(),
+            breakpoints=self.breakpoints.each(lambda text: read_breakpoint(text, str(folder)).spec),
             limits=limits,
             **self.sandbox.confinement(),
         )

@@ -23,6 +23,9 @@ class Tags:
     @classmethod
     def of(cls, state: State, node: Node) -> "Tags":
         plan, words = state.plan, list[tuple[str, Tone]]()
+        for point in state.config.breakpoints:
+            if (point.kind, point.value) == ("node", node.id):
+                words.append(("● Breakpoint", "bad") if point.enabled else ("○ Breakpoint off", "quiet"))
         if plan.first == node.id and plan.status(node.id) not in CLOSED:
             words.append(("Next", "person"))
         if node.pins:

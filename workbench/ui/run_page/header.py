@@ -57,6 +57,8 @@ class Header(Panel):
         self.scripted.setToolTip("The model's replies are a script. Tools, sandbox, checks and audits are real.")
         self._folder = Elided("", "quiet", SMALL)
         self._folder.setMaximumWidth(200)
+        self.origin = Button("Parent", self._open_parent, "link", "branch")
+        self.origin.setFont(ui_font(SMALL))
         self.crumbs = [Button("", reveal, "flat") for reveal in (self._to_round, self._to_turn, self._to_end)]
         self._arrows = [Glyph("chevron-right", "quiet", 12) for _ in range(2)]
         for crumb in self.crumbs:
@@ -65,7 +67,7 @@ class Header(Panel):
         trail = row(first, self._arrows[0], second, self._arrows[1], third, gap=1)
         top = row(self.goal, self.scripted, self.status, gap=6, margins=(4, 0, 0, 0), grow=self.goal)
         level = row(Label("Autonomy", "quiet", SMALL), self.autonomy, gap=5, margins=(10, 0, 0, 0))
-        bottom = row(trail, None, Glyph("folder", "quiet", 14), self._folder, level, gap=5)
+        bottom = row(trail, None, self.origin, Glyph("folder", "quiet", 14), self._folder, level, gap=5)
         self.setLayout(column(top, bottom, gap=4, margins=(12, 10, 14, 0)))
 
     def present(self, session: RunSession) -> None:
@@ -78,6 +80,9 @@ class Header(Panel):
         self.scripted.setVisible(state.config.scripted)
         self._folder.setText(PurePath(state.config.workspace).name)
         self._folder.setToolTip(tip(state.config.workspace))
+        summary = session.present.summary
+        self.origin.setToolTip(f"Open run {summary.parent}, from which this one parts after event {summary.forked_at}")
+        self.origin.setVisible(summary.parent is not None)
         for place, crumb in enumerate(self.crumbs):
             crumb.setText(trail[place] if place < len(trail) else "")
             crumb.setVisible(place < len(trail))
@@ -96,6 +101,13 @@ class Header(Panel):
 
         self._changing, session = True, self.session
         self._hub.steer(lambda run: run.send(command), done)
+
+    def _open_parent(self) -> None:
+        parent = self.session.present.summary.parent if self.session else None
+        if parent and self._hub.workbench.home.log(parent).exists():
+            self._hub.open(parent)
+        else:
+            self._hub.problem.emit(f"Run {parent} has been deleted. This one holds all the events that they shared.")
 
     def _to_round(self) -> None:
         if session := self.session:

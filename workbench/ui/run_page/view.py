@@ -1,13 +1,18 @@
 """Header, tabs, banner, gates, guidance and message box."""
 
-from PySide6.QtWidgets import QFrame, QTabWidget
+from functools import partial
+
+from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
 
 from workbench.ui.actions import Actions
 from workbench.ui.banner.view import Banner
+from workbench.ui.bisect.view import BisectPanel
 from workbench.ui.changes.view import ChangesPanel
+from workbench.ui.compare.view import ComparePanel
 from workbench.ui.files.view import FilesPanel
 from workbench.ui.gates.view import GatesPanel
 from workbench.ui.hub import Hub
+from workbench.ui.panel import Panel
 from workbench.ui.result.view import ResultPanel
 from workbench.ui.run_page.guidance import GuidancePanel
 from workbench.ui.run_page.header import Header
@@ -15,6 +20,7 @@ from workbench.ui.run_page.message import MessageBox
 from workbench.ui.session import RunSession
 from workbench.ui.transcript.view import TranscriptView
 from workbench.ui.travel.past import PastBar
+from workbench.ui.tries.view import TriesPanel
 from workbench.ui.widgets.layout import column, rule
 
 
@@ -25,16 +31,22 @@ class RunPage(QFrame):
         self.gates, self.guidance = GatesPanel(hub), GuidancePanel(hub)
         self.transcript, self.changes, self.result = TranscriptView(), ChangesPanel(), ResultPanel()
         self.files, self.past = FilesPanel(), PastBar(actions)
+        self.compare, self.tries, self.bisect = ComparePanel(hub), TriesPanel(hub), BisectPanel(hub)
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Views of the run")
-        self._pages = {
+        self._pages: dict[str, Panel | TranscriptView] = {
             "transcript": self.transcript,
             "changes": self.changes,
             "files": self.files,
             "result": self.result,
+            "compare": self.compare,
+            "tries": self.tries,
+            "bisect": self.bisect,
         }
         for name, page in self._pages.items():
             self.tabs.addTab(page, name.capitalize())
+        self.tries.offered.connect(partial(self._offer, self.tries))
+        self.tries.compare_wanted.connect(self._compare_with)
         self.result.all_changes_wanted.connect(actions["changes"].trigger)
         self._below = (self.banner, self.gates, self.guidance, self.message, self.past)
         self.setLayout(column(self.header, self.tabs, rule(), *self._below, gap=0, grow=self.tabs))
@@ -44,11 +56,24 @@ class RunPage(QFrame):
             session.reveal.connect(self._reveal)
             session.travelled.connect(lambda: self.message.setVisible(session.live))
         self.message.show()
-        for panel in (self.header, *self._below, self.transcript, self.changes, self.files, self.result):
+        if self.tabs.currentWidget() in (self.tries, self.bisect):
+            self.show_tab("transcript")
+        for page in (self.tries, self.bisect):  # these two show only once they are wanted
+            self._offer(page, False)
+        for panel in (self.header, *self._below, *self._pages.values()):
             panel.set_session(session)
 
     def show_tab(self, name: str) -> None:
+        self._offer(self._pages[name], True)
         self.tabs.setCurrentWidget(self._pages[name])
+
+    def _offer(self, page: QWidget, wanted: bool) -> None:
+        if self.tabs.isTabVisible(place := self.tabs.indexOf(page)) != wanted:
+            self.tabs.setTabVisible(place, wanted)
+
+    def _compare_with(self, run_id: str) -> None:
+        self.compare.compare_with(run_id)
+        self.show_tab("compare")
 
     def _reveal(self) -> None:
         self.show_tab("transcript")

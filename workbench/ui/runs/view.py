@@ -1,4 +1,4 @@
-"""All runs of the home, newest first."""
+"""All runs of the home, newest first, each with its forks under it."""
 
 import time
 from pathlib import PurePath
@@ -12,11 +12,13 @@ from workbench.core.summary import Summary
 from workbench.ui.actions import Actions
 from workbench.ui.hub import Hub
 from workbench.ui.looks import Look, run_look
+from workbench.ui.runs.family import family_order, fork_title
 from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.rows import ROW, Index, Row, dress
 from workbench.ui.widgets.text import SMALL, Label, Prose, caption, tip
 
 _TOP = QModelIndex()
+_DEEPEST = 3
 _UNREADABLE = Look("alert", "Cannot be opened", "bad")
 
 
@@ -25,6 +27,7 @@ class RunsModel(QAbstractListModel):
         super().__init__(parent)
         self._hub = hub
         self.runs: list[Summary] = []
+        self._places: dict[str, tuple[Summary, int]] = {}
 
     def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.runs)
@@ -44,6 +47,8 @@ class RunsModel(QAbstractListModel):
 
     def update(self, runs: list[Summary]) -> int:
         """Returns how many rows came in at the top."""
+        self._places = {run.id: (run, depth) for run, depth in family_order(runs)}
+        runs = [run for run, _ in self._places.values()]
         added = len(runs) - len(self.runs)
         if added < 0 or [run.id for run in runs[added:]] != [run.id for run in self.runs]:
             self.beginResetModel()
@@ -65,7 +70,10 @@ class RunsModel(QAbstractListModel):
         where = "scripted" if run.scripted else PurePath(run.workspace).name
         day = time.localtime(run.created_at)
         when = time.strftime("%H:%M" if day[:3] == time.localtime()[:3] else "%d %b", day)
-        return Row(run.title, run_look(run), f"{where} · {when}")
+        if run.parent not in self._places or run.id not in self._places:
+            return Row(run.title, run_look(run), f"{where} · {when}")
+        title, depth = fork_title(run, self._places[run.parent][0]), min(self._places[run.id][1], _DEEPEST)
+        return Row(title, run_look(run), f"scripted · {when}" if run.scripted else when, depth)
 
 
 class RunsPanel(QWidget):
@@ -93,7 +101,8 @@ class RunsPanel(QWidget):
         runs, bar = self._hub.runs, self.list.verticalScrollBar()
         scrolled, self._syncing = bar.value(), True
         added = self.model.update(runs)
-        if scrolled and added:
+        runs = self.model.runs
+        if scrolled:
             self.list.doItemsLayout()
             bar.setValue(scrolled + added * self.list.sizeHintForRow(0))
         place = next((place for place, run in enumerate(runs) if run.id == self._hub.selected), None)
@@ -111,7 +120,9 @@ class RunsPanel(QWidget):
             self._book.refresh()
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            menu.addActions([self._book[name] for name in ("copy_id", "copy_folder", "delete")])
+            menu.addActions(
+                [self._book[name] for name in ("fork", "compare", "apply", "copy_id", "copy_folder", "delete")]
+            )
             menu.popup(self.list.viewport().mapToGlobal(at))
 
     def _chosen(self) -> None:

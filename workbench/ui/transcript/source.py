@@ -1,7 +1,7 @@
 """A session's events as rows, keyed by seq."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from workbench.core.events import Record
 from workbench.core.messages import Delta
@@ -10,6 +10,7 @@ from workbench.ui.transcript.canvas.blocks import Row, Span, Spans
 from workbench.ui.transcript.loader import Loader
 from workbench.ui.transcript.pager import INTENTS, RESULTS, Pager
 from workbench.ui.transcript.rows.catalogue import is_shown, pending_row, row_for
+from workbench.ui.transcript.rows.debugging import is_part_of_a_step
 from workbench.ui.transcript.rows.safe import duration
 from workbench.ui.transcript.rows.scene import Opener, Scene
 from workbench.ui.transcript.rows.turns import Draft
@@ -18,7 +19,8 @@ _MOST_REMEMBERED = 4096
 
 
 class EventRows:
-    def __init__(self, session: RunSession, loader: Loader, opener: Opener) -> None:
+    def __init__(self, session: RunSession, loader: Loader, opener: Opener, fork: Callable[[int], None]) -> None:
+        self._fork = fork
         self.session, self._loader, self._opener = session, loader, opener
         self.pager = Pager(session.run.log, session.seq)
         self.pending = self.pager.pending()
@@ -54,7 +56,17 @@ class EventRows:
 
     def row(self, key: int, folds: Mapping[str, bool]) -> Row:
         session, record = self.session, self.pager.record(key)
-        scene = Scene(key, folds, session.run, session.state.config, self.pager, self._loader, self._opener)
+        scene = Scene(
+            key,
+            folds,
+            session.run,
+            session.state.config,
+            self.pager,
+            self._loader,
+            self._opener,
+            session.reveal.emit,
+            self._fork,
+        )
         if self.pending and key == self.pending.seq:
             draft = self._draft if self._draft.request == key else Draft()
             return pending_row(scene, record, draft, self._progress(record))
@@ -72,7 +84,8 @@ class EventRows:
         if seq not in self._shown:
             if len(self._shown) >= _MOST_REMEMBERED:
                 self._shown.clear()
-            self._shown[seq] = is_shown(self.pager.record(seq))
+            record = self.pager.record(seq)
+            self._shown[seq] = is_shown(record) and not is_part_of_a_step(self.pager, record)
         return self._shown[seq]
 
     def _progress(self, intent: Record) -> Spans:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
+from workbench.core.events import Record
 from workbench.core.messages import Delta
 from workbench.ui.session import RunSession
 from workbench.ui.transcript.canvas.numbered import NoRows
 from workbench.ui.transcript.canvas.selection import NOTHING
+from workbench.ui.transcript.canvas.sheet import Sheet
 from workbench.ui.transcript.canvas.strip import Place
 from workbench.ui.transcript.jump import JumpButton
 from workbench.ui.transcript.loader import Loader
@@ -18,6 +21,9 @@ from workbench.ui.transcript.viewer import Viewer
 
 
 class TranscriptView(Navigator):
+    fork_wanted = Signal(object, int)  # the run, and the event
+
+    paint_gutter: Callable[[QPainter, int, Sheet], None] | None = None
     widest = 940  # longer lines are hard to read
     most_copied = 5000
 
@@ -46,7 +52,7 @@ class TranscriptView(Navigator):
             self._rows.session.reveal.disconnect(self.reveal)
         self.loader.clear()
         self.set_current(0)
-        self._rows = EventRows(session, self.loader, self._open) if session else None
+        self._rows = EventRows(session, self.loader, self._open, self._fork) if session else None
         self.placeholder = "" if session else "Choose a run to read its transcript."
         if session:
             session.changed.connect(self._on_changed)
@@ -67,6 +73,20 @@ class TranscriptView(Navigator):
                 strip.top = min(strip.moved(Place(key), -strip.height // 5), strip.end)
             self.set_current(key)
             self.refresh()
+
+    def begin_after(self, seq: int) -> None:
+        """Scrolls the first row after that event to the top."""
+        if key := self.strip.rows.after(seq):
+            self.strip.following, self.strip.top = False, Place(key)
+            self.refresh()
+
+    def record(self, seq: int) -> Record | None:
+        return self._rows.pager.record(seq) if self._rows and 0 < seq <= self._rows.last else None
+
+    def paint_behind(self, painter: QPainter, key: int, sheet: Sheet) -> None:
+        super().paint_behind(painter, key, sheet)
+        if self.paint_gutter:
+            self.paint_gutter(painter, key, sheet)
 
     def visible_text(self) -> str:
         """Of the rows that are at least partly in view."""
@@ -130,6 +150,10 @@ class TranscriptView(Navigator):
 
     def _open(self, title: str, load: Callable[[], str], diff: bool) -> None:
         Viewer(title, load, self, diff=diff).show()
+
+    def _fork(self, seq: int) -> None:
+        if self._rows:
+            self.fork_wanted.emit(self._rows.session.run, seq)
 
     def _place_jump(self) -> None:
         self.jump.setVisible(not self.strip.following and not self.strip.at_end)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QTextLayout, QTextOption
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
@@ -13,7 +13,7 @@ from workbench.ui.widgets.text import SMALL
 
 ROW = Qt.ItemDataRole.UserRole
 Index = QModelIndex | QPersistentModelIndex
-_LEFT, _RIGHT, _PAD = 36, 12, 6
+_LEFT, _RIGHT, _PAD, _INDENT = 36, 12, 6, 16
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Row:
     title: str
     look: Look
     detail: str = ""
+    depth: int = 0  # in a flat list: how far it hangs under the rows above
 
     @property
     def spoken(self) -> str:
@@ -62,7 +63,13 @@ class _Delegate(QStyledItemDelegate):
             painter.setPen(colors.accent if focused else Qt.GlobalColor.transparent)
             painter.setBrush(colors.selection if selected else colors.raised)
             painter.drawRoundedRect(area.adjusted(5, 1, -5, -1), 6, 6)
-        left, top = area.left() + _LEFT, area.top() + _PAD + 1
+        top = area.top() + _PAD + 1
+        if row.depth:
+            area = area.adjusted(row.depth * _INDENT, 0, 0, 0)
+            room, stem = room - row.depth * _INDENT, area.left() + 20 - _INDENT
+            painter.setPen(colors.faint)
+            painter.drawPolyline([QPoint(stem, area.top()), QPoint(stem, top + 8), QPoint(area.left() + 10, top + 8)])
+        left = area.left() + _LEFT
         icon(row.look.icon, colors.tone(row.look.tone)).paint(painter, QRect(area.left() + 12, top, 16, 16))
         painter.setFont(ui_font())
         painter.setPen(colors.text)

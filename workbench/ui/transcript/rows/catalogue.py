@@ -8,7 +8,7 @@ from workbench.core import events as e
 from workbench.core.messages import ROLES
 from workbench.ui.transcript.canvas.blocks import Head, Ink, Item, Row, Span, Spans
 from workbench.ui.transcript.pager import Unreadable
-from workbench.ui.transcript.rows import calls, cards, files, steering, turns
+from workbench.ui.transcript.rows import calls, cards, debugging, files, steering, turns
 from workbench.ui.transcript.rows.bodies import folded, prose, under, words
 from workbench.ui.transcript.rows.safe import brief
 from workbench.ui.transcript.rows.scene import Scene
@@ -36,7 +36,7 @@ _SHORT_BODY = 600
 
 def is_shown(record: e.Record) -> bool:
     match event := record.event:
-        case e.TurnStarted() | e.RulesRead() | Unreadable():
+        case e.TurnStarted() | e.RulesRead() | e.StepRequested() | e.Bisected() | Unreadable():
             return True
         case e.ModelReplied():
             return turns.is_shown(event)
@@ -48,6 +48,8 @@ def is_shown(record: e.Record) -> bool:
 
 
 def row_for(scene: Scene, record: e.Record) -> Row:
+    if debugged := debugging.row_for(scene, record):
+        return debugged
     match event := record.event:
         case e.RunCreated():
             return cards.goal(scene, event)

@@ -21,6 +21,8 @@ class Scene:
     pager: Pager
     loader: Loader
     open: Opener
+    reveal: Callable[[int], None]
+    fork: Callable[[int], None]  # asks for a fork after that event
 
     def fold(self, name: str, default: bool = False) -> Fold:
         return Fold(name, self.folds.get(name, default))

@@ -1,0 +1,1 @@
+"""Finding where something went wrong: bisect and replay."""

@@ -1,0 +1,1 @@
+"""Breakpoints: the gutter, the panel and the form."""

@@ -1,0 +1,1 @@
+"""Forking a run, and the changes to the original folder: rewind, apply and undo."""

@@ -1,0 +1,124 @@
+"""Asks where the fork goes and what it does differently, and says what it cannot undo."""
+
+from pathlib import Path
+
+import shiboken6
+from PySide6.QtWidgets import QWidget
+
+from workbench.client import ModelSpec, Run, past
+from workbench.client.copying import new_folder
+from workbench.client.forking import Fork, ForkSpec
+from workbench.core import events as e
+from workbench.core.plan_edits import AddNode
+from workbench.ui.forks.changes import ForkChanges
+from workbench.ui.hub import Hub
+from workbench.ui.new_run.copying import CopyProgress
+from workbench.ui.new_run.lookup import offered_models
+from workbench.ui.new_run.roles import read_model
+from workbench.ui.tasks import MENDABLE, Tasks
+from workbench.ui.widgets.containers import Fitted, Fold
+from workbench.ui.widgets.fields import Field, WrongField, line
+from workbench.ui.widgets.form import Call, FormDialog
+from workbench.ui.widgets.layout import boxed, column
+from workbench.ui.widgets.text import Prose
+
+_EFFECT = "A new, paused run gets the plan, facts, history and files of that moment. This run is not touched."
+
+
+class CopyingDialog(FormDialog):
+    """Makes runs in new folders. Closing it calls the copy off."""
+
+    def __init__(self, hub: Hub, parent: QWidget, title: str, verb: str) -> None:
+        super().__init__(hub, parent, title, verb)
+        self.copying = CopyProgress()
+        self.rejected.connect(self.copying.call_off)
+
+    def _wait(self, waiting: bool) -> None:
+        self.confirm.setEnabled(not waiting)
+        if waiting:
+            self.copying.begin(shown=True)
+        else:
+            self.copying.end()
+        self.fit()
+
+    def _answered(self, problem: str) -> None:
+        if shiboken6.isValid(self) and self.isVisible():
+            super()._answered(problem)
+
+
+class ForkDialog(CopyingDialog):
+    def __init__(self, hub: Hub, run: Run, at: int, parent: QWidget) -> None:
+        super().__init__(hub, parent, "Fork this run", "Fork")
+        self._run, self._at, self._config = run, at, run.state().config
+        self._made: list[str] = []
+        record = past.record(run, at)
+        before = isinstance(record.event, e.ToolStarted)
+        where = f"{'Just before' if before else 'After'} event {at + before}, in round {record.round}"
+        self._place = line("A new folder beside the original")
+        self.folder = Field("Folder", self._place, label_width=ForkChanges.LABELS)
+        self.changes = ForkChanges(record.event.text if isinstance(record.event, e.ToolFinished) else None)
+        self.fold = Fold("Do something differently", lambda: Fitted(boxed(column(self.changes)), 300))
+        self.fold.set_open(False)
+        self.fold.header.clicked.connect(self._refit)
+        moment = Prose(f"{where}: {past.title(record)}", most_lines=2)
+        self.arrange(moment, Prose(_EFFECT, "quiet"), self.folder, self.fold, None, self.copying, width=580)
+        self._tasks = Tasks(self)
+        self._tasks.spawn(self._look_ahead())
+
+    def prepare(self) -> Call:
+        folder = self.folder.optional(self._free_folder)
+        try:
+            spec = self._spec(folder)
+        except WrongField:
+            self.fold.set_open(True)
+            raise
+        run, made, progress = self._run, self._made, self.copying.note
+
+        def fork() -> None:
+            new = run.fork(spec, progress)
+            made.append(new.id)
+            new.close()
+
+        return fork
+
+    def settle(self, problem: str) -> None:
+        if not problem:
+            self.hub.open(self._made[-1])
+        super().settle(problem)
+
+    def _free_folder(self, text: str) -> Path:
+        """A bare name is beside the original, since a window has no folder of its own."""
+        beside = Path(self._config.project).parent / text if not text.startswith("~") else text
+        return new_folder(self._config, beside, self.hub.workbench.home, "fork")
+
+    def _spec(self, folder: Path | None) -> ForkSpec:
+        changes = self.changes
+        model, role = ModelSpec(changes.model.optional(read_model)), changes.model_role
+        return ForkSpec(
+            at=self._at,
+            into=folder,
+            model=ModelSpec() if role else model,
+            roles={role: model} if role else {},
+            prompts={changes.prompt_role: changes.prompt.text} if changes.prompt.text else {},
+            guidance=[changes.guidance.text] if changes.guidance.text else [],
+            plan_edits=[AddNode(title=changes.node.text)] if changes.node.text else [],
+            result=changes.new_result(),
+            rebuildable=changes.rebuildable.isChecked(),
+        )
+
+    def _refit(self) -> None:
+        if layout := self.layout():
+            layout.activate()
+        self.resize(self.width(), self.heightForWidth(self.width()))
+
+    async def _look_ahead(self) -> None:
+        hub, run, at = self.hub, self._run, self._at
+        try:
+            fork = await hub.call(lambda: Fork(run, ForkSpec(at=at)))
+            self.caution.say("\n".join(await hub.call(fork.cannot_undo)))
+            self._place.setPlaceholderText(f"{Path(fork.config.workspace).name}, beside the original")
+            self.fit()
+            self.changes.names.offer(await hub.call(lambda: offered_models(hub.workbench, hub.preferences.models)))
+        except MENDABLE as error:
+            self.problem.say(str(error))
+            self.fit()

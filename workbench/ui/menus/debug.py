@@ -1,0 +1,58 @@
+"""The Debug menu."""
+
+from workbench.core.stepping import is_stopped
+from workbench.ui.menus.entry import ANY_RUN, Entry, Menu, of_live_run, of_run
+from workbench.ui.session import RunSession
+
+
+def _can_edit(session: RunSession) -> bool:
+    action, turn = session.summary.next_action, session.state.turn
+    return bool(action and turn and action.tool != "verdict" and (action.tool or not turn.steps))
+
+
+def _has_unseen(session: RunSession) -> bool:
+    state = session.state
+    return bool(state.hold and state.turn and state.turn.unseen and not state.ended)
+
+
+_STOPPED = of_live_run(lambda session: is_stopped(session.state) and not session.state.ended)
+_PENDING = of_live_run(lambda session: session.summary.next_action)
+_CONTRACT = of_run(lambda session: session.state.plan.nodes)
+_IN_A_COPY = of_live_run(lambda session: session.state.config.copy_of)
+
+MENU: Menu = (
+    (
+        Entry("step_into", "Step into", "F11", "step-into", "Step into: one model call or tool call", _STOPPED),
+        Entry("step_over", "Step over", "F10", "step-over", "Step over: one reply and its calls", _STOPPED),
+        Entry("step_out", "Step out", "Shift+F11", "step-out", "Step out: the rest of this role's turn", _STOPPED),
+        Entry("step_round", "Run to the next round", "Ctrl+F10", "step-round", enabled=_STOPPED),
+    ),
+    (
+        Entry("edit_next", "Edit the next action…", "F4", enabled=of_live_run(_can_edit)),
+        Entry("skip_next", "Skip the next action…", "Shift+F4", enabled=_PENDING),
+        Entry("replace_result", "Replace a result…", enabled=of_live_run(_has_unseen)),
+    ),
+    (
+        Entry("toggle_breakpoint", "Toggle a breakpoint", "F9", enabled=ANY_RUN),
+        Entry("add_breakpoint", "Add a breakpoint…", "Shift+F9", enabled=ANY_RUN),
+        Entry(
+            "clear_breakpoints",
+            "Remove all breakpoints",
+            enabled=of_run(lambda session: session.present.state.config.breakpoints),
+        ),
+    ),
+    (
+        Entry("fork", "Fork…", "Ctrl+K", "branch", "A new run from this moment, in a folder of its own", ANY_RUN),
+        Entry("best_of", "Best of N…", enabled=_CONTRACT),
+        Entry("compare", "Compare with another run", "Ctrl+7", enabled=ANY_RUN),
+    ),
+    (
+        Entry("bisect", "Bisect…", "Ctrl+B", enabled=ANY_RUN),
+        Entry("replay", "Replay…", enabled=ANY_RUN),
+    ),
+    (
+        Entry("rewind", "Rewind the folder to here…", enabled=of_run(lambda session: not session.live)),
+        Entry("apply", "Apply to the original folder…", enabled=_IN_A_COPY),
+        Entry("undo_transfer", "Undo a rewind or apply…", enabled=ANY_RUN),
+    ),
+)

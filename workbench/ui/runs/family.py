@@ -1,0 +1,56 @@
+"""Runs as a family tree."""
+
+from collections import defaultdict
+from pathlib import PurePath
+
+from workbench.core.summary import Summary
+from workbench.core.text import one_line
+
+
+def family_order(runs: list[Summary]) -> list[tuple[Summary, int]]:
+    """Each run with its depth. `runs` is newest first, and so are families; forks follow their parent, oldest first."""
+    by_id, forks = {run.id: run for run in runs}, defaultdict[str, list[Summary]](list)
+    for run in runs:
+        if run.parent in by_id:
+            forks[run.parent].append(run)
+    ordered: dict[str, tuple[Summary, int]] = {}
+    for run in runs:
+        if run.id in ordered:
+            continue
+        root = run
+        while root.parent in by_id:
+            root = by_id[root.parent]
+        stack = [(root, 0)]
+        while stack:
+            member, depth = stack.pop()
+            ordered[member.id] = member, depth
+            stack += [(fork, depth + 1) for fork in forks[member.id]]
+    return list(ordered.values())
+
+
+def kin_first(runs: list[Summary], own: Summary) -> list[Summary]:
+    """The other runs: its parent, its forks, its siblings, and then the rest."""
+
+    def distance(run: Summary) -> tuple[bool, ...]:
+        return run.id != own.parent, run.parent != own.id, not own.parent or run.parent != own.parent
+
+    return sorted((run for run in runs if run.id != own.id), key=distance)
+
+
+def fork_title(run: Summary, parent: Summary) -> str:
+    """A fork has its parent's goal, so its folder and its starting point name it."""
+    if run.workspace == parent.workspace:
+        return f"Rewound to event {run.forked_at}"
+    folder = one_line(PurePath(run.workspace).name, 60)
+    return f"Try: {folder}" if run.contest else f"{folder}, from event {run.forked_at}"
+
+
+def run_name(run: Summary, own: Summary) -> str:
+    relations = {
+        "This run": run.id == own.id,
+        "Its parent": run.id == own.parent,
+        "Its fork": run.parent == own.id,
+        "Its sibling": own.parent is not None and run.parent == own.parent,
+    }
+    relation = next((words for words, holds in relations.items() if holds), one_line(run.title, 40))
+    return f"{relation}: {one_line(PurePath(run.workspace).name, 40)} ({run.id})"

@@ -1,0 +1,1 @@
+"""What a stopped run does next, and changing that."""
