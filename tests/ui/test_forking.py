@@ -61,6 +61,7 @@ def test_the_demos_regression_is_bisected_forked_away_compared_and_applied(ui, d
     ui.until(lambda: ui.summary.parent == parent.id)
     assert Path(ui.summary.workspace) == money.parents[2] / "second try"
     ui.shows(page.banner, '+ text.strip("$,")')
+    assert "running" not in page.transcript.visible_text()
     model = window.panes.runs.model
     ui.until(lambda: [model.index(place).data(ROW).depth for place in range(model.rowCount())] == [0, 1])
     assert window.toolbar.gauges.parts.text().endswith("inherited\n0 tokens new")

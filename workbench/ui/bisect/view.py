@@ -10,7 +10,7 @@ from workbench.core import checks
 from workbench.core.errors import BadInput
 from workbench.core.events import Bisected
 from workbench.core.results import Culprit
-from workbench.core.text import count
+from workbench.core.text import count, one_line
 from workbench.ui.bisect.probes import ProbeStrip
 from workbench.ui.diff.view import DiffView
 from workbench.ui.hub import Hub
@@ -128,8 +128,9 @@ class BisectPanel(Panel):
         if not found.culprit:
             self.status.say(found.in_words(), "plain")
             return
-        self.status.say(f"{count(len(found.probes), 'probe')} of {count(found.snapshots, 'snapshot')}.", "quiet")
-        self.finding.say(found.in_words())
+        tried = f"It tried {len(found.probes)} of {count(found.snapshots, 'snapshot')}."
+        self.status.say(f"{tried} Click a probe for its output.", "quiet")
+        self.finding.say(_finding(found.culprit))
         self._found.show()
         self.diff.show_diff(session.run.diff(found.culprit.before, found.culprit.after))
         if self.isVisible():  # or the person is reading something else by now
@@ -146,3 +147,8 @@ class BisectPanel(Panel):
     def _fork(self) -> None:
         if self.session and self.culprit:
             self.fork_wanted.emit(self.session.run, self.culprit.seq - 1)
+
+
+def _finding(culprit: Culprit) -> str:
+    what = f"{culprit.tool} {one_line(culprit.subject, 120)}" if culprit.tool else "a change that no call made"
+    return f"It first fails after {what}, in round {culprit.round}."

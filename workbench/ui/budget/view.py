@@ -44,7 +44,7 @@ class RunMeters(QWidget):
         self.money, self.tokens, self.rounds = Meter("Money"), Meter("Tokens"), Meter("Rounds")
         self.parts = Elided("", "quiet", SMALL)
         self.parts.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.setLayout(column(self.money, self.parts, self.tokens, self.rounds, gap=6))
+        self.setLayout(column(self.money, self.tokens, self.parts, self.rounds, gap=6))
         self.parts.hide()
 
     def show_state(self, state: State) -> None:

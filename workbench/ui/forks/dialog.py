@@ -22,7 +22,7 @@ from workbench.ui.widgets.form import Call, FormDialog
 from workbench.ui.widgets.layout import boxed, column
 from workbench.ui.widgets.text import Prose
 
-_EFFECT = "A new, paused run gets the plan, facts, history and files of that moment. This run is not touched."
+_EFFECT = "A new, paused run gets the state and the files of that moment. This run is not touched."
 
 
 class CopyingDialog(FormDialog):

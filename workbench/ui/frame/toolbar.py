@@ -39,7 +39,7 @@ class Gauges(Panel):
         self.parts.setText("\n".join(f"{amount} {word}" for word, amount in spend_parts(state).items()))
         self.parts.setVisible(bool(state.origins))
         self._bar.fill(money_shares(state))
-        self._bar.setVisible(bool(cap))
+        self._bar.setVisible(bool(cap) and not state.origins)  # there is no room for both
         self.round.setText(f"Round {state.round} of {state.config.limits.max_rounds}")
 
 

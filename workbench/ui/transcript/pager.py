@@ -10,7 +10,7 @@ PAGE = 64
 MOST_PAGES = 24
 INTENTS = (e.ModelRequested, e.ToolStarted, e.CheckStarted)
 RESULTS = (e.ModelReplied, e.ModelFailed, e.ToolFinished, e.CheckFinished)
-_ENDS_WAITING = (*RESULTS, e.WorkerStarted, e.TurnEnded, e.RunEnded)
+_ENDS_WAITING = (*RESULTS, e.WorkerStarted, e.TurnEnded, e.RunEnded, e.RunForked)
 _NEAR = 32  # only a person's commands come between an intent and its result
 
 
