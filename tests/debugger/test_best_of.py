@@ -61,3 +61,17 @@ async def test_the_tries_together_never_pass_their_budget(desk, no_service):
     assert budget / 2 < sum(run.summary().usage.usd for run in tries) * 1e9 <= budget
     await desk.go_on(tries[0], c.Resume(caps=c.Caps(max_nano_usd=10**11)))
     assert tries[0].summary().reason == "breakpoint"
+
+
+async def test_a_start_that_is_called_off_leaves_no_try_and_no_folder(desk):
+    (desk.workspace / "mine").write_text("x")
+    parent = await desk.play(Script(Round()), breakpoints=["role:executor"])
+
+    def call_off_the_second(done, total):
+        if len(desk.workbench.runs()) == 2:
+            raise BadInput("Called off.")
+
+    with pytest.raises(BadInput, match="Called off"):
+        contests.start(desk.workbench, parent, 3, progress=call_off_the_second)
+    assert [run.id for run in desk.workbench.runs()] == [parent.id]
+    assert list(desk.root.glob("my project*")) == [desk.workspace]

@@ -1,6 +1,7 @@
 """Bisect, fork, compare, apply, rewind, replay and best of N, through the widgets."""
 
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from workbench.ui.forks.dialog import ForkDialog
 from workbench.ui.forks.transfer import TransferDialog
 from workbench.ui.runs.family import family_order
 from workbench.ui.stepping.dialogs import SkipNext
+from workbench.ui.tasks import finish_threads
 from workbench.ui.tries.dialog import BestOfDialog
 from workbench.ui.widgets.rows import ROW
 
@@ -120,6 +122,18 @@ def test_a_fork_takes_changes_a_rewind_names_conflicts_and_replay_finds_a_change
 
     window.hub.session.seek(echo)
     ui.until(page.past.isVisible)
+    click(page.past, "Fork from here")
+    dialog = ui.dialog(ForkDialog)
+    note, cancelled, copying = dialog.copying.note, threading.Event(), threading.Event()
+    dialog.copying.note = lambda *counts: (copying.set(), cancelled.wait(60), note(*counts))
+    click(dialog.confirm)
+    ui.until(copying.is_set)
+    click(dialog.cancel)
+    cancelled.set()
+    closed(ui, ForkDialog)
+    finish_threads(30)
+    assert len(desk.workbench.runs()) == 1 and list(desk.root.glob("my project*")) == [desk.workspace]
+
     click(page.past, "Fork from here")
     dialog = ui.dialog(ForkDialog)
     click(dialog.fold.header)

@@ -119,6 +119,7 @@ def test_every_folded_option_reaches_the_run(ui, desk):
         form.roles.context: "64k",
         form.sandbox.writable: extra,
         form.sandbox.rebuildable: "build, dist",
+        form.breakpoints: "role:manager",
     }.items():
         fill(field, text)
     form.roles.roles["manager"].effort.setCurrentText("high")
@@ -130,6 +131,7 @@ def test_every_folded_option_reaches_the_run(ui, desk):
 
     config = ui.until(lambda: ui.window.hub.session).state.config
     assert (config.checks, config.constraints, config.rebuildable) == (("true",), ("Be brief.",), ("build", "dist"))
+    assert [point.spec for point in config.breakpoints] == ["role:manager"]
     limits, models = config.limits, config.models
     assert (limits.max_rounds, limits.max_tokens, limits.max_nano_usd) == (7, 2_000_000, 5 * NANO)
     assert (limits.executor_seconds, limits.manager_seconds) == (7200, 300)

@@ -40,6 +40,7 @@ class Tree:
         return QPoint(area.center().x(), area.top() + round(area.height() * share))
 
     def choose(self, node):
+        self.panel.tree.scrollToItem(self.panel.items[node])
         self.ui.until(lambda: not any(dialog.isVisible() for dialog in self.ui.window.findChildren(QDialog)))
         self.ui.window.activateWindow()
         self.ui.until(self.ui.window.isActiveWindow)

@@ -20,7 +20,7 @@ BY_THE_PERSON = [
     (ran("rm a", f"{REPLACED}Gone.", outcome="skipped"), "You skipped, and wrote the result of  rm a\nGone."),
 ]
 BY_THE_HARNESS = [
-    (e.RunHeld(reason="breakpoint", detail="Stopped before round 2."), "At a breakpoint\nStopped before round 2."),
+    (e.RunHeld(reason="breakpoint", detail="Stopped before round 2."), "Stopped before round 2."),
     (e.Bisected(check="make", culprit=None, tried=1), "No change of the files explains"),
     (e.WorkCutShort(seconds=5), "The working time ran out"),
 ]

@@ -44,7 +44,8 @@ class RunMeters(QWidget):
         self.money, self.tokens, self.rounds = Meter("Money"), Meter("Tokens"), Meter("Rounds")
         self.parts = Elided("", "quiet", SMALL)
         self.parts.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.setLayout(column(self.money, self.tokens, self.parts, self.rounds, gap=6))
+        self._layout = column(self.money, self.parts, self.tokens, self.rounds, gap=6)
+        self.setLayout(self._layout)
         self.parts.hide()
 
     def show_state(self, state: State) -> None:
@@ -54,6 +55,9 @@ class RunMeters(QWidget):
         self.money.show_use(money(spent), format_usd(cap) if cap else None, money_shares(state))
         self.parts.setText(" + ".join(f"{amount} {word}" for word, amount in spend_parts(state).items()))
         self.parts.setVisible(bool(state.origins))
+        if self._layout.indexOf(self.parts) != (place := 1 if spent.nano_usd else 2):  # under the meter that it splits
+            self._layout.removeWidget(self.parts)
+            self._layout.insertWidget(place, self.parts)
         tokens = _shares({role: spend.usage.total for role, spend in by_role.items()}, limits.max_tokens)
         most = compact(limits.max_tokens) if limits.max_tokens else None
         self.tokens.show_use(about(spent, compact(spent.usage.total)), most, tokens)

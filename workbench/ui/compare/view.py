@@ -41,6 +41,7 @@ class ComparePanel(Panel):
         self.transcripts = TranscriptView(), TranscriptView()
         for view, name in zip(self.transcripts, ("The other run", "This run"), strict=True):
             view.setAccessibleName(name)
+            view.offers_jump = False  # it would cover much of so small a view
             view.fork_wanted.connect(self.fork_wanted)
         self.views, self._pages = QTabBar(), QStackedWidget()
         self.views.setAccessibleName("What to compare")

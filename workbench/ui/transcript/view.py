@@ -24,6 +24,7 @@ class TranscriptView(Navigator):
     fork_wanted = Signal(object, int)  # the run, and the event
 
     paint_gutter: Callable[[QPainter, int, Sheet], None] | None = None
+    offers_jump = True
     widest = 940  # longer lines are hard to read
     most_copied = 5000
 
@@ -156,6 +157,6 @@ class TranscriptView(Navigator):
             self.fork_wanted.emit(self._rows.session.run, seq)
 
     def _place_jump(self) -> None:
-        self.jump.setVisible(not self.strip.following and not self.strip.at_end)
+        self.jump.setVisible(self.offers_jump and not self.strip.following and not self.strip.at_end)
         area = self.viewport().geometry()
         self.jump.move(area.center().x() - self.jump.width() // 2, area.bottom() - self.jump.height() - 12)

@@ -7,7 +7,7 @@ from workbench.core.breakpoints import Breakpoint, Stride
 from workbench.core.errors import WorkbenchError
 from workbench.core.history import REPLACED
 from workbench.core.text import count, duration
-from workbench.ui.transcript.canvas.blocks import Block, Button, Head, Ink, Para, Row, Span
+from workbench.ui.transcript.canvas.blocks import Block, Button, Head, Ink, Item, Para, Row, Span
 from workbench.ui.transcript.pager import Pager
 from workbench.ui.transcript.rows import calls, cards
 from workbench.ui.transcript.rows.bodies import folded, output, prose, under, words
@@ -42,7 +42,7 @@ def row_for(scene: Scene, record: e.Record) -> Row | None:
         case e.StepRequested():
             return _line(f"step-{event.stride}", "muted", _STEPS[event.stride])
         case e.RunHeld(reason="breakpoint"):
-            return Row(under(_head("breakpoint", "bad", "At a breakpoint"), [words(event.detail, "muted")]), None, 5, 5)
+            return Row([Item([words(event.detail, "attention")], "pause", "attention")], above=3, below=3)
         case e.BreakpointsChanged():
             return _breakpoints(scene, event)
         case e.CallEdited():
