@@ -1,4 +1,4 @@
-"""Regenerates gate.png and window.png from the demo: at its gate, and as a standing check catches a regression.
+"""Regenerates the pictures from the demo: its gate, its regression, and the walk-through of debugging.md.
 
 xvfb-run -a -s "-screen 0 1920x1080x24" .venv/bin/python docs/images/make_screenshots.py
 """
@@ -10,14 +10,18 @@ from collections.abc import Callable
 from pathlib import Path
 
 import qasync
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QApplication, QDialog, QLabel, QTextEdit
 
 from workbench.client import Workbench
 from workbench.store.home import Home
 from workbench.ui.collector import collect_on_this_thread
+from workbench.ui.forks.dialog import ForkDialog
+from workbench.ui.stepping.dialogs import SkipNext
+from workbench.ui.transcript.view import TranscriptView
 from workbench.ui.window import MainWindow
 
-SIZE = (1440, 860)
+SIZE, SMALL_SIZE = (1440, 860), (1280, 720)
 
 
 async def until(condition: Callable[[], object]) -> None:
@@ -27,11 +31,49 @@ async def until(condition: Callable[[], object]) -> None:
 
 
 def save(window: MainWindow, name: str, scratch: str) -> None:
-    if scratch in window.panes.page.transcript.visible_text():
-        raise SystemExit(f"The transcript shows a path of this machine, so {name} was not saved.")
-    picture = Path(__file__).with_name(name)
-    window.grab().save(str(picture))
+    texts = [view.visible_text() for view in window.findChildren(TranscriptView) if view.isVisible()]
+    texts += [label.text() for label in window.findChildren(QLabel) if label.isVisible()]
+    texts += [prose.toPlainText() for prose in window.findChildren(QTextEdit) if prose.isVisible()]
+    if scratch in "\n".join(texts):
+        raise SystemExit(f"The window shows a path of this machine, so {name} was not saved.")
+    picture, shot = Path(__file__).with_name(name), window.grab()
+    for dialog in filter(QDialog.isVisible, window.findChildren(QDialog)):
+        area = dialog.rect().translated(window.rect().center() - dialog.rect().center())
+        with QPainter(shot) as painter:
+            painter.fillRect(window.rect(), QColor(0, 0, 0, 70))
+            painter.drawPixmap(area, dialog.grab())
+    shot.save(str(picture))
     print(f"Wrote {picture}")
+
+
+async def debug(window: MainWindow, scratch: str) -> None:
+    hub, page, book = window.hub, window.panes.page, window.book
+
+    async def settled(name: str, condition: Callable[[], object]) -> None:
+        await until(condition)
+        await asyncio.sleep(1.2)  # for diffs and the list of runs
+        save(window, name, scratch)
+
+    def verified() -> bool:
+        return bool(hub.session and hub.session.summary.status == "verified")
+
+    await until(verified)
+    window.resize(*SMALL_SIZE)
+    book["bisect"].trigger()
+    page.bisect.start.click()
+    await settled("bisect.png", lambda: page.bisect.culprit)
+    page.bisect.fork.click()
+    (fork,) = window.findChildren(ForkDialog)
+    await settled("fork.png", fork.caution.isVisible)
+    fork.confirm.click()
+    await settled("stop.png", book["skip_next"].isEnabled)
+    book["skip_next"].trigger()
+    window.findChildren(SkipNext)[0].confirm.click()
+    await until(lambda: not window.findChildren(SkipNext))
+    book["continue"].trigger()
+    await until(verified)
+    book["compare"].trigger()
+    await settled("compare.png", lambda: page.compare.found)
 
 
 async def photograph(workbench: Workbench, scratch: str) -> None:
@@ -51,6 +93,7 @@ async def photograph(workbench: Workbench, scratch: str) -> None:
     await until(lambda: session.state.turn and any(fact.status == "stale" for fact in session.state.facts.values()))
     await asyncio.sleep(0.4)  # for the auditor's first words
     save(window, "window.png", scratch)
+    await debug(window, scratch)
     window.close()
     others = asyncio.all_tasks() - {asyncio.current_task()}
     await asyncio.gather(*others, return_exceptions=True)
