@@ -20,6 +20,9 @@ TELLING = {
     "turn_ended": {"outcome": "timeout"},
     "snapshot_taken": {"changed": 1},
     "output_dropped": {"through": 1},
+    "plugins_loaded": {"problems": ("It is broken.",)},
+    "call_guarded": {"effect": "allow", "why": "A plugin allows it."},
+    "round_recorded": {"notes": ("Committed.",)},
 }
 
 
