@@ -19,6 +19,11 @@ class Journal(Protocol):
 
     def records(self, after: int, *, kinds: Collection[str] = ()) -> Iterator[Record]: ...
 
+    def search(self, text: str, before: int, limit: int) -> Sequence[int]:
+        """The latest events before that seq which hold these words, newest first."""
+
+    def record(self, seq: int) -> Record | None: ...
+
     def trouble(self) -> str | None:
         """Why no further work should begin, such as a full disk."""
 
@@ -49,6 +54,9 @@ class Host(Protocol):
 
     def secrets(self) -> Sequence[str]:
         """What must never be written down."""
+
+    def now(self) -> float:
+        """The time of events and alarms, which a simulation makes up."""
 
     def show(self, delta: Delta) -> None: ...
 

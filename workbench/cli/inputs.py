@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 from workbench.cli.run_flags import MODEL_SLOTS
 from workbench.client import ModelSpec, RunSpec
 from workbench.client.amounts import parse_count, parse_price, parse_seconds, parse_usd
+from workbench.core.agenda import Standing
 from workbench.core.commands import LONGEST_MESSAGE, Caps
 from workbench.core.config import REBUILDABLE, Limits, Review
 from workbench.core.encoding import decode
@@ -70,6 +71,19 @@ def away_seconds(arguments: Namespace) -> float | None:
     return flag(arguments, "away", lambda text: 0 if text.lower() == "off" else above_zero(parse_seconds)(text))
 
 
+def standing(arguments: Namespace, old: Standing | None) -> Standing | None:
+    given = {
+        "period": arguments.period,
+        "max_rounds": flag(arguments, "period_rounds", above_zero(parse_count)),
+        "max_nano_usd": flag(arguments, "period_usd", above_zero(lambda text: to_nano(parse_usd(text)))),
+        "wakes_per_hour": flag(arguments, "wakes_per_hour", above_zero(parse_count)),
+        "fresh_seconds": flag(arguments, "fresh_for", above_zero(parse_seconds)),
+    }
+    if old is None and any(given.values()):
+        raise BadInput("Only a run that was started with --standing has budgets for each period.")
+    return old and old.model_copy(update={name: value for name, value in given.items() if value})
+
+
 def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
     if not _name(arguments, ""):
         each = [_name(arguments, f"{role}_") for role in ROLES]
@@ -101,6 +115,11 @@ def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
         protect=arguments.protect,
         breakpoints=arguments.breakpoints,
         plugins=dict.fromkeys(arguments.plugin, True) | dict.fromkeys(arguments.no_plugin, False),
+        standing=standing(arguments, Standing() if arguments.standing else None),
+        schedules=arguments.schedule,
+        watch=arguments.watch,
+        after_runs=arguments.after_run,
+        time_zone=arguments.time_zone,
         copy=arguments.copy_into or arguments.copy,
         limits=caps(arguments).over(limits),
         sandbox=arguments.sandbox == "on",

@@ -8,11 +8,12 @@ from workbench.cli.debugging_flags import add_debugging
 from workbench.cli.looking_flags import add_looking
 from workbench.cli.run_flags import add_cap_flags, add_run_flags
 from workbench.cli.steering_flags import AddCommand, add_steering
+from workbench.cli.waking_flags import add_agenda_flags, add_waking
 
 _ABOUT = """Supervise AI agents on long jobs. With no command, or with a run's id, it opens the window."""
 _EXIT_CODES = """exit codes:
   0  verified, or the command did its job    2  bad input
-  1  ended unverified                        3  the run waits for a person"""
+  1  ended unverified                        3  the run sleeps or waits for a person"""
 _PROVIDERS = ("anthropic", "openai", "openai-chat")
 
 
@@ -25,6 +26,7 @@ def parse(words: list[str]) -> Namespace:
     _running(command)
     add_steering(command, subcommands)
     add_debugging(command, subcommands)
+    add_waking(command)
     _reading(command)
     add_looking(command)
     _housekeeping(command)
@@ -54,7 +56,13 @@ def subcommands(parser: ArgumentParser, names: list[str] | None = None) -> AddCo
 
 
 def _running(command: AddCommand) -> None:
-    add_run_flags(command("run", "running:run", "start a run, and wait for it", run=False))
+    run = command("run", "running:run", "start a run, and wait for it", run=False)
+    add_run_flags(run)
+    run.add_argument(
+        "--standing", action="store_true", help="a goal that is never finished: the agent sleeps and wakes"
+    )
+    run.add_argument("--time-zone", metavar="NAME", help="for its clock and schedules; by default yours")
+    add_agenda_flags(run)
     demo = command("demo", "running:demo", "run the bundled demo on a scripted model; needs no key", run=False)
     demo.add_argument("--headless", action="store_true", help="in the terminal, with no window")
     command("wait", "running:wait", "wait until a run ends or needs a person")

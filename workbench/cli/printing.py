@@ -39,6 +39,8 @@ def print_summary(summary: Summary, as_json: bool) -> None:
         say(f"  - {choice}")
     if summary.going:
         say(f"\nFollow it: workbench wait {summary.id}")
+    elif summary.status == "sleeping":
+        say(f'\nTo wake it: workbench wake {summary.id} "…"')
     elif summary.reason:
         say("\nNext: " + _NEXT.get(summary.reason, "workbench resume {id}").format(id=summary.id))
 
@@ -64,7 +66,7 @@ def headline(summary: Summary) -> str:
     usage = summary.usage
     parts = [
         f"Run {summary.id}: {status_words(summary)}",
-        f"round {summary.round} of {summary.max_rounds}",
+        f"round {summary.round}" + (f" of {summary.max_rounds}" if summary.max_rounds else ""),
         f"{summary.nodes_verified} of {summary.nodes} verified",
         f"{'about ' if usage.estimated else ''}{usage.input_tokens + usage.output_tokens:,} tokens",
         "scripted model" if summary.scripted else cost_words(usage),

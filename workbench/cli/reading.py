@@ -71,7 +71,7 @@ def _show_in_words(summary: Summary, state: State) -> None:
         "Gates": [line for gate in summary.gates for line in gate_lines(gate)],
         "Not in snapshots": list(state.omitted),
         "Plan": plan_words(state),
-        "Facts": [f"{fact_line(fact)}\n  {one_line(fact.evidence, 300)}" for fact in checks.live_facts(state)],
+        "Facts": [f"{fact_line(state, fact)}\n  {one_line(fact.evidence, 300)}" for fact in checks.live_facts(state)],
         "Spend": [*spend, f"limits: {state.config.limits.in_words()}", forecast_words(state)],
         "Result": [summary.answer] if summary.answer else [],
         "Waiting": [] if summary.ended else [summary.detail, *summary.choices, countdown(summary, time.time())],

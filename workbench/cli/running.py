@@ -10,6 +10,7 @@ from workbench.cli.printing import print_summary
 from workbench.cli.progress import Progress
 from workbench.cli.prompts import ask_person
 from workbench.client import Run, Workbench
+from workbench.client.agenda import key_warning
 from workbench.core.commands import Resume
 from workbench.core.errors import BadInput
 from workbench.core.summary import Summary
@@ -83,6 +84,8 @@ def _follow(followed: Run, arguments: Namespace, seen: int) -> int:
             with Progress(followed, seen, quiet=arguments.json) as progress:
                 summary = followed.wait(on_poll=progress.update)
             seen = summary.last_seq
+            if summary.status == "sleeping" and (warning := key_warning(followed)):
+                print(f"workbench: {warning}", file=sys.stderr)
             if arguments.json or not ask_person(followed, summary):
                 return _conclude(summary, arguments)
     except KeyboardInterrupt:

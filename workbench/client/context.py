@@ -83,9 +83,10 @@ def _rebuilt(run: Run, record: e.Record) -> tuple[Request, ModelChoice, int]:
 
     state = run.log.state(record.seq)
     intent = record.event
-    assert state.turn and isinstance(intent, e.ModelRequested)
-    history = History.of(run.log.records(state.turn.id - 1, through=record.seq))
-    return build_request(state, history, run.objects, intent), state.model(intent.role), state.turn.id
+    assert isinstance(intent, e.ModelRequested)
+    turn = state.turn.id if state.turn else record.seq  # a summary of the past is made between turns
+    history = History.of(run.log.records(turn - 1, through=record.seq))
+    return build_request(state, history, run.objects, intent), state.model(intent.role), turn
 
 
 def _counted(run: Run, seq: int) -> Usage | None:

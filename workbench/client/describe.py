@@ -3,10 +3,12 @@
 import json
 import math
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from workbench.core import events as e
 from workbench.core.bisection import culprit_words
+from workbench.core.clock import lapse
 from workbench.core.forecast import forecast
 from workbench.core.messages import Text
 from workbench.core.money import NANO, format_usd
@@ -31,7 +33,7 @@ _WAITING = {
     "workspace": "Folder needs you",
     "unknown_effect": "Outcome unknown",
 }
-_ENDED = {"verified": "Verified", "failed": "Not verified", "stopped": "Stopped"}
+_ENDED = {"verified": "Verified", "failed": "Not verified", "stopped": "Stopped", "sleeping": "Sleeping"}
 _CHECKS = {
     "baseline": "Your check, before any work",
     "criterion": "Check",
@@ -62,6 +64,8 @@ def status_words(summary: Summary) -> str:
 
 
 def countdown(summary: Summary, now: float) -> str:
+    if summary.status == "sleeping" and summary.alarm:
+        return f"It wakes at {moment_words(summary.alarm)}."
     return f"Trying again in {max(0, math.ceil(summary.retry_at - now))} s" if summary.retry_at else ""
 
 
@@ -102,6 +106,7 @@ def describe(record: e.Record) -> Line | None:
         or _of_steering(event)
         or _of_debugging(event)
         or _of_plugins(event)
+        or _of_waking(record)
     )
 
 
@@ -281,6 +286,31 @@ def _of_plugins(event: e.Event) -> Line | None:
         case e.RoundRecorded() if event.notes:
             return Line("plain", "Plugins recorded the round", "\n".join(event.notes))
     return None
+
+
+def _of_waking(record: e.Record) -> Line | None:
+    by_person = record.author == "person"
+    match event := record.event:
+        case e.SleepPlanned(sleep=sleep):
+            title = f"{'You moved its wake to' if by_person else 'Sleeps until'} {moment_words(sleep.until)}"
+            return Line("person" if by_person else "plain", title, sleep.reason)
+        case e.WakeReceived():
+            return Line("person" if by_person else "attention", f"Event from {event.source}", event.text)
+        case e.WokeUp():
+            return Line("plain", f"Woke after {lapse(event.slept)}", "\n".join(f"By {c}" for c in event.causes))
+        case e.AgendaChanged(triggers=triggers):
+            return Line("person", "You changed its agenda", "\n".join(line for _, lines in triggers for line in lines))
+        case e.MemorySummarised():
+            return Line("quiet", f"Remembered the {event.level} from {moment_words(event.start)}", event.text)
+        case e.DeskChanged(item=item) if not item.read and item.drawer != "inbox":
+            what = "Message to you" if item.drawer == "outbox" else item.drawer.capitalize()
+            title = f"{what}{', removed' * event.removed}: {item.title}"
+            return Line("person" if by_person else "plain", title, item.text)
+    return None
+
+
+def moment_words(at: float) -> str:
+    return f"{datetime.fromtimestamp(at):%a %Y-%m-%d %H:%M}"
 
 
 def _gate_answer(event: e.GateAnswered) -> Line:

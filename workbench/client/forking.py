@@ -15,6 +15,7 @@ from workbench.client.models import ModelSpec, changed_model, inherit, require_p
 from workbench.client.run import Run
 from workbench.core import commands as c
 from workbench.core import events as e
+from workbench.core.agenda import Triggers
 from workbench.core.config import Pool, RunConfig
 from workbench.core.errors import BadInput
 from workbench.core.fold import fold_all
@@ -129,6 +130,7 @@ class Fork:
         require_prices(models, old.limits.max_nano_usd is not None, settings)
         changes = {
             "models": models,
+            "triggers": Triggers(),
             "prompts": old.prompts | {role: c.message(text, "prompt") for role, text in spec.prompts.items()},
             "former": old.former if in_place else (*old.former, old.workspace),
         }

@@ -155,5 +155,5 @@ def require_prices(models: Models, capped: bool, settings: Settings) -> None:
         if not model.priced and (capped or settings.daily_usd is not None):
             raise BadInput(
                 f"The price of {model.id} is unknown, so {'a money' if capped else 'the daily'} cap cannot be kept. "
-                "Give it with --price IN,OUT,CACHED (USD per million tokens), or cap tokens instead."
+                "Give it with --price IN,OUT,CACHED (USD per million tokens) or in Settings, or cap tokens instead."
             )

@@ -131,6 +131,11 @@ class Run:
     def say(self, text: str, *, once: bool = False, interrupt: bool = False) -> None:
         self.send(commands.Say(text=commands.message(text, "guidance"), once=once, interrupt=interrupt))
 
+    def wake(self, text: str | None = None) -> None:
+        """Sends an event. With no text, a sleeper just wakes."""
+        events_for(self.state(), command := commands.WakeUp(text=text))
+        self.send(command)
+
     def preview_plan_edit(self, *edits: PlanEdit, base_revision: int | None = None) -> Impact:
         return impact(self.state(), commands.EditPlan(edits=edits, base_revision=base_revision))
 
@@ -190,9 +195,12 @@ class Run:
             if on_poll:
                 on_poll(summary)
             stopped_meanwhile = waiting and self.link.home.service_stopped.exists()
-            if summary.interrupted and summary.reason == "paused" and not stopped_meanwhile:
+            due = summary.alarm is not None and summary.alarm <= time.time()
+            if (due or (summary.interrupted and summary.reason == "paused")) and not stopped_meanwhile:
                 self.send(commands.Attend())
             elif not summary.going:
+                if summary.alarm is not None and not stopped_meanwhile:
+                    self.link.hand_over_keys(self.id)  # a service must be there to ring it
                 return self._without_worker() if summary.ended else summary
             elif deadline is not None and time.monotonic() >= deadline:
                 return summary

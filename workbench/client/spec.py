@@ -7,8 +7,10 @@ from pathlib import Path
 
 from workbench.client.breakpoints import with_breakpoints
 from workbench.client.models import ModelSpec, require_prices, resolve_models
+from workbench.client.scheduling import checked_standing, checked_triggers, time_zone
+from workbench.core.agenda import Standing
 from workbench.core.commands import message
-from workbench.core.config import REBUILDABLE, Autonomy, Limits, Review, RunConfig, SandboxConfig
+from workbench.core.config import NO_ROUND_LIMIT, REBUILDABLE, Autonomy, Limits, Review, RunConfig, SandboxConfig
 from workbench.core.errors import BadInput
 from workbench.core.policy.protect import check_glob
 from workbench.core.policy.rules import Rule, check_pattern
@@ -38,6 +40,11 @@ class RunSpec:
     protect: Sequence[str] = ()
     breakpoints: Sequence[str] = ()  # such as "tool:write_file"
     plugins: Mapping[str, bool] = field(default_factory=dict)  # on or off, whatever the settings say
+    standing: Standing | None = None  # it then has no limit on rounds for life, unless `limits` names one
+    schedules: Sequence[str] = ()
+    watch: Sequence[str] = ()
+    after_runs: Sequence[str] = ()
+    time_zone: str | None = None
     copy: bool | str | Path = False  # work in a copy: beside the workspace, or in this new folder
     limits: Limits = field(default_factory=Limits)
     sandbox: bool = True
@@ -54,7 +61,8 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
     for name, value in spec.limits:
         if value is not None and value <= 0:
             raise BadInput(f"The limit {name.replace('nano_', '').replace('_', '-')} must be above zero.")
-    require_prices(models, spec.limits.max_nano_usd is not None, settings)
+    require_prices(models, bool(spec.limits.max_nano_usd or (spec.standing and spec.standing.max_nano_usd)), settings)
+    unlimited = spec.standing and "max_rounds" not in spec.limits.model_fields_set
     if not spec.sandbox and not spec.network:
         raise BadInput("The network cannot be turned off without the sandbox.")
     for name in spec.rebuildable:
@@ -74,7 +82,10 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
         ),
         protect=tuple(dict.fromkeys(check_glob(glob, str(workspace)) for glob in spec.protect)),
         plugins=dict(spec.plugins),
-        limits=spec.limits,
+        standing=spec.standing and checked_standing(spec.standing),
+        triggers=checked_triggers(spec.schedules, spec.watch, spec.after_runs, str(workspace)),
+        zone=time_zone(spec.time_zone, environ),
+        limits=spec.limits.model_copy(update={"max_rounds": NO_ROUND_LIMIT}) if unlimited else spec.limits,
         sandbox=SandboxConfig(
             enabled=spec.sandbox,
             network=spec.network,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from decimal import Decimal
 
 from pydantic import ValidationError
@@ -42,6 +43,7 @@ class Workbench:
 
     def create(self, spec: RunSpec, copying: Progress | None = None) -> Run:
         """A run that no worker serves yet."""
+        spec = replace(spec, after_runs=[self._resolve(other) for other in spec.after_runs])
         config = build_config(spec, self.home, self.settings(), self.link.environ)
         known = known_keys(self.link, config.models)
         if config.plugins:

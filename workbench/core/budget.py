@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 
 from workbench.core.actions import Action, Bisect, CallModel, Emit, RunCheck, RunTool, emit
+from workbench.core.clock import when
 from workbench.core.events import Limit, RunHeld
+from workbench.core.fold_waking import period
 from workbench.core.money import Price, Usage, format_usd, nano_of_millionths
 from workbench.core.state import State
 from workbench.core.text import duration
@@ -34,7 +36,9 @@ def shared_cap_is_spent(allowance: Allowance) -> RunHeld:
 
 
 def out_of_rounds(state: State) -> Emit | None:
-    most = state.config.limits.max_rounds
+    most, standing = state.config.limits.max_rounds, state.config.standing
+    if standing and period(state).rounds >= standing.max_rounds and state.round < most:
+        return _until_next_period(state, f"All {standing.max_rounds} rounds for this {standing.period} are used.")
     if state.round < most:
         return None
     return _hold("rounds", f"All {most} rounds are used, and the goal is not verified. Allow more rounds to go on.")
@@ -74,6 +78,13 @@ def admit_call(state: State, call: CallModel) -> Action:
         if output < least:
             used = f"{format_usd(spent.priced_nano_usd)} of {format_usd(limits.max_nano_usd)} is spent"
             return _hold("money", f"{used}, and the next call could pass the cap. Raise the cap to go on.")
+    if (standing := state.config.standing) and standing.max_nano_usd is not None and call.model.price:
+        output = affordable(call.model.price, reading, output, standing.max_nano_usd - period(state).nano_usd)
+        if output < least:
+            used = (
+                f"{format_usd(period(state).nano_usd)} of this {standing.period}'s {format_usd(standing.max_nano_usd)}"
+            )
+            return _until_next_period(state, f"{used} is spent, and the next call could pass that.")
     return replace(call, reserve=Usage(input_tokens=reading, output_tokens=output))
 
 
@@ -108,6 +119,12 @@ def affordable(price: Price, reading: int, wanted: int, nano_left: int) -> int:
         else:
             high = middle - 1
     return low
+
+
+def _until_next_period(state: State, detail: str) -> Emit:
+    end = period(state).end
+    detail += f" The run goes on at {when(end, state.config.zone)}, or when you raise that budget."
+    return emit(RunHeld(reason="budget", detail=detail, until=end, limit="period"))
 
 
 def _hold(limit: Limit, detail: str) -> Emit:

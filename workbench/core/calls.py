@@ -4,7 +4,7 @@ import json
 
 from pydantic import ValidationError
 
-from workbench.core import judging, managing
+from workbench.core import desk_tools, judging, managing
 from workbench.core.actions import Action, Emit, RunTool, emit
 from workbench.core.errors import BadInput
 from workbench.core.events import Event, ToolFinished, TurnEnded, WorkReported
@@ -15,7 +15,7 @@ from workbench.core.schema import explain
 from workbench.core.state import PendingCall, State, Turn
 from workbench.core.text import excerpt, one_line
 
-_SUBJECTS = ("command", "pattern", "path", "query", "id", "goal", "question")
+_SUBJECTS = ("command", "pattern", "path", "query", "id", "goal", "question", "title")
 # A weak model mends its call from an example sooner than from a list of errors.
 _FORMS = {
     "assign": '{"goal": "…", "criteria": [{"text": "…", "check": "…"}]}',
@@ -30,7 +30,7 @@ def propose(state: State, turn: Turn, pending: PendingCall) -> Action:
         return emit(*refused, TurnEnded(role=turn.role, outcome="restarted", detail=why))
     try:
         _check_form(turn, pending)
-        if pending.call.agent or pending.call.name not in ROLE_TOOLS[turn.role]:
+        if pending.call.agent or not (pending.call.name in ROLE_TOOLS[turn.role] or _is_desk_tool(state, pending.call)):
             return RunTool(turn.role, pending)
         text, events = _answer(state, turn, pending.call)
     except BadInput as problem:
@@ -73,6 +73,10 @@ def subject(call: ToolCall) -> str:
     return one_line(json.dumps(call.arguments, ensure_ascii=False), 200)
 
 
+def _is_desk_tool(state: State, call: ToolCall) -> bool:
+    return state.is_long_lived and call.name in desk_tools.DESK_TOOLS
+
+
 def _check_form(turn: Turn, pending: PendingCall) -> None:
     call = pending.call
     if turn.stop in ("refusal", "rejected"):
@@ -90,7 +94,7 @@ def _check_form(turn: Turn, pending: PendingCall) -> None:
 
 def _answer(state: State, turn: Turn, call: ToolCall) -> tuple[str, list[Event]]:
     try:
-        arguments = ROLE_TOOLS[turn.role][call.name].model_validate(call.arguments)
+        arguments = (ROLE_TOOLS[turn.role] | desk_tools.DESK_TOOLS)[call.name].model_validate(call.arguments)
     except ValidationError as error:
         example = f" The form is: {_FORMS[call.name]}" if call.name in _FORMS else ""
         raise BadInput(f"Wrong arguments for `{call.name}`: {explain(error)}.{example}") from error
@@ -100,4 +104,6 @@ def _answer(state: State, turn: Turn, call: ToolCall) -> tuple[str, list[Event]]
         return "Reported.", [WorkReported(summary=arguments.summary, notes=arguments.notes or "")]
     if isinstance(arguments, GiveVerdict):
         return "Recorded.", judging.judge(state, turn, arguments)
-    return managing.answer(state, arguments)
+    return (
+        desk_tools.answer(state, arguments) if call.name in desk_tools.DESK_TOOLS else managing.answer(state, arguments)
+    )

@@ -4,8 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from workbench.core.agenda import Source, Standing, Triggers
 from workbench.core.breakpoints import Breakpoint, Stride
 from workbench.core.config import Autonomy, Limits, Review
+from workbench.core.desk import Drawer, Item
 from workbench.core.errors import BadInput
 from workbench.core.frozen import Frozen
 from workbench.core.messages import Json
@@ -159,6 +161,32 @@ class ReplaceResult(Frozen):
     seq: int | None = None  # None: the latest
 
 
+class WakeUp(Frozen):
+    verb: Literal["wake"] = "wake"
+    text: str | None = None  # None: no event; a sleeper wakes now, whatever its cap on wakes
+    source: Source = "message"
+
+
+class Reschedule(Frozen):
+    verb: Literal["reschedule"] = "reschedule"
+    until: float
+
+
+class SetAgenda(Frozen):
+    """None leaves a part as it is."""
+
+    verb: Literal["set_agenda"] = "set_agenda"
+    triggers: Triggers | None = None
+    standing: Standing | None = None
+
+
+class ChangeDesk(Frozen):
+    verb: Literal["change_desk"] = "change_desk"
+    put: tuple[Item, ...] = ()
+    remove: tuple[tuple[Drawer, str], ...] = ()  # by id
+    mark_read: tuple[str, ...] = ()  # ids in the outbox
+
+
 Command = Annotated[
     Attend
     | Pause
@@ -180,7 +208,11 @@ Command = Annotated[
     | SetBreakpoints
     | EditNext
     | SkipNext
-    | ReplaceResult,
+    | ReplaceResult
+    | WakeUp
+    | Reschedule
+    | SetAgenda
+    | ChangeDesk,
     Field(discriminator="verb"),
 ]
 

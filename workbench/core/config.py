@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from workbench.core.abilities import Agent
+from workbench.core.agenda import Standing, Triggers
 from workbench.core.breakpoints import Breakpoint
 from workbench.core.frozen import Frozen
 from workbench.core.messages import Role
@@ -26,6 +27,8 @@ KEY_VARIABLES: dict[Provider, str] = {
 # Left out of snapshots. Views show the live ones, except for the tool caches, which rebuild themselves.
 TOOL_CACHES = ("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache")
 REBUILDABLE = (".venv", "venv", "node_modules", "target", ".tox", ".nox", ".gradle", ".next", *TOOL_CACHES)
+
+NO_ROUND_LIMIT = 10**9
 
 
 class ModelChoice(Frozen):
@@ -82,8 +85,12 @@ class Limits(Frozen):
     command_seconds: float = 600  # when a call names no time-out
     check_seconds: float = 1800
 
+    @property
+    def round_cap(self) -> int | None:
+        return None if self.max_rounds >= NO_ROUND_LIMIT else self.max_rounds
+
     def in_words(self) -> str:
-        caps = [f"{self.max_rounds} rounds"]
+        caps = [f"{self.max_rounds} rounds" if self.round_cap else "any number of rounds"]
         caps += [format_usd(self.max_nano_usd)] if self.max_nano_usd is not None else []
         caps += [f"{self.max_tokens:,} tokens"] if self.max_tokens is not None else []
         caps += [f"{duration(self.max_seconds)} of work"] if self.max_seconds is not None else []
@@ -124,6 +131,9 @@ class RunConfig(Frozen):
     breakpoints: tuple[Breakpoint, ...] = ()
     prompts: dict[Role, str] = Field(default_factory=dict)  # in place of a role's usual instructions
     pool: Pool | None = None
+    standing: Standing | None = None
+    triggers: Triggers = Field(default_factory=Triggers)
+    zone: str = "UTC"  # the person's time zone
     plugins: dict[str, bool] = Field(default_factory=dict)  # on or off for this run, whatever the settings say
     limits: Limits = Field(default_factory=Limits)
     sandbox: SandboxConfig = Field(default_factory=SandboxConfig)

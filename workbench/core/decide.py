@@ -4,7 +4,7 @@ The round and the turn propose an action. Whatever may stop a run is then the sa
 mechanism: the proposed action is held, with a reason, and proposed again afterwards.
 """
 
-from workbench.core import budget, gating, rounds, stepping, stuck, turns
+from workbench.core import budget, gating, rounds, stepping, stuck, turns, waking
 from workbench.core.actions import Action, CallModel, Emit, RollBack, Wait, emit
 from workbench.core.events import RoundStarted, RunHeld, RunResumed
 from workbench.core.state import State
@@ -17,6 +17,8 @@ def decide(state: State) -> Action:
         return Wait()
     if state.hold:
         return _while_held(state) or Wait()
+    if state.status == "sleeping":
+        return waking.while_asleep(state)
     if state.question:  # a fork that was made while it was open
         return emit(RunHeld(reason="question", detail=state.question.question))
     proposed = turns.propose(state, state.turn) if state.turn else rounds.propose(state)

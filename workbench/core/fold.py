@@ -10,6 +10,7 @@ from workbench.core.fold_plugins import fold_plugins
 from workbench.core.fold_round import fold_round
 from workbench.core.fold_steering import fold_steering
 from workbench.core.fold_turn import fold_turn, refreshed
+from workbench.core.fold_waking import answered, fold_waking
 from workbench.core.sharing import fold_sharing
 from workbench.core.state import Share, Spend, State
 
@@ -36,9 +37,9 @@ def fold(state: State | None, record: e.Record) -> State:
     if isinstance(event, e.FilesEvent) and event.tree and event.tree != state.tree:
         state = replace(state, first_tree=state.first_tree or event.tree, tree=event.tree, stamp=state.stamp + 1)
     # The turn goes last, so that the others see it as it was before: with the call that just finished.
-    state = fold_steering(_fold_run(state, record), record)
+    state = answered(fold_steering(_fold_run(state, record), record), record)
     state = fold_turn(fold_sharing(fold_round(state, record), event), record)
-    return fold_debugging(fold_plugins(state, event), record)
+    return fold_debugging(fold_waking(fold_plugins(state, event), record), record)
 
 
 def _bill(state: State, event: e.Billed) -> State:

@@ -114,7 +114,7 @@ def _assigned(state: State, event: e.ContractAssigned) -> State:
 def _verified(state: State, fact: Fact) -> State:
     """Mending what broke is needed, but it is no progress: two contracts can break each other for ever."""
     known = any((other.text, other.check) == (fact.text, fact.check) for other in state.facts.values())
-    return replace(with_fact(state, fact), barren=state.barren if known else 0)
+    return replace(with_fact(state, fact), barren=state.barren if known and not state.config.standing else 0)
 
 
 def _retired(state: State, event: e.CheckRetired) -> State:
@@ -158,6 +158,7 @@ def _checked(state: State, event: e.CheckFinished, seq: int) -> State:
         flaky=bool(before and before.flaky) or (event.rerun and passed),
         baseline=passed if event.purpose == "baseline" and not before else before.baseline if before else None,
         passed_at=seq if passed else None,
+        at=state.at,
     )
     if before and not passed:
         check = replace(check, passed_at=before.passed_at, bisected=before.bisected, culprit=before.culprit)

@@ -119,6 +119,7 @@ def _facts(state: State, verdict: Verdict) -> list[Event]:
             evidence=excerpt(evidence, 600),
             node=verdict.node,
             round=state.round,
+            at=state.at,
             tree=verdict.tree,
             check=check,
         )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from workbench.core import checks
+from workbench.core.clock import when
 from workbench.core.plan import CLOSED, Node, Plan
 from workbench.core.state import State
 from workbench.core.text import count, excerpt, one_line
@@ -48,9 +49,18 @@ def plan_lines(plan: Plan, limit: int) -> str:
     return _joined([lines[place] for place in sorted(lines)], len(walked), "node")
 
 
-def fact_line(fact: Fact) -> str:
+def is_unconfirmed(state: State, fact: Fact) -> bool:
+    """In a standing run the world moves on, so a fact holds only for a while after its audit or its check."""
+    standing, known = state.config.standing, state.checks.get(fact.check or "")
+    confirmed = max(fact.at, known.at if known and known.result.passed else 0)
+    return standing is not None and fact.status == "verified" and state.at - confirmed > standing.fresh_seconds
+
+
+def fact_line(state: State, fact: Fact) -> str:
     check = f" [standing check: {excerpt(fact.check, 200)}]" if fact.check else ""
     stale = "NO LONGER TRUE: " if fact.status == "stale" else ""
+    if is_unconfirmed(state, fact):
+        stale = f"UNCONFIRMED since {when(fact.at, state.config.zone)}: "
     return f"{fact.id} ({fact.node}, round {fact.round}) {stale}{one_line(fact.text, 400)}{check}"
 
 
@@ -60,15 +70,17 @@ def fact_lines(state: State, limit: int, about: str = "") -> str:
     ranked = sorted(facts, key=lambda f: (f.status == "stale", len(words & _words(f.text)), f.round), reverse=True)
     shown: set[str] = set()
     for fact in ranked:
-        limit -= len(fact_line(fact))
+        limit -= len(fact_line(state, fact))
         if limit < 0:
             break
         shown.add(fact.id)
-    return _joined([fact_line(fact) for fact in facts if fact.id in shown], len(facts), "fact")
+    return _joined([fact_line(state, fact) for fact in facts if fact.id in shown], len(facts), "fact")
 
 
 def recall(state: State, query: str) -> str:
-    entries = [f"{fact_line(fact)}\n  Evidence: {one_line(fact.evidence, 300)}" for fact in checks.live_facts(state)]
+    entries = [
+        f"{fact_line(state, fact)}\n  Evidence: {one_line(fact.evidence, 300)}" for fact in checks.live_facts(state)
+    ]
     for node in state.plan.nodes.values():
         failure = f"\n  Last failure: {excerpt(node.failure, 800)}" if node.failure else ""
         entries.append(node_line(state.plan, node) + failure)

@@ -1,6 +1,6 @@
 """The manager's calls, turned into events. A call that does not fit raises BadInput, which the manager sees."""
 
-from workbench.core import checks
+from workbench.core import checks, waking
 from workbench.core import role_tools as tools
 from workbench.core.answer import compose
 from workbench.core.errors import BadInput
@@ -34,6 +34,8 @@ def answer(state: State, call: Frozen) -> tuple[str, list[Event]]:
             return _update(state, call)
         case tools.Recall():
             return recall(state, call.query), []
+        case tools.GoToSleep():
+            return waking.plan_sleep(state, call)
         case tools.Finish():
             return "The checks and the closing audit follow.", [FinishProposed(summary=call.summary)]
         case tools.AskUser():

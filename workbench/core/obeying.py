@@ -4,6 +4,7 @@ from typing import assert_never
 
 from workbench.core import agents, corrections, gate_answers, stepping
 from workbench.core import commands as c
+from workbench.core import corrections, desk_tools, gate_answers, stepping, waking
 from workbench.core import events as e
 from workbench.core.endings import stop_run
 from workbench.core.errors import BadInput
@@ -36,7 +37,8 @@ def interrupts(state: State, command: c.Command) -> bool:
 
 def events_for(state: State, command: c.Command) -> list[e.Event]:
     """Raises BadInput for a command that does not fit the run as it is now. No events: nothing to do."""
-    if state.ended and not isinstance(command, _AFTER_THE_END):
+    only_reads = isinstance(command, c.ChangeDesk) and not command.put
+    if state.ended and not isinstance(command, _AFTER_THE_END) and not only_reads:
         raise BadInput("The run has ended. A follow-up continues it.")
     match command:
         case c.Attend():
@@ -87,6 +89,14 @@ def events_for(state: State, command: c.Command) -> list[e.Event]:
             return stepping.skip_next(state, command)
         case c.ReplaceResult():
             return stepping.replace_result(state, command)
+        case c.WakeUp():
+            return waking.wake(state, command)
+        case c.Reschedule():
+            return waking.reschedule(state, command)
+        case c.SetAgenda():
+            return waking.set_agenda(state, command)
+        case c.ChangeDesk():
+            return desk_tools.change_desk(state, command)
         case _:
             assert_never(command)
 
@@ -94,7 +104,7 @@ def events_for(state: State, command: c.Command) -> list[e.Event]:
 def _pause(state: State) -> list[e.Event]:
     if state.ended or state.pausing:
         return []
-    if state.hold and state.hold.behind:  # it would otherwise start by itself
+    if (state.hold and state.hold.behind) or state.status == "sleeping":  # it would otherwise start by itself
         return [e.PauseRequested(), e.RunHeld(reason="paused", detail="Paused by you.")]
     return [e.PauseRequested()]
 

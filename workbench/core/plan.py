@@ -9,7 +9,7 @@ from typing import Literal
 
 from workbench.core.frozen import Frozen
 
-Author = Literal["harness", "manager", "person"]
+Author = Literal["harness", "manager", "person", "outside"]
 NodeStatus = Literal[
     "open",
     "active",

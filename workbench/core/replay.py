@@ -19,6 +19,8 @@ Shape = tuple[str, dict[str, Any]]  # a kind of event, and what it must hold
 
 _WORDING: dict[str, Any] = {
     "tool_finished": {"text": True, "subject": True},
+    "woke_up": {"causes": True},
+    "memory_summarised": {"text": True},
     "turn_noted": {"text": True},
     "turn_ended": {"detail": True},
     "run_held": {"detail": True},
@@ -115,7 +117,7 @@ def _was_under_way(state: State, batch: list[e.Record]) -> bool:
 def _is_from_outside(record: e.Record) -> bool:
     """What the person or the world brought about, and no decision did."""
     event = record.event
-    if record.author == "person" or isinstance(event, e.AgentLeft):
+    if record.author in ("person", "outside") or isinstance(event, e.AgentLeft):
         return True
     if isinstance(event, e.RunHeld):
         return event.reason == "workspace" or event.limit in ("day", "pool")
@@ -141,9 +143,9 @@ def _shapes(state: State, action: a.Action, recorded: e.Event) -> list[Shape]:
         case a.OpenTurn():
             return [(e.TurnStarted.kind, {"role": action.role})]
         case a.CallModel():
-            assert state.turn
             call = {"role": action.role, "purpose": action.purpose, "model": action.model.id}
-            return [(e.ModelRequested.kind, call | {"words": list(state.words()), "digest": state.turn.digest})]
+            read = {"words": list(state.words()), "digest": state.turn.digest if state.turn else ""}
+            return [(e.ModelRequested.kind, call | read)]
         case a.Compact():
             no_room = isinstance(recorded, e.TurnEnded | e.RunHeld)
             return [(recorded.kind if no_room else e.OutputDropped.kind, {})]

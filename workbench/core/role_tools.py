@@ -121,6 +121,13 @@ class AskUser(Frozen):
     choices: Annotated[list[str], _LIST] = Field(default_factory=list)
 
 
+class GoToSleep(Frozen):
+    """Wait, at no cost, until there is something to do. An event can wake you earlier. Ends your turn."""
+
+    until: Words = Field(description="An ISO 8601 time. Without an offset, it is in the briefing's time zone.")
+    reason: Words = Field(description="What you wait for, and what to do then. You get it back on waking.")
+
+
 class GiveUp(Frozen):
     """End the run unverified, because the goal cannot be reached."""
 
@@ -160,12 +167,13 @@ ROLE_TOOLS: dict[Role, dict[str, type[Frozen]]] = {
         "recall": Recall,
         "finish": Finish,
         "ask_user": AskUser,
+        "sleep": GoToSleep,
         "give_up": GiveUp,
     },
     "executor": {"report": Report},
     "auditor": {"verdict": GiveVerdict},
 }
-ENDS_TURN = frozenset({"assign", "finish", "ask_user", "give_up", "report", "verdict"})
+ENDS_TURN = frozenset({"assign", "finish", "ask_user", "sleep", "give_up", "report", "verdict"})
 
 
 @cache

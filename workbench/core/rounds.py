@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from workbench.core import checks
+from workbench.core import checks, waking
 from workbench.core.actions import Action, OpenTurn, RecordRound, TakeSnapshot, emit
 from workbench.core.answer import compose
 from workbench.core.events import FinishRefused, RoundStarted, RunEnded, RunHeld
@@ -18,6 +18,8 @@ def propose(state: State) -> Action:
     match state.stage:
         case "between":
             return _scan(state, TakeSnapshot("round")) or _baseline(state) or _standing(state) or _next_round(state)
+        case "rest":
+            return waking.rest(state)
         case "manage":
             return _scan(state, TakeSnapshot("round")) or OpenTurn("manager")
         case "execute":
@@ -52,7 +54,7 @@ def _scan(state: State, snapshot: TakeSnapshot) -> Action | None:
 
 
 def _next_round(state: State) -> Action:
-    return emit(RoundStarted(number=state.round + 1))
+    return waking.catch_up(state) or emit(RoundStarted(number=state.round + 1))
 
 
 def _record(state: State) -> Action | None:
@@ -116,6 +118,8 @@ def _confirm(state: State, closing: Closing) -> Action:
         return emit(FinishRefused(reasons=(f"The closing audit failed.\n{closing.verdict.failure()}",)))
     if pending := _final_checks(state):
         return pending
+    if state.agenda.wakes:
+        return emit(FinishRefused(reasons=("An event has come that you have not seen yet.",)))
     if state.unheard:
         return emit(FinishRefused(reasons=("The person has given guidance that nobody has heard yet.",)))
     if closing.verdict.tree != state.tree and closing.audits < _MOST_CLOSING_AUDITS:

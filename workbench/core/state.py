@@ -1,10 +1,14 @@
 """What a run's events add up to. It stays small: transcripts are read from the log."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal
 
+from workbench.core.agenda import Agenda
 from workbench.core.breakpoints import Stride
+from workbench.core.clock import HOUR
 from workbench.core.config import ModelChoice, Pool, Review, RunConfig
+from workbench.core.desk import Item
 from workbench.core.events import (
     CallGuarded,
     CheckRetired,
@@ -27,13 +31,14 @@ from workbench.core.plan import Plan
 from workbench.core.results import CheckResult, Culprit, Protection
 from workbench.core.verdicts import Contract, Fact, Verdict
 
-Status = Literal["running", "waiting", "verified", "failed", "stopped"]
+Status = Literal["running", "waiting", "sleeping", "verified", "failed", "stopped"]
 Stage = Literal[
     "between",  # rounds
     "manage",
     "execute",
     "audit",  # checks, then the auditor
     "settle",  # standing checks after a verdict
+    "rest",  # summaries of the past, then sleep
     "close",  # all checks, then the closing audit
     "confirm",  # that the files are still those that the closing audit saw
 ]
@@ -128,6 +133,7 @@ class Turn:
     constraints: int = 0  # how many its system prompt holds; later ones are sent as guidance is
     steering: int = 0  # how many of the person's corrections its briefing knows of
     plan_revision: int = 0
+    wakes_seen: int = 0  # it knows of the wake events up to this seq
     unread: tuple[str, ...] = ()  # files that somebody else changed, and that it has not read since
     untold: tuple[str, ...] = ()  # those of them that it has not been told of
     unseen: dict[int, int] = field(default_factory=dict)  # results that the model has yet to get: index by seq
@@ -156,6 +162,7 @@ class CheckState:
     flaky: bool = False
     baseline: bool | None = None  # whether a person's check passed before any work
     passed_at: int | None = None  # the seq of its latest pass
+    at: float = 0.0
     bisected: bool = False  # since then
     culprit: Culprit | None = None
 
@@ -256,6 +263,9 @@ class State:
     stopped_at: tuple[Role, int, int] | None = None  # so that a breakpoint does not stop one action twice
     origins: tuple[Origin, ...] = ()  # oldest first
 
+    agenda: Agenda = field(default_factory=Agenda)
+    desk: dict[str, Item] = field(default_factory=dict)  # by key, oldest first
+
     barren: int = 0  # rounds in a row with no new fact
     stall_noted: int = 0  # the round in which the manager was last told so
     escalated: bool = False
@@ -272,7 +282,7 @@ class State:
     def status(self) -> Status:
         if self.ended:
             return self.ended.status
-        return "waiting" if self.hold else "running"
+        return "waiting" if self.hold else "running" if self.agenda.asleep_since is None else "sleeping"
 
     @property
     def spent(self) -> Spend:
@@ -300,9 +310,11 @@ class State:
 
     @property
     def alarm(self) -> float | None:
-        """When a held run has something to do again, with nobody asking."""
-        if self.ended or not self.hold or self.pausing:
+        """When a held or sleeping run has something to do again, with nobody asking."""
+        if self.ended or self.pausing:
             return None
+        if not self.hold:
+            return self._wake_time()
         if self.gate and self.gate.deferrable and self.config.away_seconds is not None:
             return self.gate_since + self.config.away_seconds
         return self.hold.until
@@ -310,6 +322,20 @@ class State:
     def grant_for(self, tool: str, arguments: object) -> Grant | None:
         node = self.work.contract.node if self.work and self.turn and self.turn.role == "executor" else None
         return next((g for g in self.grants if (g.tool, g.arguments, g.node) == (tool, arguments, node)), None)
+
+    @property
+    def is_long_lived(self) -> bool:
+        """Only such a run gets the tools and the prompt for memory, which would be a burden to a short one."""
+        return bool(self.config.standing or self.agenda.long_lived)
+
+    def _wake_time(self) -> float | None:
+        agenda, standing = self.agenda, self.config.standing
+        if agenda.asleep_since is None or not agenda.sleep:
+            return None
+        due = min(agenda.sleep.until, agenda.due or math.inf, self.at if agenda.wakes else math.inf)
+        capped = standing and len(agenda.woke_at) >= standing.wakes_per_hour
+        # Never more than an hour from now, even if the clock was set back.
+        return max(due, min(agenda.woke_at[-standing.wakes_per_hour], self.at) + HOUR) if standing and capped else due
 
     def words(self) -> dict[str, str]:
         """What the person said that the open turn's prompt does not hold, by id, as the model gets it."""

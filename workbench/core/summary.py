@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from workbench.core.agenda import Triggers
 from workbench.core.config import Autonomy
 from workbench.core.events import Reason
 from workbench.core.frozen import Frozen
@@ -56,7 +57,7 @@ class Summary(Frozen):
     detail: str = ""  # why it waits or how it ended, in words
     title: str
     round: int
-    max_rounds: int
+    max_rounds: int | None  # None: no limit
     last_seq: int
     workspace: str
     worker_pid: int | None = None
@@ -73,10 +74,13 @@ class Summary(Frozen):
     gates: tuple[Gate, ...] = ()  # open ones; a deferred one does not hold the run
     autonomy: Autonomy = "guarded"
     guidance: dict[str, str] = Field(default_factory=dict)  # in force, by id
-    alarm: float | None = None  # when a waiting run goes on by itself
+    alarm: float | None = None  # when a waiting or sleeping run goes on by itself
     behind: str | None = None  # the run that holds its folder
     retry_at: float | None = None  # while a provider is waited out
     interrupted: bool = False  # it has work to do, and no process serves it
+    standing: bool = False
+    triggers: Triggers = Field(default_factory=Triggers)
+    unread: int = 0  # messages in its outbox
     breakpoints: tuple[str, ...] = ()
     next_action: NextAction | None = None
     parent: str | None = None
@@ -109,6 +113,8 @@ def summarise(run_id: str, state: State) -> Summary:
     detail = (
         state.ended.answer.headline if state.ended else hold.detail if hold else retrying.trouble if retrying else ""
     )
+    if state.status == "sleeping" and state.agenda.sleep:
+        detail = state.agenda.sleep.reason
     return Summary(
         id=run_id,
         status=state.status,
@@ -116,7 +122,7 @@ def summarise(run_id: str, state: State) -> Summary:
         detail=detail,
         title=one_line(state.config.goal, 200),
         round=state.round,
-        max_rounds=state.config.limits.max_rounds,
+        max_rounds=state.config.limits.round_cap,
         last_seq=state.seq,
         workspace=state.config.workspace,
         usage=UsageSummary.of(sum(state.own_spend.values(), Spend())),
@@ -135,6 +141,9 @@ def summarise(run_id: str, state: State) -> Summary:
         alarm=state.alarm,
         behind=hold.behind if hold else None,
         retry_at=retrying.retry_at if retrying else None,
+        standing=state.config.standing is not None,
+        triggers=state.config.triggers,
+        unread=sum(item.drawer == "outbox" and not item.read for item in state.desk.values()),
         breakpoints=tuple(point.spec for point in state.config.breakpoints if point.enabled),
         next_action=NextAction.of(state),
         parent=origin.parent if origin else None,

@@ -1,6 +1,6 @@
 """A role's turn: call the model, run its calls, and go on until it answers or must stop."""
 
-from workbench.core import calls, sizes, stuck
+from workbench.core import calls, sizes, stuck, waking
 from workbench.core.actions import Action, CallModel, Compact, Emit, emit
 from workbench.core.compaction import NO_SUMMARY, SUMMARY_TOKENS
 from workbench.core.endings import end_unanswered
@@ -19,7 +19,7 @@ _WARN_AT = 0.85
 _COMPACT_AT, _COMPACT_TO = 0.75, 0.5  # of the window; the gap keeps cached prefixes long-lived
 
 _ANSWER_WITH: dict[Role, str] = {
-    "manager": "`assign`, `finish`, `ask_user` or `give_up`",
+    "manager": "`assign`, `finish`, `sleep`, `ask_user` or `give_up`",
     "executor": "`report`",
     "auditor": "`verdict`",
 }
@@ -42,6 +42,7 @@ def propose(state: State, turn: Turn) -> Action:
         or _mistakes(state, turn)
         or _time(state, turn)
         or _foreign_changes(state, turn)
+        or waking.tell_of_wakes(state, turn)
         or _compaction(state, turn)
         or _call(state, turn)
     )

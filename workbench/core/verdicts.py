@@ -76,6 +76,7 @@ class Fact(Frozen):
     tree: str
     check: str | None = None  # a standing check
     status: Literal["verified", "stale", "retired"] = "verified"
+    at: float = 0.0
 
 
 class Answer(Frozen):

@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -11,16 +10,19 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from workbench.api.journal import Objects
 from workbench.api.workplace import Workplace, WorkplaceError
-from workbench.core import checks, listing, sizes
+from workbench.core import checks, clock, listing, remembering, sizes, waking
 from workbench.core.answer import loose_ends
+from workbench.core.desk_tools import desk_specs
 from workbench.core.events import TurnStarted
+from workbench.core.fold_waking import period
 from workbench.core.judging import audit_criteria
-from workbench.core.messages import Role
+from workbench.core.messages import Role, ToolSpec
 from workbench.core.money import format_usd
 from workbench.core.role_tools import role_specs
 from workbench.core.state import State
 from workbench.core.text import duration, excerpt, size
 from workbench.core.verdicts import describe_check
+from workbench.engine.recollecting import desk_overview
 from workbench.engine.recorder import Recorder
 from workbench.resources import resource
 
@@ -63,7 +65,7 @@ async def open_turn(recorder: Recorder, workplace: Workplace, objects: Objects, 
     brief = {"manager": _manager, "executor": _executor, "auditor": _auditor}[role]
     opening = await brief(state, workplace, room)
     await workplace.equip(role)
-    specs = (*(workplace.tools(role) if role != "manager" else ()), *role_specs(role))
+    specs = (*(workplace.tools(role) if role != "manager" else ()), *_own_tools(state, role))
     schemas = json.dumps([spec.model_dump() for spec in specs]).encode()
     try:
         system_ref, tools_ref = objects.put(f"{fixed}\n\n{request}".encode(errors="replace")), objects.put(schemas)
@@ -86,15 +88,25 @@ async def open_turn(recorder: Recorder, workplace: Workplace, objects: Objects, 
     recorder.commit(started)
 
 
+def _own_tools(state: State, role: Role) -> list[ToolSpec]:
+    desk = desk_specs() if state.is_long_lived and role != "auditor" else ()
+    return [*desk, *(spec for spec in role_specs(role) if spec.name != "finish" or not state.config.standing)]
+
+
 async def _manager(state: State, workplace: Workplace, room: _Room) -> str:
     assert state.tree
     troubled = [node for node in state.plan.nodes.values() if state.plan.status(node.id) in ("failed", "stale")]
     latest = sorted(troubled, key=lambda node: (node.status == "stale", node.verdict_seq or 0))[-3:]
+    zone, new = state.config.zone, {wake.seq for wake in state.agenda.wakes}
+    past = [memory for memory in state.agenda.memories if memory.seq not in new]
     return prompt(
         "manager_briefing",
         state=state,
         room=room,
-        today=datetime.fromtimestamp(state.at).astimezone().strftime("%A %Y-%m-%d %H:%M %Z"),
+        today=f"{clock.local(state.at, zone):%A %Y-%m-%d %H:%M:%S %Z} ({zone}, UTC{clock.local(state.at, zone):%z})",
+        past=remembering.lines(past, zone, room(24_000)) if state.is_long_lived else "",
+        desk=desk_overview(state, room(3000)),
+        wakes=waking.wake_lines(state, state.agenda.wakes, room(12_000)),
         budget=_budget(state),
         outline=await workplace.outline(state.tree, room(3000)),
         plan=listing.plan_lines(state.plan, room(5000)),
@@ -190,7 +202,11 @@ def _answers(state: State, room: _Room) -> str:
 
 def _budget(state: State) -> str:
     limits, spent = state.config.limits, state.spent
-    parts = [f"{limits.max_rounds - state.round} rounds after this one"]
+    parts = [f"{limits.max_rounds - state.round} rounds after this one"] if limits.round_cap else []
+    if standing := state.config.standing:
+        used = period(state)
+        money = "" if standing.max_nano_usd is None else f" and {format_usd(standing.max_nano_usd - used.nano_usd)}"
+        parts.append(f"{standing.max_rounds - used.rounds} more rounds{money} this {standing.period}")
     if limits.max_nano_usd is not None:
         parts.append(f"{format_usd(limits.max_nano_usd - spent.priced_nano_usd)} of {format_usd(limits.max_nano_usd)}")
     if limits.max_seconds is not None:

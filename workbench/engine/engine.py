@@ -10,9 +10,10 @@ from workbench.api.journal import Host, Inbox, Journal, Objects
 from workbench.api.workplace import Workplace, WorkplaceError
 from workbench.core import actions as a
 from workbench.core import budget
-from workbench.core.commands import Command
+from workbench.core.commands import Command, WakeUp
 from workbench.core.compaction import plan_compaction
 from workbench.core.decide import decide
+from workbench.core.desk_tools import OPEN_MEMORY
 from workbench.core.errors import BadInput
 from workbench.core.events import (
     AlarmRang,
@@ -21,12 +22,14 @@ from workbench.core.events import (
     RunEnded,
     RunHeld,
     RunResumed,
+    SleepBegan,
     WorkCutShort,
     WorkerStarted,
 )
 from workbench.core.obeying import events_for, interrupts
 from workbench.core.state import State
 from workbench.engine import agent_turns, bisecting, effects, oversight, plugged
+from workbench.engine import bisecting, effects, oversight, plugged, recollecting
 from workbench.engine.briefing import open_turn
 from workbench.engine.model_calls import call_model, close_call, lost_call
 from workbench.engine.recorder import Recorder
@@ -38,7 +41,7 @@ class Engine:
     def __init__(
         self, state: State, journal: Journal, objects: Objects, workplace: Workplace, inbox: Inbox, host: Host
     ) -> None:
-        self._recorder = Recorder(state, journal, host.secrets)
+        self._recorder = Recorder(state, journal, host.secrets, host.now)
         self._journal, self._objects, self._workplace, self._inbox, self._host = (
             journal,
             objects,
@@ -111,7 +114,7 @@ class Engine:
         """What `decide` cannot look up for itself enters as events."""
         if self.state.ended:
             return
-        if self.state.alarm is not None and self.state.at < self.state.alarm <= time.time():
+        if self.state.alarm is not None and self.state.at < self.state.alarm <= self._host.now():
             self._recorder.commit(AlarmRang())
         self.note_plugins()
         try:
@@ -136,6 +139,8 @@ class Engine:
             case a.Compact():
                 assert self.state.turn
                 recorder.commit(*plan_compaction(self.state, self.state.turn, recorder.history, action.target_bytes))
+            case a.RunTool() if action.pending.call.name == OPEN_MEMORY and self.state.is_long_lived:
+                recollecting.open_memory(recorder, self._journal, action.role, action.pending)
             case a.RunTool():
                 await effects.run_tool(recorder, workplace, action)
             case a.RunCheck():
@@ -192,10 +197,12 @@ class Engine:
         if await agent_turns.see_off(self._recorder, self._workplace, self._host, events):
             events = events_for(self.state, command)
         await self._wind_up(events)
-        self._recorder.commit(*events, author="person", command=command_id)
+        from_outside = isinstance(command, WakeUp) and command.source != "message"
+        self._recorder.commit(*events, author="outside" if from_outside else "person", command=command_id)
         self._read_the_world()
         # A gate that the command made needless is lifted before its receipt, so that no `wait` still reports it.
-        if self.state.gate and isinstance(lifted := decide(self.state), a.Emit):
+        # The same goes for a sleep that it ends.
+        if (self.state.gate or self.state.status == "sleeping") and isinstance(lifted := decide(self.state), a.Emit):
             await self._emit(lifted)
 
     async def _emit(self, action: a.Emit) -> None:
@@ -205,8 +212,8 @@ class Engine:
         self._recorder.commit(*action.events, author=action.author)
 
     async def _wind_up(self, events: list[Event]) -> None:
-        """Whoever sees that a run has ended may rely on its processes being gone."""
-        if any(isinstance(event, RunEnded) for event in events):
+        """Whoever sees that a run has ended or sleeps may rely on its processes being gone."""
+        if any(isinstance(event, RunEnded | SleepBegan) for event in events):
             await self._workplace.close()
 
     async def _interrupt(self, why: str, *, ask: bool) -> None:

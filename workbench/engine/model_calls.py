@@ -9,6 +9,7 @@ from dataclasses import replace
 from workbench.api.journal import Host, Objects
 from workbench.api.model import ModelError
 from workbench.core import agents, sizes
+from workbench.core import remembering, sizes
 from workbench.core.actions import CallModel
 from workbench.core.budget import LEAST_OUTPUT, affordable, shared_cap_is_spent, worst_cost
 from workbench.core.compaction import transcript
@@ -18,6 +19,7 @@ from workbench.core.messages import Delta, Reply, Request, ToolSpec, UserMessage
 from workbench.core.money import Usage
 from workbench.core.state import State
 from workbench.engine.agent_turns import has_money_left
+from workbench.core.text import excerpt
 from workbench.engine.briefing import prompt
 from workbench.engine.faults import boundary
 from workbench.engine.recorder import Recorder
@@ -105,6 +107,8 @@ async def _within_the_day(recorder: Recorder, host: Host, action: CallModel) -> 
 
 
 def build_request(state: State, history: History, objects: Objects, intent: ModelRequested) -> Request:
+    if intent.purpose == "memory":
+        return _memory_request(state, intent)
     assert state.turn and history.start
     limit, planned = intent.reserved.output_tokens, state.turn.context.summarising
     if intent.purpose == "summary" and planned:
@@ -123,6 +127,18 @@ def build_request(state: State, history: History, objects: Objects, intent: Mode
     seat = agents.seat(state, state.turn) if state.model(intent.role).agent else None
     messages, cache_key = history.messages(state.words()), history.start.system_ref[:32]
     return Request(system, messages, tools, limit, cache_key, intent.role, state.round, seat)
+
+
+def _memory_request(state: State, intent: ModelRequested) -> Request:
+    due = state.agenda.drafting
+    assert due
+    system = prompt(
+        "remember", level=due.level, goal=excerpt(state.config.goal, 2000), constraints=state.config.constraints
+    )
+    texts = ("\n".join(remembering.line(part, state.config.zone) for part in due.parts), *state.words().values())
+    return Request(
+        system, tuple(map(UserMessage, texts)), (), intent.reserved.output_tokens, role="manager", round=state.round
+    )
 
 
 def lost_call(intent: ModelRequested, why: str) -> ModelFailed:
@@ -146,9 +162,12 @@ def backoff(failures: int, retry_after: float | None) -> float:
 
 
 def _success(state: State, action: CallModel, reply: Reply, seconds: float) -> ModelReplied:
-    assert state.turn
     price = action.model.price
-    reading = sizes.estimate(state.turn.context) if action.purpose == "turn" else action.reserve.input_tokens // 3
+    reading = (
+        sizes.estimate(state.turn.context)
+        if state.turn and action.purpose == "turn"
+        else action.reserve.input_tokens // 3
+    )
     usage = reply.usage or Usage(
         input_tokens=min(reading, action.reserve.input_tokens),
         output_tokens=min(sizes.of_blocks(reply.blocks) // sizes.BYTES_PER_TOKEN, action.reserve.output_tokens),
@@ -167,18 +186,19 @@ def _success(state: State, action: CallModel, reply: Reply, seconds: float) -> M
 
 
 def _failure(state: State, intent: ModelRequested, error: ModelError) -> list[Event]:
-    assert state.turn
     transient = error.problem == "transient"
     free = {} if error.billed else {"usage": Usage(), "nano_usd": 0, "estimated": False}
     failed = lost_call(intent, str(error)).model_copy(
         update={
             "problem": error.problem,
-            "retry_at": time.time() + backoff(state.turn.failures, error.retry_after) if transient else None,
+            "retry_at": time.time() + backoff(state.turn.failures, error.retry_after)
+            if transient and state.turn
+            else None,
             "context_window": error.context_window,
             **free,
         }
     )
     # A summary that the provider will not write is done without.
-    if error.problem not in _MEND or (error.problem == "rejected" and intent.purpose == "summary"):
+    if error.problem not in _MEND or not state.turn or (error.problem == "rejected" and intent.purpose == "summary"):
         return [failed]
     return [failed, RunHeld(reason="provider", detail=f"{error} {_MEND[error.problem]}")]

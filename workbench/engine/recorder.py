@@ -15,17 +15,19 @@ from workbench.engine.faults import boundary
 
 
 class Recorder:
-    def __init__(self, state: State, journal: Journal, secrets: Callable[[], Sequence[str]]) -> None:
+    def __init__(
+        self, state: State, journal: Journal, secrets: Callable[[], Sequence[str]], now: Callable[[], float] = time.time
+    ) -> None:
         self.state = state
         self.history = History.of(journal.records(state.turn.id - 1) if state.turn else ())
         self.last: Event | None = None  # that this worker committed
         self._journal = journal
-        self._secrets = secrets
+        self._secrets, self._now = secrets, now
 
     def commit(self, *events: Event, author: Author = "harness", command: str | None = None) -> None:
         if not events:
             return
-        state, now, records = self.state, time.time(), []
+        state, now, records = self.state, self._now(), []
         for place, event in enumerate(events, 1):
             record = Record(state.seq + 1, now, state.round, cleaned(event, self._secrets()), author, command)
             state = fold(state, record)

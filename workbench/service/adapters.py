@@ -15,6 +15,7 @@ from workbench.service.switchboard import Switchboard
 from workbench.store.control import Control
 from workbench.store.database import StoreError
 from workbench.store.home import Home
+from workbench.store.log_index import matches
 from workbench.store.log_reader import LogReader
 from workbench.store.log_writer import LogWriter
 
@@ -55,6 +56,12 @@ class RunJournal:
     def records(self, after: int, *, kinds: Collection[str] = ()) -> Iterator[Record]:
         return self.reader.records(after, kinds=kinds)
 
+    def search(self, text: str, before: int, limit: int) -> Sequence[int]:
+        return matches(self.reader, text, {}, before, limit)
+
+    def record(self, seq: int) -> Record | None:
+        return next(iter(self.reader.after(seq - 1, 1, through=seq)), None)
+
     def trouble(self) -> str | None:
         return self._writer.trouble()
 
@@ -74,7 +81,7 @@ class RunJournal:
 
 def _outward(state: State) -> tuple[object, ...]:
     retry_at = state.turn.retry_at if state.turn and not state.in_flight else None
-    return state.status, state.hold, state.round, retry_at, state.alarm, state.deferred
+    return state.status, state.hold, state.round, retry_at, state.alarm, state.deferred, state.config.triggers
 
 
 class CommandInbox:

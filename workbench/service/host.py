@@ -1,6 +1,7 @@
 """What a worker gives its engine from outside the run: models and keys, rules, the folder and the day's money."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -62,6 +63,9 @@ class WorkerHost:
     def secrets(self) -> Sequence[str]:
         self.seen.update(self._board.keys.values())
         return list(self.seen)
+
+    def now(self) -> float:
+        return time.time()
 
     def show(self, delta: Delta) -> None:
         self._board.show(delta)

@@ -106,7 +106,7 @@ class Supervisor:
             for run in self._control.commanded_runs() if self._home.control.exists() else []:
                 if run not in self._charges and (entry := self._control.run(run)) and not entry.fault:
                     self._charge(run)
-            for run, alarm in self._control.alarms() if self._home.control.exists() else []:
+            for run, alarm in self._control.alarms(time.time()) if self._home.control.exists() else []:
                 self._needed_at = time.monotonic()
                 if alarm <= time.time():
                     self._charge(run)

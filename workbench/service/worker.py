@@ -23,6 +23,7 @@ from workbench.workspace import orphans
 
 # A person often answers at once, and a new worker takes seconds to load its model's SDK.
 LINGER_SECONDS = 20.0
+LINGER_ASLEEP = 5.0
 LINGER_WITH_PROCESSES = 3600.0  # its background processes end with it
 
 
@@ -87,6 +88,8 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
 
 async def _linger(home: Home, run: str, engine: Engine, inbox: CommandInbox, *, has_processes: bool) -> bool:
     """Whether there is something to do again: a command, or an alarm."""
+    if engine.state.status == "sleeping" and (engine.state.alarm or 0) > time.time() + LINGER_ASLEEP:
+        return inbox.next() is not None and not engine.leaving
     deadline = time.monotonic() + (LINGER_WITH_PROCESSES if has_processes else LINGER_SECONDS)
     while not inbox.next() and time.time() < (engine.state.alarm or math.inf):
         if engine.leaving or time.monotonic() > deadline or (not has_processes and await is_crowded(home, run)):

@@ -59,9 +59,10 @@ class Control:
             ),
         )
 
-    def alarms(self) -> list[tuple[str, float]]:
-        """The waiting runs that go on by themselves, and when; soonest first."""
-        return self._execute("SELECT id, alarm FROM runs WHERE alarm IS NOT NULL AND fault IS NULL ORDER BY alarm")
+    def alarms(self, now: float) -> list[tuple[str, float]]:
+        """The runs whose alarm is due, and the next after them; soonest first. Sleepers cost it nothing."""
+        query = "SELECT id, alarm FROM runs WHERE alarm {} ? AND fault IS NULL ORDER BY alarm LIMIT ?"
+        return [*self._execute(query.format("<="), now, -1), *self._execute(query.format(">"), now, 1)]
 
     def runs(self, *, going_only: bool = False) -> list[Indexed]:
         """Newest first."""

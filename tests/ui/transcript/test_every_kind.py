@@ -12,7 +12,7 @@ from workbench.ui.transcript.rows.catalogue import is_shown
 SILENT = {
     *("model_requested", "tool_started", "check_started"),  # shown until their result takes their place
     *("pause_requested", "rollback_requested", "summary_planned"),  # what they bring about has the row
-    *("call_located", "alarm_rang"),
+    *("call_located", "alarm_rang", "sleep_began"),
 }
 # These have a row only when there is something to tell.
 TELLING = {

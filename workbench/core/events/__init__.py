@@ -8,3 +8,4 @@ from workbench.core.events.round import *
 from workbench.core.events.run import *
 from workbench.core.events.steering import *
 from workbench.core.events.turn import *
+from workbench.core.events.waking import *

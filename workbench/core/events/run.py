@@ -7,7 +7,7 @@ from workbench.core.events.base import Ending, Event, FilesEvent, Reason, Snapsh
 from workbench.core.results import Protection
 from workbench.core.verdicts import Answer
 
-Limit = Literal["rounds", "tokens", "money", "time", "day", "pool"]
+Limit = Literal["rounds", "tokens", "money", "time", "day", "pool", "period"]
 
 
 class RunCreated(Event):

@@ -96,7 +96,7 @@ class TurnNoted(Event):
 
     kind = "turn_noted"
     role: Role
-    topic: Literal["no_call", "limit", "loop", "files", "fork"]
+    topic: Literal["no_call", "limit", "loop", "files", "fork", "wake"]
     text: str
 
 

@@ -40,7 +40,7 @@ class Gauges(Panel):
         self.parts.setVisible(bool(state.origins))
         self._bar.fill(money_shares(state))
         self._bar.setVisible(bool(cap) and not state.origins)  # there is no room for both
-        self.round.setText(f"Round {state.round} of {state.config.limits.max_rounds}")
+        self.round.setText(f"Round {state.round}" + (f" of {most}" if (most := state.config.limits.round_cap) else ""))
 
 
 class Toolbar(QToolBar):

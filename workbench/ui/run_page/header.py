@@ -24,6 +24,7 @@ _STAGES: dict[Stage, str] = {
     "execute": "Execute",
     "audit": "Audit",
     "settle": "Standing checks",
+    "rest": "Sleep",
     "close": "Closing audit",
     "confirm": "Closing audit",
 }

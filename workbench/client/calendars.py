@@ -1,0 +1,114 @@
+"""An agent's calendar as an iCalendar file, in and out."""
+
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import icalendar
+
+from workbench.core import clock
+from workbench.core.desk import LONGEST_TEXT, LONGEST_TITLE, MOST_ITEMS, Item, checked
+from workbench.core.encoding import decode
+from workbench.core.errors import BadInput
+from workbench.core.text import one_line
+
+LARGEST_FILE = 8 * 2**20
+_WAKES = "X-WORKBENCH-WAKES"
+
+
+def read_calendar(data: bytes, zone: str, *, wakes: bool) -> list[Item]:
+    """All of its events, or BadInput. `wakes`: for those that do not say."""
+    text = decode(data) if len(data) <= LARGEST_FILE else None
+    if text is None or not text.strip().upper().startswith("BEGIN:VCALENDAR"):
+        raise BadInput(f"This is not an iCalendar file of up to {LARGEST_FILE >> 20} MB.")
+    try:
+        calendars = icalendar.Calendar.from_ical(text.strip().encode(), multiple=True)
+    except (ValueError, LookupError, RecursionError) as error:
+        raise BadInput(f"The calendar cannot be read: {one_line(str(error), 200)}") from error
+    events = [event for calendar in calendars for event in calendar.walk("VEVENT")]
+    if not events or len(events) > MOST_ITEMS:
+        raise BadInput(f"The calendar has {len(events):,} whole events, and needs 1 to {MOST_ITEMS:,}.")
+    items = []
+    for event in (event for event in events if str(event.get("STATUS", "")).upper() != "CANCELLED"):
+        try:
+            items.append(checked(_item(event, events, zone, wakes)))
+        except (BadInput, ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+            name = one_line(str(event.get("SUMMARY", event.get("UID", ""))), 60)
+            raise BadInput(f"The event {name!r} cannot be read: {one_line(str(error), 200)}") from error
+    return items
+
+
+def _item(event: Any, events: list[Any], usual_zone: str, wakes: bool) -> Item:
+    start, uid = event.start, str(event.get("UID", ""))
+    zone = getattr(getattr(start, "tzinfo", None), "key", None) or usual_zone
+    zone = "UTC" if getattr(start, "tzinfo", None) and start.tzname() == "UTC" else zone
+    skipped = [entry.dt for dates in _all(event, "EXDATE") for entry in dates.dts]
+    if moved := event.get("RECURRENCE-ID"):
+        uid = f"{uid}@{_seconds(moved.dt, zone):.0f}"
+    else:  # an occurrence that was moved is an event of its own
+        skipped += [
+            other["RECURRENCE-ID"].dt for other in events if "RECURRENCE-ID" in other and other.get("UID") == uid
+        ]
+    if "RDATE" in event or len(_all(event, "RRULE")) > 1:
+        raise ValueError("it repeats by RDATE or by several rules, and only one RRULE is supported")
+    return Item(
+        drawer="calendar",
+        id=uid,
+        title=one_line(str(event.get("SUMMARY", "")), LONGEST_TITLE) or "(no title)",
+        text="\n".join(str(event[name]) for name in ("DESCRIPTION", "LOCATION") if name in event)[:LONGEST_TEXT],
+        start=_seconds(start, zone),
+        end=_seconds(event.end, zone) if "DTEND" in event or "DURATION" in event else None,
+        zone=zone,
+        repeat=_rule(event["RRULE"], zone) if "RRULE" in event else "",
+        skipped=tuple(_seconds(each, zone) for each in skipped),
+        all_day=not isinstance(start, datetime),
+        wakes=str(event.get(_WAKES, wakes)).upper() == "TRUE",
+    )
+
+
+def _all(event: Any, name: str) -> list[Any]:
+    found = event.get(name, [])
+    return found if isinstance(found, list) else [found]
+
+
+def _seconds(moment: date, zone: str) -> float:
+    exact = moment if isinstance(moment, datetime) else datetime.combine(moment, time())
+    return (exact if exact.tzinfo else exact.replace(tzinfo=ZoneInfo(zone))).timestamp()
+
+
+def _rule(rule: Any, zone: str) -> str:
+    """With its end in UTC, as a start with a zone needs it."""
+    for until in rule.get("UNTIL", ()):
+        last = _seconds(until if isinstance(until, datetime) else datetime.combine(until, time(23, 59, 59)), zone)
+        rule["UNTIL"] = [datetime.fromtimestamp(last, UTC)]
+    return str(rule.to_ical().decode())
+
+
+def write_calendar(items: Iterable[Item]) -> bytes:
+    calendar = icalendar.Calendar()
+    calendar.add("PRODID", "-//Horizon Workbench//EN")
+    calendar.add("VERSION", "2.0")
+    for item in (item for item in items if item.drawer == "calendar"):
+        event = icalendar.Event()
+        values: list[tuple[str, object]] = [
+            ("UID", item.id),
+            ("DTSTAMP", datetime.fromtimestamp(item.at, UTC)),
+            ("SUMMARY", item.title),
+            ("DESCRIPTION", item.text),
+            ("DTSTART", _moment(item, item.start)),
+            ("DTEND", _moment(item, item.end)),
+            ("RRULE", item.repeat and icalendar.vRecur.from_ical(item.repeat)),
+            *(("EXDATE", _moment(item, at)) for at in item.skipped),
+            (_WAKES, str(item.wakes).upper()),
+        ]
+        for name, value in values:
+            if value:
+                event.add(name, value)
+        calendar.add_component(event)
+    calendar.add_missing_timezones()
+    return bytes(calendar.to_ical())
+
+
+def _moment(item: Item, at: float | None) -> date | None:
+    return None if at is None else clock.local(at, item.zone).date() if item.all_day else clock.local(at, item.zone)
