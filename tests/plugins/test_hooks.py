@@ -1,7 +1,9 @@
 import pytest
 
 from tests.support.runs import Round, Script, events, shell, write
+from workbench.agents import registry
 from workbench.client import RunSpec
+from workbench.client.agents import add_plugins_agents, list_agents
 from workbench.client.plugins import list_plugins, set_enabled
 from workbench.core import commands as c
 from workbench.core.errors import BadInput
@@ -112,3 +114,22 @@ async def test_a_plugin_provides_a_model_and_a_verifier_and_the_run_opens_withou
         other = desk.workbench.create(RunSpec("Go.", desk.workspace, f"plugin:{name}"))
         assert said in (await desk.go_on(other)).summary().detail
     assert desk.cli_json("replay", run.id)["diverged_at"] is None  # in a process that lacks the plugin
+
+
+def test_a_plugin_adds_an_agent_program_and_cannot_take_anothers_name(desk, install, monkeypatch):
+    monkeypatch.setattr(registry, "_BACKENDS", dict(registry._BACKENDS))
+    source = """
+        from workbench.agents.claude.backend import ClaudeCode
+
+        class Twin(ClaudeCode):
+            title = "Twin"
+
+        @hook
+        def workbench_agents():
+            return {NAME: Twin}
+    """
+    install("thief", source.replace("NAME", "'claude'"))
+    install("twin", source.replace("NAME", "'twin'"))
+    add_plugins_agents(desk.workbench.settings())
+    titles = {entry.name: entry.title for entry in list_agents(desk.environ)}
+    assert (titles["claude"], titles["twin"]) == ("Claude Code", "Twin")

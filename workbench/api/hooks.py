@@ -11,6 +11,7 @@ from typing import Any, Literal, Protocol
 
 import pluggy
 
+from workbench.api.agent import Backend
 from workbench.api.model import Model
 from workbench.api.tools import Toolbox
 from workbench.core.config import ModelChoice
@@ -126,6 +127,10 @@ class Hooks:
     @_spec
     def workbench_providers(self, options: Options) -> Mapping[str, Callable[[ModelChoice], Model]] | None:
         """By name. The model `plugin:NAME:MODEL` is opened with that one."""
+
+    @_spec
+    def workbench_agents(self, options: Options) -> Mapping[str, Callable[[], Backend]] | None:
+        """By the name that `--agent` takes."""
 
     @_spec
     def workbench_panels(self, options: Options) -> Sequence[Panel] | None:

@@ -6,13 +6,15 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from workbench.cli.printing import print_json, say
-from workbench.client.agents import list_agents, probe_agent
+from workbench.client import Workbench
+from workbench.client.agents import add_plugins_agents, list_agents, probe_agent
 
 _CAN = {"edit": "edit a call", "step": "step", "cost": "report cost", "fork": "fork inside a turn"}
 
 
 def agents(arguments: Namespace) -> int:
     listed = []
+    add_plugins_agents(Workbench().settings())
     for entry in list_agents(os.environ):
         runs = arguments.probe and not entry.missing and ":" not in entry.name
         probe = asyncio.run(probe_agent(entry.name, os.environ)) if runs else None

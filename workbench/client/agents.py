@@ -9,6 +9,8 @@ from workbench.api.agent import Abilities, Probe
 from workbench.core.abilities import Agent
 from workbench.core.errors import BadInput
 from workbench.core.text import one_line
+from workbench.extensions.loading import load_plugins, register_agents
+from workbench.store.settings import Settings
 from workbench.workspace.environment import recordable
 
 _PROBE_SECONDS = 60.0
@@ -27,6 +29,11 @@ class AgentEntry:
         """Which of its calls wait for us, in words."""
         some = self.abilities.gate == "some"
         return "every change" if some and self.abilities.asks_to_change else _GATES[self.abilities.gate]
+
+
+def add_plugins_agents(settings: Settings) -> None:
+    """Call it before the others, which then know those too."""
+    register_agents(load_plugins(settings), registry.register)
 
 
 def list_agents(environ: Mapping[str, str]) -> list[AgentEntry]:

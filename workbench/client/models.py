@@ -91,8 +91,9 @@ def resolve_model(spec: ModelSpec, settings: Settings, environ: Mapping[str, str
 def _resolve_agent(name: str, spec: ModelSpec, settings: Settings, environ: Mapping[str, str]) -> ModelChoice:
     """Its context window and its output limit are its own business."""
     from workbench.agents.registry import backend
-    from workbench.client.agents import find_agent
+    from workbench.client.agents import add_plugins_agents, find_agent
 
+    add_plugins_agents(settings)
     agent = find_agent(name, environ)
     provider = backend(agent.name).key_provider
     url = spec.base_url or (base_url_of(provider, settings, environ) if provider else None)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from workbench.core.budget import left_this_period
 from workbench.core.config import RunConfig
 from workbench.core.messages import Role, Seat, ToolCall
 from workbench.core.policy.judge import Ruling, Setting, judge_call
@@ -71,9 +72,10 @@ def seat(state: State, turn: Turn) -> Seat:
     assert state.tree
     limits, spent = state.config.limits, state.spent
     seconds = limits.turn_seconds(turn.role)
+    money = None if limits.max_nano_usd is None else limits.max_nano_usd - spent.priced_nano_usd
     return Seat(
         tree=state.tree,
         seconds=max(seconds - turn.seconds, min(seconds, _LEAST_SECONDS)),
         tokens=None if limits.max_tokens is None else limits.max_tokens - spent.usage.total,
-        nano_usd=None if limits.max_nano_usd is None else limits.max_nano_usd - spent.priced_nano_usd,
+        nano_usd=min((left for left in (money, left_this_period(state)) if left is not None), default=None),
     )

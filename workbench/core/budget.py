@@ -88,6 +88,11 @@ def admit_call(state: State, call: CallModel) -> Action:
     return replace(call, reserve=Usage(input_tokens=reading, output_tokens=output))
 
 
+def left_this_period(state: State) -> int | None:
+    standing = state.config.standing
+    return None if not standing or standing.max_nano_usd is None else standing.max_nano_usd - period(state).nano_usd
+
+
 def _soft_cap(state: State, call: CallModel) -> Emit | None:
     limits, spent = state.config.limits, state.spent
     soft = "The cap is soft, since an agent reports its usage afterwards. Raise it to go on."
@@ -98,6 +103,8 @@ def _soft_cap(state: State, call: CallModel) -> Emit | None:
     if limits.max_nano_usd is not None and spent.priced_nano_usd >= limits.max_nano_usd:
         used = f"{format_usd(spent.priced_nano_usd)} of {format_usd(limits.max_nano_usd)} is spent"
         return _hold("money", f"{used}. {soft}")
+    if (left := left_this_period(state)) is not None and left <= 0:
+        return _until_next_period(state, "The money for this period is spent.")
     return None
 
 

@@ -2,9 +2,8 @@
 
 from typing import assert_never
 
-from workbench.core import agents, corrections, gate_answers, stepping
+from workbench.core import agents, corrections, desk_tools, gate_answers, stepping, waking
 from workbench.core import commands as c
-from workbench.core import corrections, desk_tools, gate_answers, stepping, waking
 from workbench.core import events as e
 from workbench.core.endings import stop_run
 from workbench.core.errors import BadInput

@@ -28,8 +28,7 @@ from workbench.core.events import (
 )
 from workbench.core.obeying import events_for, interrupts
 from workbench.core.state import State
-from workbench.engine import agent_turns, bisecting, effects, oversight, plugged
-from workbench.engine import bisecting, effects, oversight, plugged, recollecting
+from workbench.engine import agent_turns, bisecting, effects, oversight, plugged, recollecting
 from workbench.engine.briefing import open_turn
 from workbench.engine.model_calls import call_model, close_call, lost_call
 from workbench.engine.recorder import Recorder

@@ -8,8 +8,7 @@ from dataclasses import replace
 
 from workbench.api.journal import Host, Objects
 from workbench.api.model import ModelError
-from workbench.core import agents, sizes
-from workbench.core import remembering, sizes
+from workbench.core import agents, remembering, sizes
 from workbench.core.actions import CallModel
 from workbench.core.budget import LEAST_OUTPUT, affordable, shared_cap_is_spent, worst_cost
 from workbench.core.compaction import transcript
@@ -18,8 +17,8 @@ from workbench.core.history import History
 from workbench.core.messages import Delta, Reply, Request, ToolSpec, UserMessage
 from workbench.core.money import Usage
 from workbench.core.state import State
-from workbench.engine.agent_turns import has_money_left
 from workbench.core.text import excerpt
+from workbench.engine.agent_turns import has_money_left
 from workbench.engine.briefing import prompt
 from workbench.engine.faults import boundary
 from workbench.engine.recorder import Recorder

@@ -75,6 +75,15 @@ def offered(plugins: list[Plugin], hook: str, **arguments: Any) -> Iterator[tupl
             plugin.problem = f"Its workbench_{hook} failed: {cause(error)}"
 
 
+def register_agents(plugins: list[Plugin], register: Callable[[str, Any], None]) -> None:
+    for plugin, found in offered(plugins, "agents"):
+        try:
+            for name, make in dict(found).items():
+                register(name, make)
+        except (BadInput, TypeError, ValueError) as error:
+            plugin.problem = f"Its agents cannot be used: {error}"
+
+
 def cause(error: BaseException) -> str:
     if isinstance(error, TimeoutError) and not str(error):
         return "it took too long"

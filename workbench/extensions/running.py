@@ -21,7 +21,7 @@ from workbench.core.summary import summarise
 from workbench.core.text import excerpt, one_line
 from workbench.extensions.files import SnapshotFiles
 from workbench.extensions.guards import Guard, ask_guards, run_hook
-from workbench.extensions.loading import Plugin, cause, load_plugins, offered, patiently
+from workbench.extensions.loading import Plugin, cause, load_plugins, offered, patiently, register_agents
 from workbench.store.home import Home
 from workbench.store.objects import ObjectStore
 from workbench.store.settings import Settings, load_settings
@@ -33,8 +33,11 @@ GUARD_SECONDS, NOTIFY_SECONDS, RECORD_SECONDS = 30.0, 15.0, 300.0
 class RunPlugins:
     """Implements `api.extensions.Extensions`."""
 
-    def __init__(self, home: Home, run: str, config: RunConfig, objects: ObjectStore) -> None:
+    def __init__(
+        self, home: Home, run: str, config: RunConfig, objects: ObjectStore, register: Callable[[str, Any], None]
+    ) -> None:
         self._home, self._run, self._config, self._objects = home, run, config, objects
+        self._register = register  # an agent program
         self.plugins: list[Plugin] = []
         self._guards: list[Guard] = []
         self._failures: list[Event] = []
@@ -46,6 +49,7 @@ class RunPlugins:
         except BadInput:
             return  # the engine holds the run for it
         self.plugins = await asyncio.to_thread(load_plugins, settings, self._config.plugins)
+        register_agents(self.plugins, self._register)
         self._guards = [
             *((plugin.name, partial(_guard, plugin)) for plugin in self.plugins if plugin.has("guard")),
             *((f"`{one_line(hook.command, 60)}`", partial(run_hook, hook, self._home.root)) for hook in settings.hooks),

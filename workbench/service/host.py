@@ -35,7 +35,7 @@ class WorkerHost:
         self.seen: set[str] = set()  # every secret so far
         self.crew: Crew | None = None
         self._has_folder = False
-        self.plugins = RunPlugins(home, run, config, objects)
+        self.plugins = RunPlugins(home, run, config, objects, registry.register)
 
     async def find_keys(self) -> None:
         """Before any tool runs, so that every key is known and can be hidden; and again after each hold."""
