@@ -40,7 +40,7 @@ async def live(
     premises: Premises, backend: Backend, choice: ModelChoice, key: str | None, request: Request, listener: Listener
 ) -> None:
     assert choice.agent and request.seat
-    config, mcp = premises.config, choice.agent.abilities.mcp
+    config, abilities = premises.config, choice.agent.abilities
     try:
         needs = await asyncio.to_thread(backend.needs, config.environment)
     except BadInput as problem:
@@ -67,14 +67,14 @@ async def live(
             sync()
             stack.callback(asyncio.create_task(keep_in_sync()).cancel)
             server = None
-            if mcp:
+            if abilities.mcp:
                 from workbench.agents.serving import serving
 
-                tools = serving(telling.served(request), listener.serve, premises.load, berth.private)
+                tools = serving(telling.served(request, abilities), listener.serve, premises.load, berth.private)
                 server = await stack.enter_async_context(tools)
             conversation = Conversation(
                 role=request.role,
-                system=telling.system_prompt(request, mcp=mcp),
+                system=telling.system_prompt(request, abilities),
                 message=telling.first_message(request.messages),
                 folder=folder,
                 private=berth.private,

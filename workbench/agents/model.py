@@ -88,7 +88,8 @@ class AgentModel:
     def _start(self, request: Request) -> Session:
         self._meter.restart()
         folder = Path(self._premises.config.workspace) if request.role == "executor" else None
-        listener = Listener(self._abilities, self._meter, {tool.name for tool in telling.served(request)}, folder)
+        ours = {tool.name for tool in telling.served(request, self._abilities)}
+        listener = Listener(self._abilities, self._meter, ours, folder)
         life = live(self._premises, self._backend, self.choice, self.key, request, listener)
         return Session(self._abilities, self._meter, listener, request, life)
 

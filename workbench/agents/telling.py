@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from workbench.agents.steps import CANONICAL, served_call
+from workbench.core.abilities import Abilities
 from workbench.core.messages import (
     AssistantMessage,
     Message,
@@ -22,15 +23,16 @@ _MOST_RETOLD = 60_000
 _RECENT, _RECENT_RESULT, _OLDER_RESULT = 6, 12_000, 1500
 
 
-def served(request: Request) -> tuple[ToolSpec, ...]:
+def served(request: Request, abilities: Abilities) -> tuple[ToolSpec, ...]:
     """An agent has its own shell and file tools."""
-    return tuple(tool for tool in request.tools if tool.name not in CANONICAL and tool.name != "read_output")
+    own = {*CANONICAL, "read_output"}.difference(abilities.borrows)
+    return tuple(tool for tool in request.tools if tool.name not in own)
 
 
-def system_prompt(request: Request, *, mcp: bool) -> str:
-    tools = served(request)
-    own = "Where these instructions name a tool for commands, files or searching, use your own."
-    if mcp:
+def system_prompt(request: Request, abilities: Abilities) -> str:
+    tools = served(request, abilities)
+    own = "Where these instructions name a tool for commands, files or searching, use your own if you have one."
+    if abilities.mcp:
         names = ", ".join(f"`{tool.name}`" for tool in tools)
         return f"{request.system}\n\n# Tools\n{own} These come from the MCP server `{SERVER}`: {names}."
     schemas = "\n".join(tool.model_dump_json(exclude={"changes_files"}) for tool in tools)

@@ -16,6 +16,8 @@ class Abilities(Frozen):
     notes: bool = False  # further text reaches it along with a call's result
     asks_ahead: bool = False  # it asks for all calls of a reply before it makes the first
     asks_to_change: bool = False  # with the gate "some": the calls that it makes unasked only look
+    tokens: bool = True  # it reports the tokens that it uses
+    borrows: tuple[str, ...] = ()  # our tools, such as `shell`, that it is served in place of its own
 
     @property
     def holds_changes(self) -> bool:

@@ -24,6 +24,12 @@ def refusal(config: RunConfig, outside_rules: Sequence[Rule] = ()) -> str | None
         name, abilities = one_line(model.agent.name, 60), model.agent.abilities
         if not config.sandbox.network:
             return f"The agent {name} runs in the sandbox and must reach its model, so the network cannot be off."
+        by_tokens = config.limits.max_nano_usd is not None and (model.price is not None or not abilities.cost)
+        if not abilities.tokens and (by_tokens or config.limits.max_tokens is not None):
+            return (
+                f"The agent {name} does not report its tokens, so a cap on them, or on their price, cannot be kept. "
+                "Limit the rounds or the time instead, or choose another agent."
+            )
         if abilities.holds_changes:
             continue
         asks = "makes its calls without asking" if abilities.gate == "none" else "asks for only some of its calls"
