@@ -56,7 +56,7 @@ def read(body: Json, headers: dict[str, str]) -> Seen:
         opening=next((text_of(item["content"]) for item in items if item.get("role") == "user"), ""),
         results=[text_of(item["output"]) for item in items if item["type"] == "function_call_output"],
         steps=sum(_by_model(item) and not _by_model(before) for before, item in pairwise([{}, *items])),
-        tools=[tool["name"] for tool in body.get("tools", ())],
+        tools=[tool["name"] if tool["type"] == "function" else tool["type"] for tool in body.get("tools", ())],
         max_output_tokens=body.get("max_output_tokens"),
     )
 

@@ -13,7 +13,7 @@ import pluggy
 
 from workbench.api.agent import Backend
 from workbench.api.model import Model
-from workbench.api.tools import Toolbox
+from workbench.api.tools import McpServer, Toolbox
 from workbench.core.config import ModelChoice
 from workbench.core.messages import Json, Role
 from workbench.core.results import CheckResult
@@ -45,6 +45,7 @@ class Place:
     scratch: Path  # the plugin's own, until the run is deleted
     network: bool
     environment: Mapping[str, str]  # for programs that it starts: the run's PATH, and no secret
+    connect: Callable[[McpServer], Toolbox]  # it starts when first used, and never outlives the worker
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 from workbench.api.hooks import Action, Decision, File, Files, Notice, Options, Panel, Place, VerifiedRound, hook
 from workbench.api.model import Model, ModelError
-from workbench.api.tools import Offer, Output, Toolbox
+from workbench.api.tools import McpServer, Offer, Output, Toolbox
 from workbench.core.config import ModelChoice
-from workbench.core.messages import Delta, Json, Reply, Request, Text, ToolCall, ToolSpec
+from workbench.core.errors import WorkbenchError
+from workbench.core.messages import Delta, Json, Reply, Request, Role, Text, ToolCall, ToolSpec
 from workbench.core.money import Usage
 from workbench.core.results import CheckResult
 from workbench.core.summary import Summary
@@ -17,6 +18,7 @@ __all__ = [
     "File",
     "Files",
     "Json",
+    "McpServer",
     "Model",
     "ModelChoice",
     "ModelError",
@@ -28,6 +30,7 @@ __all__ = [
     "Place",
     "Reply",
     "Request",
+    "Role",
     "Summary",
     "Text",
     "ToolCall",
@@ -35,5 +38,6 @@ __all__ = [
     "Toolbox",
     "Usage",
     "VerifiedRound",
+    "WorkbenchError",
     "hook",
 ]

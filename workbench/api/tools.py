@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Literal, Protocol
 
+from pydantic import ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from workbench.core.frozen import Frozen
 from workbench.core.messages import Json, Role
-from workbench.core.results import Outcome
+from workbench.core.results import Outcome, Page
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Output:
     images: tuple[bytes, ...] = ()  # files in any common format
     outcome: Outcome = "ok"
     untrusted: bool = False  # others wrote it, so the model is told to take no orders from it
+    page: Page | None = None  # that the call has stored, for the auditor
 
 
 class Toolbox(Protocol):
@@ -44,3 +49,22 @@ class Toolbox(Protocol):
 
     async def close(self) -> None:
         """Ends its processes. It may be used again afterwards."""
+
+
+class McpServer(Frozen):
+    """An entry of `.mcp.json`: a command that speaks on its standard streams, or the URL of streamable HTTP."""
+
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, coerce_numbers_to_str=True)
+
+    name: str
+    command: str = ""
+    args: tuple[str, ...] = ()
+    env: dict[str, str] = Field(default_factory=dict)
+    cwd: str = ""
+    url: str = ""
+    headers: dict[str, str] = Field(default_factory=dict)
+    disabled: bool = False
+    roles: tuple[Literal["executor", "auditor"], ...] = ("executor", "auditor")
+    read_only: tuple[str, ...] = ()  # globs of tools that only look, though the server does not say so
+    start_seconds: float = Field(60, gt=0, allow_inf_nan=False)
+    call_seconds: float | None = Field(None, gt=0, allow_inf_nan=False)  # the run's command time-out holds too

@@ -35,6 +35,8 @@ class Equipment:
     """What a role has for one turn, beside the tools that open its prompt."""
 
     problems: tuple[str, ...] = ()  # what was left out, and why
+    deferred: tuple[ToolSpec, ...] = ()  # tools that can be called, though no schema of theirs opens the prompt
+    skills: tuple[tuple[str, str], ...] = ()  # names and descriptions
 
 
 class Workplace(Protocol):

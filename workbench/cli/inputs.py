@@ -113,6 +113,7 @@ def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
         away_seconds=away_seconds(arguments),
         rules=rules(arguments),
         protect=arguments.protect,
+        mcp_files=arguments.mcp_config,
         breakpoints=arguments.breakpoints,
         plugins=dict.fromkeys(arguments.plugin, True) | dict.fromkeys(arguments.no_plugin, False),
         standing=standing(arguments, Standing() if arguments.standing else None),

@@ -8,6 +8,7 @@ from workbench.cli.debugging_flags import add_debugging
 from workbench.cli.looking_flags import add_looking
 from workbench.cli.run_flags import add_cap_flags, add_run_flags
 from workbench.cli.steering_flags import AddCommand, add_steering
+from workbench.cli.tool_flags import add_tools
 from workbench.cli.waking_flags import add_agenda_flags, add_waking
 
 _ABOUT = """Supervise AI agents on long jobs. With no command, or with a run's id, it opens the window."""
@@ -29,6 +30,7 @@ def parse(words: list[str]) -> Namespace:
     add_waking(command)
     _reading(command)
     add_looking(command)
+    add_tools(command, subcommands)
     _housekeeping(command)
     if not words or (words[0] not in names and not words[0].startswith("-")):
         close = difflib.get_close_matches(words[0], names, 1, 0.7) if words else []

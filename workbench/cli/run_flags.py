@@ -18,6 +18,8 @@ def add_run_flags(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--copy", action="store_true", help="work in a copy of the folder, made beside it")
     parser.add_argument("--copy-into", metavar="DIR", help="work in a copy, made in this new folder")
+    about = "MCP servers, in the format of .mcp.json; repeatable"
+    parser.add_argument("--mcp-config", metavar="FILE", action="append", default=[], help=about)
     add_break_flag(parser)
     for flag, state in (("--plugin", "on"), ("--no-plugin", "off")):
         parser.add_argument(flag, metavar="NAME", action="append", default=[], help=f"{state} for this run; repeatable")

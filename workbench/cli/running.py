@@ -97,8 +97,10 @@ def _work_here(served: Run, arguments: Namespace, seen: int, first: Resume | Non
     import asyncio
     import threading
 
+    from workbench.client.variables import offer_variables
     from workbench.service.worker import work
 
+    offer_variables(served.link, served.state().config)
     done = threading.Event()
 
     def show() -> None:

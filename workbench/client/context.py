@@ -86,7 +86,8 @@ def _rebuilt(run: Run, record: e.Record) -> tuple[Request, ModelChoice, int]:
     assert isinstance(intent, e.ModelRequested)
     turn = state.turn.id if state.turn else record.seq  # a summary of the past is made between turns
     history = History.of(run.log.records(turn - 1, through=record.seq))
-    return build_request(state, history, run.objects, intent), state.model(intent.role), turn
+    model = state.config.models.executor if intent.purpose == "search" else state.model(intent.role)
+    return build_request(state, history, run.objects, intent), model, turn
 
 
 def _counted(run: Run, seq: int) -> Usage | None:

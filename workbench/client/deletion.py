@@ -58,7 +58,11 @@ def _roots(link: Link) -> Roots:
             case e.CheckFinished():
                 blobs.add(event.result.output_ref)
             case e.ToolFinished():
-                blobs |= {event.output_ref, *(image.ref for image in event.images)}
+                blobs |= {
+                    event.output_ref,
+                    event.page.ref if event.page else None,
+                    *(image.ref for image in event.images),
+                }
         if isinstance(event, e.FilesEvent):
             trees |= {event.before, event.tree}
     return filter(None, trees), filter(None, blobs)

@@ -150,6 +150,8 @@ def _of_turn(event: e.Event) -> Line | None:
         case e.ModelReplied() if event.purpose == "turn":
             said = "".join(block.text for block in event.blocks if isinstance(block, Text)).strip()
             return Line("plain", event.role.capitalize(), said) if said else None
+        case e.TurnStarted() if event.problems:
+            return Line("attention", f"The {event.role} lacks tools or skills", "\n".join(event.problems))
         case e.ModelFailed():
             return Line("attention", f"{event.model} failed", event.message)
         case e.AgentLeft() if event.changed or event.calls:
@@ -337,6 +339,7 @@ def _verdict(verdict: Verdict) -> Line:
         f"{'met' if item.met else 'NOT MET'}: {one_line(item.text)} ({item.evidence})" for item in verdict.criteria
     ]
     lines += [f"{objection.title}: {objection.evidence}" for objection in verdict.objections]
+    lines += [f"Screenshot at event {each.seq}: {each.caption}" for each in verdict.screenshots]
     what = f"Audit of {verdict.node}" if verdict.node else "Closing audit"
     return Line(
         "good" if verdict.passed else "bad", f"{what} {'passed' if verdict.passed else 'failed'}", "\n".join(lines)

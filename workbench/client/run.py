@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from workbench.client.link import Link
+from workbench.client.variables import offer_variables
 from workbench.core import commands
 from workbench.core.commands import Caps, Command
 from workbench.core.corrections import Impact, impact
@@ -181,6 +182,7 @@ class Run:
     def post(self, command: Command) -> str:
         """Queues the command, and sees to it that a worker will come."""
         self.link.refuse_agents()
+        offer_variables(self.link, self.state().config)
         self.link.hand_over_keys(self.id)
         self.link.control.set_fault(self.id, None)
         command_id = self.link.control.send(self.id, cleaned(command, list(self.link.keys.values())).model_dump_json())

@@ -10,12 +10,25 @@ from workbench.client.models import ModelSpec, require_prices, resolve_models
 from workbench.client.scheduling import checked_standing, checked_triggers, time_zone
 from workbench.core.agenda import Standing
 from workbench.core.commands import message
-from workbench.core.config import NO_ROUND_LIMIT, REBUILDABLE, Autonomy, Limits, Review, RunConfig, SandboxConfig
+from workbench.core.config import (
+    NO_ROUND_LIMIT,
+    REBUILDABLE,
+    SEARCHING_PROVIDERS,
+    Autonomy,
+    Limits,
+    ModelChoice,
+    Review,
+    RunConfig,
+    SandboxConfig,
+    Search,
+)
 from workbench.core.errors import BadInput
+from workbench.core.policy.addresses import host_of
 from workbench.core.policy.protect import check_glob
 from workbench.core.policy.rules import Rule, check_pattern
 from workbench.store.home import Home
 from workbench.store.settings import Settings
+from workbench.tools.mcp.sources import pinned
 from workbench.workspace.environment import recordable
 
 __all__ = ["ModelSpec", "RunSpec", "build_config", "workspace_folder"]
@@ -45,6 +58,7 @@ class RunSpec:
     watch: Sequence[str] = ()
     after_runs: Sequence[str] = ()
     time_zone: str | None = None
+    mcp_files: Sequence[str | Path] = ()  # in the format of .mcp.json
     copy: bool | str | Path = False  # work in a copy: beside the workspace, or in this new folder
     limits: Limits = field(default_factory=Limits)
     sandbox: bool = True
@@ -82,6 +96,8 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
         ),
         protect=tuple(dict.fromkeys(check_glob(glob, str(workspace)) for glob in spec.protect)),
         plugins=dict(spec.plugins),
+        mcp_files=tuple(dict.fromkeys(map(pinned, spec.mcp_files))),
+        search=_search(settings, models.executor),
         standing=spec.standing and checked_standing(spec.standing),
         triggers=checked_triggers(spec.schedules, spec.watch, spec.after_runs, str(workspace)),
         zone=time_zone(spec.time_zone, environ),
@@ -100,6 +116,16 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
         environment=recordable(environ),
     )
     return with_breakpoints(config, tuple(spec.breakpoints))
+
+
+def _search(settings: Settings, executor: ModelChoice) -> Search | None:
+    service, url = settings.search.service, settings.search.url
+    if service == "searxng" or service == "brave":
+        if (url or service == "searxng") and not host_of(url or ""):
+            raise BadInput("Under [search] in the settings, `url` must be an http(s) address with no password.")
+        return Search(service=service, url=url)
+    wanted = service == "provider" or (service == "auto" and not executor.base_url)
+    return Search(service="provider") if wanted and executor.provider in SEARCHING_PROVIDERS else None
 
 
 def workspace_folder(given: str | Path, home: Home) -> Path:

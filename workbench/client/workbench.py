@@ -13,6 +13,7 @@ from workbench.client.founding import by_the_person, known_keys, new_run, write_
 from workbench.client.link import Link
 from workbench.client.run import Run
 from workbench.client.spec import RunSpec, build_config
+from workbench.client.variables import offer_variables, without_secrets_of_servers
 from workbench.core.agents import refusal
 from workbench.core.commands import Attend
 from workbench.core.config import RunConfig
@@ -45,7 +46,9 @@ class Workbench:
         """A run that no worker serves yet."""
         spec = replace(spec, after_runs=[self._resolve(other) for other in spec.after_runs])
         config = build_config(spec, self.home, self.settings(), self.link.environ)
-        known = known_keys(self.link, config.models)
+        config, hidden = without_secrets_of_servers(self.link, config)
+        known = [*known_keys(self.link, config.models), *hidden]
+        offer_variables(self.link, config)
         if config.plugins:
             from workbench.extensions.loading import load_plugins, require_installed
 

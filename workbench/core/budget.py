@@ -6,7 +6,7 @@ from workbench.core.actions import Action, Bisect, CallModel, Emit, RunCheck, Ru
 from workbench.core.clock import when
 from workbench.core.events import Limit, RunHeld
 from workbench.core.fold_waking import period
-from workbench.core.money import Price, Usage, format_usd, nano_of_millionths
+from workbench.core.money import SEARCH_NANO, Price, Usage, format_usd, nano_of_millionths
 from workbench.core.state import State
 from workbench.core.text import duration
 
@@ -74,18 +74,18 @@ def admit_call(state: State, call: CallModel) -> Action:
     if limits.max_nano_usd is not None:
         if call.model.price is None:
             return _hold("money", f"The price of {call.model.id} is unknown, so a money cap cannot be kept.")
-        output = affordable(call.model.price, reading, output, limits.max_nano_usd - spent.priced_nano_usd)
+        output = affordable(call.model.price, call.reserve, output, limits.max_nano_usd - spent.priced_nano_usd)
         if output < least:
             used = f"{format_usd(spent.priced_nano_usd)} of {format_usd(limits.max_nano_usd)} is spent"
             return _hold("money", f"{used}, and the next call could pass the cap. Raise the cap to go on.")
     if (standing := state.config.standing) and standing.max_nano_usd is not None and call.model.price:
-        output = affordable(call.model.price, reading, output, standing.max_nano_usd - period(state).nano_usd)
+        output = affordable(call.model.price, call.reserve, output, standing.max_nano_usd - period(state).nano_usd)
         if output < least:
             used = (
                 f"{format_usd(period(state).nano_usd)} of this {standing.period}'s {format_usd(standing.max_nano_usd)}"
             )
             return _until_next_period(state, f"{used} is spent, and the next call could pass that.")
-    return replace(call, reserve=Usage(input_tokens=reading, output_tokens=output))
+    return replace(call, reserve=with_output(call.reserve, output))
 
 
 def left_this_period(state: State) -> int | None:
@@ -113,15 +113,20 @@ def worst_cost(price: Price, reserve: Usage) -> int:
     reachable = [price, *(tier for tier in price.tiers if reserve.input_tokens > tier.above)]
     reading = max(max(rates.input, rates.write, rates.cached) for rates in reachable)
     writing = max(rates.output for rates in reachable)
-    return nano_of_millionths(reserve.input_tokens * reading + reserve.output_tokens * writing)
+    fees = reserve.searches * SEARCH_NANO
+    return fees + nano_of_millionths(reserve.input_tokens * reading + reserve.output_tokens * writing)
 
 
-def affordable(price: Price, reading: int, wanted: int, nano_left: int) -> int:
+def with_output(reserve: Usage, tokens: int) -> Usage:
+    return reserve.model_copy(update={"output_tokens": tokens})
+
+
+def affordable(price: Price, reserve: Usage, wanted: int, nano_left: int) -> int:
     """The most output tokens, up to `wanted`, that `nano_left` surely pays for; negative if not even the input."""
     low, high = -1, wanted
     while low < high:
         middle = (low + high + 1) // 2
-        if worst_cost(price, Usage(input_tokens=reading, output_tokens=middle)) <= nano_left:
+        if worst_cost(price, with_output(reserve, middle)) <= nano_left:
             low = middle
         else:
             high = middle - 1

@@ -15,7 +15,7 @@ from workbench.core.schema import explain
 from workbench.core.state import PendingCall, State, Turn
 from workbench.core.text import excerpt, one_line
 
-_SUBJECTS = ("command", "pattern", "path", "query", "id", "goal", "question", "title")
+_SUBJECTS = ("command", "pattern", "path", "url", "query", "id", "goal", "question", "title")
 # A weak model mends its call from an example sooner than from a list of errors.
 _FORMS = {
     "assign": '{"goal": "…", "criteria": [{"text": "…", "check": "…"}]}',
@@ -87,7 +87,8 @@ def _check_form(turn: Turn, pending: PendingCall) -> None:
     if pending.flaw == "twin":
         raise BadInput("Not run: your reply held this very call, with the same id, twice.")
     if call.name not in turn.tools:
-        raise BadInput(f"There is no tool {one_line(call.name, 60)!r}. Your tools are: {', '.join(turn.tools)}.")
+        known = excerpt(", ".join(turn.tools), 2000)
+        raise BadInput(f"There is no tool {one_line(call.name, 60)!r}. Your tools are: {known}.")
     if call.broken is not None:
         raise BadInput(f"Not run: the arguments were not one valid JSON object: {excerpt(call.broken, 300)}")
 

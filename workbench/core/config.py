@@ -24,6 +24,9 @@ KEY_VARIABLES: dict[Provider, str] = {
     "openai-chat": "OPENAI_API_KEY",
 }
 
+BRAVE_KEY = "BRAVE_API_KEY"
+SEARCHING_PROVIDERS: tuple[Provider, ...] = ("anthropic", "openai")
+
 # Left out of snapshots. Views show the live ones, except for the tool caches, which rebuild themselves.
 TOOL_CACHES = ("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache")
 REBUILDABLE = (".venv", "venv", "node_modules", "target", ".tox", ".nox", ".gradle", ".next", *TOOL_CACHES)
@@ -115,6 +118,18 @@ class Pool(Frozen):
     through_round: int | None = None
 
 
+class McpFile(Frozen):
+    """Its contents may hold secrets, so they stay in it."""
+
+    path: str
+    digest: str  # of its servers when the run began
+
+
+class Search(Frozen):
+    service: Literal["provider", "searxng", "brave"]  # "provider": that of the executor's model
+    url: str | None = None
+
+
 class RunConfig(Frozen):
     goal: str
     workspace: str  # a real path
@@ -130,6 +145,8 @@ class RunConfig(Frozen):
     former: tuple[str, ...] = ()  # the folders of a fork's ancestors, whose paths now mean its own
     breakpoints: tuple[Breakpoint, ...] = ()
     prompts: dict[Role, str] = Field(default_factory=dict)  # in place of a role's usual instructions
+    mcp_files: tuple[McpFile, ...] = ()
+    search: Search | None = None
     pool: Pool | None = None
     standing: Standing | None = None
     triggers: Triggers = Field(default_factory=Triggers)

@@ -4,7 +4,7 @@ The round and the turn propose an action. Whatever may stop a run is then the sa
 mechanism: the proposed action is held, with a reason, and proposed again afterwards.
 """
 
-from workbench.core import budget, gating, rounds, stepping, stuck, turns, waking
+from workbench.core import budget, gating, research, rounds, stepping, stuck, turns, waking
 from workbench.core.actions import Action, CallModel, Emit, RollBack, Wait, emit
 from workbench.core.events import RoundStarted, RunHeld, RunResumed
 from workbench.core.state import State
@@ -22,7 +22,7 @@ def decide(state: State) -> Action:
     if state.question:  # a fork that was made while it was open
         return emit(RunHeld(reason="question", detail=state.question.question))
     proposed = turns.propose(state, state.turn) if state.turn else rounds.propose(state)
-    action = stepping.stop(state, proposed) or gating.admit(state, proposed)
+    action = stepping.stop(state, proposed) or research.by_provider(state, gating.admit(state, proposed))
     if isinstance(action, Emit):
         starts_round = isinstance(action.events[0], RoundStarted)
         return (budget.out_of_rounds(state) or stuck.in_rounds(state) or action) if starts_round else action

@@ -11,6 +11,7 @@ from workbench.core.fold_round import fold_round
 from workbench.core.fold_steering import fold_steering
 from workbench.core.fold_turn import fold_turn, refreshed
 from workbench.core.fold_waking import answered, fold_waking
+from workbench.core.research import fold_pages
 from workbench.core.sharing import fold_sharing
 from workbench.core.state import Share, Spend, State
 
@@ -39,7 +40,7 @@ def fold(state: State | None, record: e.Record) -> State:
     # The turn goes last, so that the others see it as it was before: with the call that just finished.
     state = answered(fold_steering(_fold_run(state, record), record), record)
     state = fold_turn(fold_sharing(fold_round(state, record), event), record)
-    return fold_debugging(fold_waking(fold_plugins(state, event), record), record)
+    return fold_debugging(fold_waking(fold_plugins(fold_pages(state, event), event), record), record)
 
 
 def _bill(state: State, event: e.Billed) -> State:

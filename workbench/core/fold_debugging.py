@@ -30,6 +30,8 @@ def fold_debugging(state: State, record: e.Record) -> State:
 
 def _fold_stops(state: State, record: e.Record) -> State:
     match event := record.event:
+        case e.ModelReplied(purpose="search"):  # its result is the move
+            return state
         case e.ModelReplied() | e.ToolFinished():
             return replace(state, moves=state.moves + 1)
         case e.BreakpointsChanged():
@@ -55,7 +57,7 @@ def _fold_turn(turn: Turn, record: e.Record) -> Turn:
     match event := record.event:
         case e.TurnStarted():
             return _read(turn, event.system_ref, event.tools_ref, event.opening)
-        case e.ModelReplied():
+        case e.ModelReplied() if event.purpose != "search":
             return replace(_read(turn, *map(_essence, event.blocks)), unseen={})
         case e.ToolFinished():
             unseen = {**turn.unseen, record.seq: event.index}

@@ -2,18 +2,22 @@
 
 import hashlib
 import json
+import re
 from dataclasses import replace
 
 from workbench.core import events as e
 from workbench.core import sizes
+from workbench.core.indirection import FIND_TOOLS, direct
 from workbench.core.messages import Text, ToolCall
 from workbench.core.redirection import redirected_turn
 from workbench.core.role_tools import ENDS_TURN
 from workbench.core.state import FALLBACK_AFTER, Context, PendingCall, State, Turn
 from workbench.core.text import excerpt, one_line, size
+from workbench.core.verdicts import Screenshot
 
 _REMEMBERED_CALLS = 48
-_NOT_A_LOOK = ("verdict",)
+_MOST_SCREENSHOTS = 8
+_NOT_A_LOOK = ("verdict", FIND_TOOLS)
 
 
 def fold_turn(state: State, record: e.Record) -> State:
@@ -29,12 +33,14 @@ def fold_turn(state: State, record: e.Record) -> State:
             return replace(state, turn=None, in_flight=None)
         case e.ModelRequested() | e.ToolStarted():
             return replace(state, in_flight=event)
+        case e.Billed(purpose="search"):  # a result in the same commit answers the call
+            return replace(state, in_flight=None)
         case e.ModelReplied():
             return replace(state, in_flight=None, turn=redirected_turn(_replied(turn, event), state.config))
         case e.ModelFailed():
             return _failed(replace(state, in_flight=None), turn, event)
         case e.ToolFinished():
-            return replace(state, in_flight=None, turn=_finished(turn, event))
+            return replace(state, in_flight=None, turn=_pictured(_finished(turn, event), event, record.seq))
         case e.CallLocated():
             queue = tuple(replace(p, real_path=event.path) if p.index == event.index else p for p in turn.queue)
             return replace(state, turn=replace(turn, queue=queue))
@@ -58,7 +64,7 @@ def _replied(turn: Turn, event: e.ModelReplied) -> Turn:
     prose = "".join(block.text for block in event.blocks if isinstance(block, Text)).strip()
     if event.purpose == "summary":
         return replace(turn, context=replace(turn.context, summary=prose))
-    queue = _queue(event)
+    queue = tuple(replace(each, call=direct(each.call, turn.tools)) for each in _queue(event))
     return replace(
         turn,
         tools=turn.tools | {each.call.name: _changes(turn, each.call) for each in queue if each.call.agent},
@@ -134,6 +140,15 @@ def _finished(turn: Turn, event: e.ToolFinished) -> Turn:
         loop_noted=turn.loop_noted and digest in turn.recent,
         context=context,
     )
+
+
+def _pictured(turn: Turn, event: e.ToolFinished, seq: int) -> Turn:
+    if turn.role != "auditor" or event.tool == "read_file":  # an image in a file may be the executor's work
+        return turn
+    address = re.search(r"https?://\S+", event.text)
+    caption = one_line(f"{event.tool} {address[0] if address else event.subject}", 300)
+    taken = (Screenshot(image=image, seq=seq, caption=caption) for image in event.images)
+    return replace(turn, screenshots=(*turn.screenshots, *taken)[-_MOST_SCREENSHOTS:])
 
 
 def _noted(turn: Turn, event: e.TurnNoted) -> Turn:

@@ -96,6 +96,7 @@ def _verdict(
         criteria=judged,
         objections=objections,
         findings=findings,
+        screenshots=state.turn.screenshots if state.turn else (),
     )
 
 

@@ -127,6 +127,7 @@ class Request:
     role: Role = "executor"
     round: int = 0
     seat: Seat | None = None  # for an agent
+    search: bool = False  # the provider may search the web, once
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from decimal import ROUND_CEILING, Decimal
 from workbench.core.frozen import Frozen
 
 NANO = 10**9
+SEARCH_NANO = NANO // 100  # what a provider charges for one web search, beside its tokens
 
 
 class Usage(Frozen):
@@ -14,6 +15,7 @@ class Usage(Frozen):
     cached_tokens: int = 0
     cache_write_tokens: int = 0
     output_tokens: int = 0
+    searches: int = 0
 
     @property
     def total(self) -> int:
@@ -25,6 +27,7 @@ class Usage(Frozen):
             cached_tokens=self.cached_tokens + other.cached_tokens,
             cache_write_tokens=self.cache_write_tokens + other.cache_write_tokens,
             output_tokens=self.output_tokens + other.output_tokens,
+            searches=self.searches + other.searches,
         )
 
 
@@ -57,7 +60,7 @@ class Price(Rates):
     def cost(self, usage: Usage) -> int:
         rates = self.rates(usage.input_tokens)
         fresh = max(0, usage.input_tokens - usage.cached_tokens - usage.cache_write_tokens)
-        return nano_of_millionths(
+        return usage.searches * SEARCH_NANO + nano_of_millionths(
             fresh * rates.input
             + usage.cached_tokens * rates.cached
             + usage.cache_write_tokens * rates.write

@@ -16,12 +16,23 @@ Outcome = Literal[
 ]
 
 
+class Page(Frozen):
+    """A fetched page. Its text is untrusted."""
+
+    url: str
+    asked: str = ""  # the address that redirected to it
+    title: str = ""
+    at: float
+    ref: str
+
+
 class ToolResult(Frozen):
     outcome: Outcome = "ok"
     text: str  # all that the model sees; bounded
     images: tuple[Image, ...] = ()
     exit_code: int | None = None
     output_ref: str | None = None  # the stored output, when `text` is an excerpt of it
+    page: Page | None = None
 
 
 class CheckResult(Frozen):

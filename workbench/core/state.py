@@ -28,8 +28,8 @@ from workbench.core.gates import Gate, Grant
 from workbench.core.messages import Role, Stop, ToolCall
 from workbench.core.money import Usage
 from workbench.core.plan import Plan
-from workbench.core.results import CheckResult, Culprit, Protection
-from workbench.core.verdicts import Contract, Fact, Verdict
+from workbench.core.results import CheckResult, Culprit, Page, Protection
+from workbench.core.verdicts import Contract, Fact, Screenshot, Verdict
 
 Status = Literal["running", "waiting", "sleeping", "verified", "failed", "stopped"]
 Stage = Literal[
@@ -123,6 +123,7 @@ class Turn:
     unread_failure: bool = False  # a call of the last reply failed, and the model has not seen that yet
     looks: int = 0
     looks_seen: int = 0  # a verdict sent along with a look was made without it
+    screenshots: tuple[Screenshot, ...] = ()  # the latest that an auditor took
     recent: tuple[str, ...] = ()  # digests of the latest calls with their results
     last_call: str = ""
     loop_noted: bool = False
@@ -227,6 +228,7 @@ class State:
     facts: dict[str, Fact] = field(default_factory=dict)
     checks: dict[str, CheckState] = field(default_factory=dict)
     retired: tuple[CheckRetired, ...] = ()
+    pages: dict[str, Page] = field(default_factory=dict)  # the latest that were fetched, by address
     follow_ups: tuple[str, ...] = ()
     answers: tuple[tuple[str, str], ...] = ()  # the manager's questions, with the person's answers
     last_report: WorkReported | None = None

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from workbench.core.frozen import Frozen
+from workbench.core.messages import Image
 from workbench.core.plan import Criterion
 from workbench.core.results import CheckResult
 from workbench.core.text import excerpt
@@ -44,6 +45,14 @@ class Objection(Frozen):
         }[self.kind]
 
 
+class Screenshot(Frozen):
+    """An image that the auditor took for itself."""
+
+    image: Image
+    seq: int  # of the call's result
+    caption: str
+
+
 class Verdict(Frozen):
     node: str | None  # None: the closing audit
     revision: int = 0
@@ -53,6 +62,7 @@ class Verdict(Frozen):
     criteria: tuple[Judgement, ...]
     objections: tuple[Objection, ...] = ()
     findings: tuple[str, ...] = ()  # what else the auditor saw for itself
+    screenshots: tuple[Screenshot, ...] = ()
 
     def failure(self) -> str:
         lines = [f"{objection.title}: {excerpt(objection.evidence, 800)}" for objection in self.objections]

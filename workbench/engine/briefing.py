@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -10,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from workbench.api.journal import Objects
 from workbench.api.workplace import Workplace, WorkplaceError
-from workbench.core import checks, clock, listing, remembering, sizes, waking
+from workbench.core import checks, clock, listing, remembering, research, sizes, waking
 from workbench.core.answer import loose_ends
 from workbench.core.desk_tools import desk_specs
 from workbench.core.events import TurnStarted
@@ -20,8 +21,9 @@ from workbench.core.messages import Role, ToolSpec
 from workbench.core.money import format_usd
 from workbench.core.role_tools import role_specs
 from workbench.core.state import State
-from workbench.core.text import duration, excerpt, size
+from workbench.core.text import duration, excerpt, one_line, size
 from workbench.core.verdicts import describe_check
+from workbench.engine.project_rules import project_rules
 from workbench.engine.recollecting import desk_overview
 from workbench.engine.recorder import Recorder
 from workbench.resources import resource
@@ -57,14 +59,16 @@ async def open_turn(recorder: Recorder, workplace: Workplace, objects: Objects, 
     assert state.tree
     window = state.window(role)
     room = _Room(min(1.0, window * sizes.BYTES_PER_TOKEN * 0.3 / _FULL_BRIEFING) if window else 1.0)
-    rules = await workplace.read_text(state.tree, "AGENTS.md") if role == "executor" else None
+    rules = await project_rules(workplace, state.tree, room(16_000)) if role == "executor" else {}
+    equipment = await workplace.equip(role)
     fixed = state.config.prompts.get(role) or prompt(role)
-    request = prompt(
-        "request", config=state.config, follow_ups=state.follow_ups, rules=excerpt(rules or "", room(16_000))
-    )
+    skills = _skill_lines(equipment.skills, room(8000))
+    request = prompt("request", config=state.config, follow_ups=state.follow_ups, rules=rules, skills=skills)
     brief = {"manager": _manager, "executor": _executor, "auditor": _auditor}[role]
     opening = await brief(state, workplace, room)
-    await workplace.equip(role)
+    if equipment.problems:
+        missing = _unmarked(excerpt("\n".join(equipment.problems), room(2000)))
+        opening = f"# Tools and skills that are missing (only the person can mend that)\n{missing}\n\n{opening}"
     specs = (*(workplace.tools(role) if role != "manager" else ()), *_own_tools(state, role))
     schemas = json.dumps([spec.model_dump() for spec in specs]).encode()
     try:
@@ -75,15 +79,17 @@ async def open_turn(recorder: Recorder, workplace: Workplace, objects: Objects, 
     if recorder.state.seq != state.seq:
         return  # the person spoke meanwhile, so the briefing is made again
     theirs = size(fixed) if role in state.config.prompts else 0
+    theirs += sum(size(spec.model_dump_json()) for spec in specs if spec.name.startswith("mcp__"))
     started = TurnStarted(
         role=role,
         system_ref=system_ref,
         tools_ref=tools_ref,
-        tools={spec.name: spec.changes_files for spec in specs},
+        tools={spec.name: spec.changes_files for spec in (*specs, *equipment.deferred)},
         opening=opening,
         fixed_bytes=size(fixed) + len(schemas) - theirs,
         other_bytes=size(request) + size(opening) + theirs,
         window=window,
+        problems=equipment.problems,
     )
     recorder.commit(started)
 
@@ -161,6 +167,7 @@ async def _auditor(state: State, workplace: Workplace, room: _Room) -> str:
         changes=excerpt("\n".join(f"{change.change} {change.path}" for change in changes), room(3000)),
         diff=await workplace.diff(base, state.tree, room(10_000)) if changes else "",
         ledger=excerpt("\n".join(work.ledger), room(6000)) if work else "",
+        pages=research.page_lines(state, room(4000)),
         facts="" if work else listing.fact_lines(state, room(5000)),
         loose_ends="" if work else excerpt("\n".join(loose_ends(state)), room(12_000)),
         answers=_answers(state, room),
@@ -170,6 +177,12 @@ async def _auditor(state: State, workplace: Workplace, room: _Room) -> str:
     listed = [(key, _unmarked(item.text), _unmarked(item.check or "")) for key, item in criteria.items()]
     goal = _unmarked(work.contract.goal) if work else None
     return prompt("auditor_briefing", goal=goal, criteria=listed, evidence=_unmarked(evidence))
+
+
+def _skill_lines(skills: Sequence[tuple[str, str]], room: int) -> str:
+    """When there are many, descriptions give way before names do."""
+    lines = (f"- {name}: {one_line(about, max(room // len(skills) - len(name), 40))}" for name, about in skills)
+    return excerpt("\n".join(lines), room * 2)
 
 
 def _unmarked(text: str) -> str:

@@ -126,7 +126,10 @@ class Engine:
     async def _perform(self, action: a.Effect) -> None:
         recorder, workplace = self._recorder, self._workplace
         plugins = self._host.plugins
-        if isinstance(action, a.RunTool | a.OpenGate) and not await plugged.passes_guards(recorder, plugins):
+        searches = isinstance(action, a.CallModel) and action.purpose == "search"
+        if (searches or isinstance(action, a.RunTool | a.OpenGate)) and not await plugged.passes_guards(
+            recorder, plugins
+        ):
             return
         match action:
             case a.TakeSnapshot():

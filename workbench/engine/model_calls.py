@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from workbench.api.journal import Host, Objects
 from workbench.api.model import ModelError
-from workbench.core import agents, remembering, sizes
+from workbench.core import agents, remembering, research, sizes
 from workbench.core.actions import CallModel
-from workbench.core.budget import LEAST_OUTPUT, affordable, shared_cap_is_spent, worst_cost
+from workbench.core.budget import LEAST_OUTPUT, affordable, shared_cap_is_spent, with_output, worst_cost
 from workbench.core.compaction import transcript
 from workbench.core.events import Billed, Event, ModelFailed, ModelReplied, ModelRequested, RunHeld
 from workbench.core.history import History
@@ -60,7 +60,8 @@ async def call_model(recorder: Recorder, host: Host, objects: Objects, action: C
 
             def on_delta(delta: Delta) -> None:
                 silence.reschedule(asyncio.get_running_loop().time() + LONGEST_SILENCE)
-                host.show(delta)
+                if not request.search:
+                    host.show(delta)
 
             reply = await model.reply(request, on_delta)
     except TimeoutError:
@@ -70,7 +71,8 @@ async def call_model(recorder: Recorder, host: Host, objects: Objects, action: C
         close_call(recorder, host, *_failure(recorder.state, intent, error))
     else:
         boundary("replied")
-        close_call(recorder, host, _success(recorder.state, action, reply, time.monotonic() - began))
+        found = [research.search_result(recorder.state, reply)] if request.search else []
+        close_call(recorder, host, _success(recorder.state, action, reply, time.monotonic() - began), *found)
 
 
 def close_call(recorder: Recorder, host: Host, *events: Event) -> None:
@@ -93,11 +95,10 @@ async def _within_the_day(recorder: Recorder, host: Host, action: CallModel) -> 
         return wanted if await has_money_left(recorder, host) else None
     if price is None or not worst_cost(price, wanted):
         return wanted
-    least = Usage(input_tokens=wanted.input_tokens, output_tokens=min(LEAST_OUTPUT, wanted.output_tokens))
+    least = with_output(wanted, min(LEAST_OUTPUT, wanted.output_tokens))
     allowance = host.reserve(worst_cost(price, least), worst_cost(price, wanted), recorder.state.pool)
     if allowance.nano_usd is not None:
-        output = affordable(price, wanted.input_tokens, wanted.output_tokens, allowance.nano_usd)
-        return Usage(input_tokens=wanted.input_tokens, output_tokens=output)
+        return with_output(wanted, affordable(price, wanted, wanted.output_tokens, allowance.nano_usd))
     if allowance.busy:
         await asyncio.sleep(_BUSY_SECONDS)
     else:
@@ -110,6 +111,10 @@ def build_request(state: State, history: History, objects: Objects, intent: Mode
         return _memory_request(state, intent)
     assert state.turn and history.start
     limit, planned = intent.reserved.output_tokens, state.turn.context.summarising
+    if intent.purpose == "search":
+        query = UserMessage(str(state.turn.queue[0].call.arguments["query"]))
+        system = prompt("search", constraints=state.config.constraints)
+        return Request(system, (query,), (), limit, role=intent.role, round=state.round, search=True)
     if intent.purpose == "summary" and planned:
         text = UserMessage(transcript(history, planned.through, state.window(intent.role)))
         said = (UserMessage(words) for words in state.words().values())
@@ -170,6 +175,7 @@ def _success(state: State, action: CallModel, reply: Reply, seconds: float) -> M
     usage = reply.usage or Usage(
         input_tokens=min(reading, action.reserve.input_tokens),
         output_tokens=min(sizes.of_blocks(reply.blocks) // sizes.BYTES_PER_TOKEN, action.reserve.output_tokens),
+        searches=action.reserve.searches,
     )
     return ModelReplied(
         role=action.role,
@@ -197,6 +203,8 @@ def _failure(state: State, intent: ModelRequested, error: ModelError) -> list[Ev
             **free,
         }
     )
+    if intent.purpose == "search":  # the model decides whether to try again
+        return [failed.model_copy(update={"retry_at": None}), research.search_result(state, str(error))]
     # A summary that the provider will not write is done without.
     if error.problem not in _MEND or not state.turn or (error.problem == "rejected" and intent.purpose == "summary"):
         return [failed]

@@ -19,6 +19,13 @@ async def open_gate(recorder: Recorder, workplace: Workplace, objects: Objects, 
     gate, state = action.gate, recorder.state
     if gate.kind == "call" and state.turn and recorder.history.start:
         specs = json.loads(objects.get(recorder.history.start.tools_ref))
+        if (
+            gate.role
+            and gate.tool
+            and gate.tool.startswith("mcp__")
+            and gate.tool not in (each["name"] for each in specs)
+        ):
+            specs = [spec.model_dump() for spec in (await workplace.equip(gate.role)).deferred]
         parameters = next((spec["parameters"] for spec in specs if spec["name"] == gate.tool), gate.parameters)
         call = state.turn.queue[0].call
         preview = excerpt((call.agent and call.agent.preview) or await workplace.preview(call), _LONGEST_PREVIEW)

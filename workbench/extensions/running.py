@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench.api.hooks import Action, Decision, Notice, Place, VerifiedRound
 from workbench.api.model import Model, ModelError
-from workbench.api.tools import Toolbox
+from workbench.api.tools import McpServer, Toolbox
 from workbench.core.checks import VERIFIER
 from workbench.core.config import ModelChoice, RunConfig
 from workbench.core.errors import BadInput
@@ -56,14 +56,14 @@ class RunPlugins:
             *((name, partial(_lost_guard, name)) for name in known.guards if self._is_lost(name, settings)),
         ]
 
-    def toolboxes(self) -> list[Toolbox]:
+    def toolboxes(self, connect: Callable[[McpServer], Toolbox]) -> list[Toolbox]:
         config, found = self._config, list[Toolbox]()
         # By this mark the next worker finds what a killed one left running.
         environment = {**config.environment, orphans.MARK: orphans.run_mark(self._home.scratch(self._run))}
         for plugin in (plugin for plugin in self.plugins if plugin.has("toolboxes")):
             scratch = self._home.scratch(self._run) / "plugins" / plugin.name
             scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
-            place = Place(self._run, Path(config.workspace), scratch, config.sandbox.network, environment)
+            place = Place(self._run, Path(config.workspace), scratch, config.sandbox.network, environment, connect)
             found += [box for _, boxes in offered([plugin], "toolboxes", place=place) for box in boxes]
         return found
 

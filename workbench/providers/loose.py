@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from workbench.core.messages import Json, ToolCall
+from workbench.core.messages import Json, Text, ToolCall
 from workbench.core.money import Usage
 
 # Far more than any tool takes, and less than the log's serialiser refuses.
@@ -77,3 +77,10 @@ def usage(*, total_input: int, cached: int, written: int, output: int) -> Usage 
     total_input = max(total_input, cached)
     written = min(written, total_input - cached)
     return Usage(input_tokens=total_input, cached_tokens=cached, cache_write_tokens=written, output_tokens=output)
+
+
+def sources(found: list[Json]) -> Text | None:
+    """What the provider's own web search turned up."""
+    titles = {string(each.get("url")): string(each.get("title")) for each in found if string(each.get("url"))}
+    lines = "".join(f"- {url} {title}\n" for url, title in titles.items())
+    return Text(text=encodable(f"\nSources:\n{lines}\n")) if titles else None

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from workbench.agents import registry
@@ -35,6 +35,7 @@ class WorkerHost:
         self.seen: set[str] = set()  # every secret so far
         self.crew: Crew | None = None
         self._has_folder = False
+        self.more_secrets: Callable[[], Sequence[str]] = tuple
         self.plugins = RunPlugins(home, run, config, objects, registry.register)
 
     async def find_keys(self) -> None:
@@ -62,7 +63,7 @@ class WorkerHost:
 
     def secrets(self) -> Sequence[str]:
         self.seen.update(self._board.keys.values())
-        return list(self.seen)
+        return sorted({*self.seen, *self.more_secrets()}, key=len, reverse=True)  # one may hold another
 
     def now(self) -> float:
         return time.time()

@@ -19,6 +19,7 @@ from workbench.store.home import Home
 from workbench.store.locks import own
 from workbench.store.objects import ObjectStore
 from workbench.store.settings import settings_or_defaults
+from workbench.tools.outfit import Outfit
 from workbench.workspace import orphans
 
 # A person often answers at once, and a new worker takes seconds to load its model's SDK.
@@ -50,7 +51,9 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
         inbox = CommandInbox(control, run, board.bell)
         stack.push_async_callback(host.close)
         await host.plugins.load(state.plugins)
-        workplace = AgentWorkplace(state.config, home, run, objects, host.secrets, host.plugins.toolboxes())
+        outfit: Outfit = Outfit(state.config, home, run, objects, board.keys, host.secrets, lambda: engine.state.pages)
+        host.more_secrets, toolboxes = outfit.secrets, host.plugins.toolboxes(outfit.servers.lend)
+        workplace = AgentWorkplace(state.config, home, run, objects, host.secrets, toolboxes, outfit)
         stack.push_async_callback(workplace.close)
         crew = host.crew = workplace.hire(host.seen)
         engine = Engine(state, journal, objects, workplace, inbox, host)
@@ -68,6 +71,7 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
 
         while True:
             await host.find_keys()
+            await outfit.learn_secrets()
             began = engine.state
             workplace.set_quota(int(settings_or_defaults(home).storage_gb * 1e9))  # it may have been raised meanwhile
             journal.trouble()  # holds the reserve from the first commit on; the engine reports it if that fails

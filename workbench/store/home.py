@@ -39,6 +39,14 @@ class Home:
         return self.root / "settings.toml"
 
     @property
+    def mcp_servers(self) -> Path:
+        return self.root / "mcp.json"
+
+    @property
+    def skills(self) -> Path:
+        return self.root / "skills"
+
+    @property
     def objects(self) -> Path:
         return self.root / "objects"
 

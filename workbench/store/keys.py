@@ -50,3 +50,26 @@ def save(provider: Provider, base_url: str | None, key: str | None) -> None:
             keyring.delete_password(_SERVICE, account(provider, base_url))
     except Exception as error:
         raise NoKeyring(f"This system has no usable keyring. Set {KEY_VARIABLES[provider]} instead.") from error
+
+
+def variable_account(name: str) -> str:
+    """For a secret that an MCP server or a search service knows by a variable's name."""
+    return f"variable {name}"
+
+
+def saved_variable(name: str) -> str | None:
+    import keyring
+
+    try:
+        return keyring.get_password(_SERVICE, variable_account(name))
+    except Exception:  # as in `saved`
+        return None
+
+
+def save_variable(name: str, value: str) -> None:
+    import keyring
+
+    try:
+        keyring.set_password(_SERVICE, variable_account(name), value)
+    except Exception as error:
+        raise NoKeyring(f"This system has no usable keyring. Set {name} instead.") from error

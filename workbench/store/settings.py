@@ -3,7 +3,7 @@
 import os
 import tomllib
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 
@@ -72,6 +72,14 @@ class PluginSettings(Frozen):
     enabled: bool | None = None
 
 
+SearchService = Literal["auto", "provider", "searxng", "brave", "off"]
+
+
+class SearchSettings(_Section):
+    service: SearchService = "auto"  # the provider's own, if the executor's model is on that provider's own server
+    url: str | None = None
+
+
 class Settings(_Section):
     model: str | None = None  # for a run that names none
     max_workers: int = Field(20, ge=1)
@@ -81,6 +89,8 @@ class Settings(_Section):
     hooks: tuple[HookSettings, ...] = ()
     plugins: dict[str, PluginSettings] = Field(default_factory=dict)
     projects: dict[str, ProjectSettings] = Field(default_factory=dict)  # by the folder's real path
+    trusted_mcp: dict[str, str] = Field(default_factory=dict)  # by file: the digest of the servers that were trusted
+    search: SearchSettings = Field(default_factory=SearchSettings)
     providers: dict[Provider, ProviderSettings] = Field(default_factory=dict)
     prices: dict[str, PriceSettings] = Field(default_factory=dict)  # by "provider:name"
 

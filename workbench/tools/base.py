@@ -97,19 +97,25 @@ class Tool(Generic[Arguments]):
 
     @property
     def usage(self) -> str:
-        schema = parameters(self.arguments)
-        shown = (
-            f"{name}{'' if name in schema.get('required', ()) else '?'}: {shape.get('type', 'any')}"
-            for name, shape in schema.get("properties", {}).items()
-        )
-        return f"{self.name}({', '.join(shown)})"
+        return f"{self.name}({_signature(self.arguments)})"
 
     def _parse(self, arguments: Json) -> Arguments:
-        try:
-            # Models often spell "left out" as null.
-            return self.arguments.model_validate(
-                {name: value for name, value in arguments.items() if value is not None}
-            )
-        except ValidationError as error:
-            message = f"Nothing ran, because the arguments are wrong: {explain(error)}\nCall it as {self.usage}."
-            raise ToolError(message, "invalid") from None
+        return parsed(self.arguments, arguments, self.name)
+
+
+def parsed(shape: type[Arguments], arguments: Json, name: str = "") -> Arguments:
+    try:
+        # Models often spell "left out" as null.
+        return shape.model_validate({key: value for key, value in arguments.items() if value is not None})
+    except ValidationError as error:
+        usage = f"as {name}({_signature(shape)})" if name else f"with {_signature(shape)}"
+        message = f"Nothing ran, because the arguments are wrong: {explain(error)}\nCall it {usage}."
+        raise ToolError(message, "invalid") from None
+
+
+def _signature(shape: type[BaseModel]) -> str:
+    schema = parameters(shape)
+    return ", ".join(
+        f"{name}{'' if name in schema.get('required', ()) else '?'}: {each.get('type', 'any')}"
+        for name, each in schema.get("properties", {}).items()
+    )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from workbench.api.tools import Offer, Toolbox
+from workbench.api.tools import Toolbox
 from workbench.api.workplace import Equipment, Merge, View
 from workbench.core.config import RunConfig
 from workbench.core.messages import Role, ToolCall, ToolSpec
@@ -21,6 +21,7 @@ from workbench.tools.access import WorldFiles
 from workbench.tools.background import READ_PROCESS, START_PROCESS, STOP_PROCESS
 from workbench.tools.base import Tool, ToolContext
 from workbench.tools.files import FILE_TOOLS
+from workbench.tools.outfit import Outfit
 from workbench.tools.rack import Rack, shown
 from workbench.tools.search import SEARCH
 from workbench.tools.shell import READ_OUTPUT, SHELL
@@ -44,8 +45,9 @@ class LocalWorkplace:
         objects: ObjectStore,
         secrets: Callable[[], Sequence[str]] = tuple,
         toolboxes: Sequence[Toolbox] = (),
+        outfit: Outfit | None = None,
     ) -> None:
-        self._rack = Rack(toolboxes, {tool.name for tool in TOOLS}.union(*ROLE_TOOLS.values()))
+        self._rack = Rack(outfit, toolboxes, {tool.name for tool in TOOLS}.union(*ROLE_TOOLS.values()), secrets)
         self._config, self._home, self._run_id, self._objects, self._secrets = config, home, run_id, objects, secrets
         self._workspace = Path(config.workspace)
         cache = home.scratch(run_id) / "stat-cache"
@@ -64,9 +66,7 @@ class LocalWorkplace:
         return (await self._ready()).protection
 
     async def equip(self, role: Role) -> Equipment:
-        if role == "manager":
-            return Equipment()
-        return Equipment(tuple(redact(problem, self._secrets()) for problem in await self._rack.gather(role)))
+        return Equipment() if role == "manager" else await self._rack.gather(role)
 
     def tools(self, role: Role) -> Sequence[ToolSpec]:
         return [*(tool.spec for tool in TOOLS if role in tool.roles), *self._rack.specs(role)]
@@ -74,8 +74,10 @@ class LocalWorkplace:
     async def run_tool(self, role: Role, call: ToolCall, view: View | None, *, outside: bool = False) -> ToolResult:
         offered = {tool.name: tool for tool in TOOLS if role in tool.roles}
         tool = offered.get(call.name)
-        if tool is None and role != "manager" and (offer := await self._rack.find(role, call.name)):
-            return await self._run_foreign(role, call, offer)
+        if tool is None and role != "manager" and (spec := await self._rack.find(role, call.name)):
+            return await self._run_foreign(role, call, spec)
+        if tool is None and call.name.startswith("mcp__"):  # its server has gone since the turn opened
+            return ToolResult(outcome="error", text=" ".join(["That tool is not available.", *self._rack.problems]))
         if tool is None:
             text = f"You have no tool named {one_line(call.name)!r}. Tools for the workspace: {', '.join(offered)}."
             return ToolResult(outcome="invalid", text=text)
@@ -171,11 +173,11 @@ class LocalWorkplace:
                 with faults.explained(self._workspace):
                     await site.close()
 
-    async def _run_foreign(self, role: Role, call: ToolCall, offer: Offer) -> ToolResult:
+    async def _run_foreign(self, role: Role, call: ToolCall, spec: ToolSpec) -> ToolResult:
         if call.broken is not None:
             return ToolResult(outcome="invalid", text="Nothing ran, because the arguments are not a JSON object.")
         site = await self._ready()
-        if not offer.read_only:  # no sandbox holds it, so what the checks depend on may change anywhere
+        if spec.changes_files:  # no sandbox holds it, so what the checks depend on may change anywhere
             self._outside, self._was_let_out = uuid.uuid4().hex, True
         output = await self._rack.call(role, call.name, call.arguments, self._config.limits.command_seconds)
         return await self._blocking(lambda: shown(output, self._objects, site.outputs, self._secrets()))

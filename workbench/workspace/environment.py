@@ -37,7 +37,7 @@ def recordable(environ: Mapping[str, str]) -> dict[str, str]:
     return {
         name: value
         for name, value in environ.items()
-        if not _SESSION.fullmatch(name) and not _is_secret(name, value) and _is_text(name + value)
+        if not _SESSION.fullmatch(name) and not is_secret(name, value) and _is_text(name + value)
     }
 
 
@@ -46,7 +46,7 @@ def without_secrets(environ: Mapping[str, str]) -> dict[str, str]:
     return {
         name: value
         for name, value in environ.items()
-        if name.lower().endswith("_proxy") or name == "SSH_AUTH_SOCK" or not _is_secret(name, value)
+        if name.lower().endswith("_proxy") or name == "SSH_AUTH_SOCK" or not is_secret(name, value)
     }
 
 
@@ -55,7 +55,7 @@ def blank_secrets(settings: str) -> str:
 
     def blank(setting: re.Match[str]) -> str:
         value = setting[2].strip("\"'")
-        if value.startswith(("$", "`")) or not _is_secret(setting[1], value):
+        if value.startswith(("$", "`")) or not is_secret(setting[1], value):
             return setting[0]
         if "://" in value and not _SECRET_NAME.search(setting[1].upper()):
             kept = re.sub(r"://[^/@]*@", "://", value)
@@ -95,7 +95,7 @@ def login_environment(seconds: float = _LOGIN_SECONDS) -> dict[str, str]:
     return dict(os.environ) | dict(entry.split("=", 1) for entry in entries if "=" in entry)
 
 
-def _is_secret(name: str, value: str) -> bool:
+def is_secret(name: str, value: str) -> bool:
     if _SECRET_VALUE.search(value) or _RANDOM.fullmatch(value):
         return True
     # GIT_CONFIG_KEY_0 names a setting, and git fails if its count promises one that is missing.

@@ -5,6 +5,10 @@ Run as a script with the standard library alone, since it starts once for each c
     python -I -S keeper.py LINE_FD ORDERS_FD
 
 The line is a socket. Its closing is the order to stop; the answer on it is "EXIT_CODE LEFT_BEHIND".
+
+    python -I -S keeper.py --serve PROGRAM [ARGUMENT ...]
+
+keeps a server that talks on its standard streams. The closing of its input is the order to stop.
 """
 
 import contextlib
@@ -15,6 +19,7 @@ import signal
 import sys
 import time
 
+SERVE = "--serve"
 _PATIENCE = 0.25  # for children to finish by themselves, and again after SIGTERM
 _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 36, 38
 _LANDLOCK_CREATE_RULESET, _LANDLOCK_RESTRICT_SELF = 444, 446
@@ -86,7 +91,7 @@ class _Keeper:
     def sleep(self, seconds: float | None) -> None:
         poll = select.poll()
         for watched in (self.signals,) if self.stopping else (self.signals, self.line):
-            poll.register(watched, select.POLLIN)
+            poll.register(watched, select.POLLIN if watched else select.POLLHUP)  # a server's input is not ours to read
         for ready, _ in poll.poll(None if seconds is None else seconds * 1000):
             if ready == self.line:
                 self.stopping = True
@@ -123,7 +128,25 @@ class _Keeper:
         return left
 
 
+def serve(argv: list[str]) -> None:
+    keeper = _Keeper(0)
+    try:
+        if sys.platform == "linux":
+            _set_up_linux([], False)
+        ignored = (signal.SIGPIPE, signal.SIGXFSZ)
+        keeper.command = os.posix_spawn(argv[0], argv, os.environ, setsid=True, setsigdef=ignored)
+    except (OSError, ValueError) as error:
+        sys.exit(str(error))
+    while keeper.has_children() and not keeper.stopping and keeper.code is None:
+        keeper.sleep(None)
+    keeper.outlast(4 * _PATIENCE)  # a server ends by itself when its input does
+    keeper.keep(linger=False)
+    os._exit(keeper.code or 0)
+
+
 def main() -> None:
+    if sys.argv[1] == SERVE:
+        serve(sys.argv[2:])
     line = int(sys.argv[1])
     os.set_inheritable(line, False)
     with open(int(sys.argv[2]), "rb") as file:

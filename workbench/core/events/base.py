@@ -12,7 +12,7 @@ Reason = Literal[
     "gate", "question", "budget", "breakpoint", "paused", "stuck", "provider", "workspace", "unknown_effect"
 ]
 Ending = Literal["verified", "failed", "stopped"]
-Purpose = Literal["turn", "summary", "memory"]
+Purpose = Literal["turn", "summary", "memory", "search"]
 SnapshotCause = Literal["round", "call", "work", "audit", "finish"]
 CheckPurpose = Literal["baseline", "criterion", "standing", "person", "finish"]
 MOST_CHANGES = 200  # listed in one event; the two trees hold the rest

@@ -7,7 +7,7 @@ from pydantic import Field
 from workbench.core.events.base import Event, FilesEvent, Purpose
 from workbench.core.messages import Block, Image, ProviderProblem, Role, Stop
 from workbench.core.money import Usage
-from workbench.core.results import Outcome
+from workbench.core.results import Outcome, Page
 
 
 class TurnStarted(Event):
@@ -20,6 +20,7 @@ class TurnStarted(Event):
     fixed_bytes: int  # of our own prompt and schemas
     other_bytes: int
     window: int | None = None  # that the opening was cut to
+    problems: tuple[str, ...] = ()  # why a server or a skill is left out
 
 
 class ModelRequested(Event):
@@ -80,6 +81,7 @@ class ToolFinished(FilesEvent):
     images: tuple[Image, ...] = ()
     exit_code: int | None = None
     output_ref: str | None = None
+    page: Page | None = None
     seconds: float = 0.0
     unasked: bool = False  # an agent made it without waiting for rules or gates
 

@@ -1,6 +1,7 @@
 """Decides whether a call runs, waits at a gate or is refused: deny rules, ask rules, allow rules, then the level."""
 
 from workbench.core.messages import Role, ToolCall
+from workbench.core.policy.addresses import fits_host, host_of
 from workbench.core.policy.always import offer, path_rule, with_allowed
 from workbench.core.policy.destruction import is_unguarded
 from workbench.core.policy.globs import literal
@@ -28,7 +29,9 @@ def judge_call(
         in_view = role == "auditor"
         return judge_shell(setting, call.name, command, in_view=in_view) if isinstance(command, str) else _ALLOW
     if call.name not in PATH_TOOLS:
-        return _judge_tool(setting, role, call.name, changes_files)
+        ruling = _judge_tool(setting, role, call.name, changes_files)
+        url = None if call.name == "read_page" else call.arguments.get("url")  # that one reads a stored copy
+        return ruling if ruling.effect == "deny" else _judge_address(setting, url) or ruling
     path = call.arguments.get("path", "." if call.name == "search" else None)
     if not isinstance(path, str):
         return _ALLOW
@@ -74,6 +77,15 @@ def _path_restriction(setting: Setting, effect: str, tool: str, paths: list[str]
             if restricts_path(rule, tool, path, setting):
                 return f"Using {tool} on {_shown(setting, path)} meets {named(rule)}."
     return ""
+
+
+def _judge_address(setting: Setting, url: object) -> Ruling | None:
+    """A rule against a host holds for every tool that takes a `url`, such as a browser's."""
+    host = host_of(url if "://" in url else f"http://{url.strip()}") if isinstance(url, str) else None
+    for rule in (*rules_of(setting, "deny"), *rules_of(setting, "ask")):
+        if fits_host(rule.pattern, host):
+            return Ruling(rule.effect, f"The host {host} meets {named(rule)}.")
+    return None
 
 
 def _judge_tool(setting: Setting, role: Role, tool: str, changes_files: bool) -> Ruling:

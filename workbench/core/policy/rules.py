@@ -10,6 +10,7 @@ from typing import Literal
 
 from workbench.core.errors import BadInput
 from workbench.core.frozen import Frozen
+from workbench.core.policy.addresses import FETCH, host_of
 from workbench.core.text import one_line, printable
 
 SHELL_TOOLS = ("shell", "start_process")
@@ -39,6 +40,8 @@ def check_pattern(text: str) -> str:
     if not (parts := path_pattern(pattern)):
         return _check_command(pattern)
     tool, glob = parts[0], parts[1].strip()
+    if tool == FETCH:
+        return _check_host(glob)
     return check_pattern(glob) if tool in SHELL_TOOLS else _check_path(tool, glob)
 
 
@@ -75,6 +78,13 @@ def _check_command(pattern: str) -> str:
     if not words[0] or re.match(r"\w+=|[\w*?-]+:", words[0]):
         raise _bad(pattern, "does not start with a command's name")
     return join_words(words)
+
+
+def _check_host(glob: str) -> str:
+    host = glob.lower() if re.fullmatch(r"[A-Za-z0-9_*?.-]+", glob) else host_of(f"http://{glob}")
+    if not host or re.search(r"[/#]|:\d*$", glob):
+        raise _bad(f"{FETCH}:{glob}", f"needs a host with no scheme, port or path, such as {FETCH}:*.example.org")
+    return f"{FETCH}:{host.rstrip('.')}"
 
 
 def _check_path(tool: str, glob: str) -> str:

@@ -37,6 +37,8 @@ class _Draft:
                 return Thinking(text=text, native={"signature": encodable(signature)} if signature else None)
             case "redacted_thinking":
                 return Thinking(native={"redacted": encodable(string(start.get("data")))})
+            case "web_search_tool_result":
+                return loose.sources(mappings(start.get("content")))
             case "tool_use":
                 raw = streamed or loose.raw_arguments(start.get("input"))
                 return loose.tool_call(string(start.get("id")), string(start.get("name")), raw)
@@ -88,6 +90,8 @@ class MessagesDecoder(Decoder):
     def _count(self, holder: Json) -> None:
         for name, value in mapping(holder.get("usage")).items():
             self._counts[name] = number(value) or self._counts.get(name, 0)  # each is a running total
+        searches = mapping(mapping(holder.get("usage")).get("server_tool_use")).get("web_search_requests")
+        self._counts["searches"] = number(searches) or self._counts.get("searches", 0)
 
     def _end(self, ending: Json) -> None:
         if reason := string(ending.get("stop_reason")):
@@ -103,4 +107,5 @@ class MessagesDecoder(Decoder):
             return None
         names = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
         fresh, cached, written, output = (self._counts.get(name, 0) for name in names)
-        return loose.usage(total_input=fresh + cached + written, cached=cached, written=written, output=output)
+        usage = loose.usage(total_input=fresh + cached + written, cached=cached, written=written, output=output)
+        return usage and usage.model_copy(update={"searches": self._counts.get("searches", 0)})

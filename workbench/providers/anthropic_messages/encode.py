@@ -31,11 +31,13 @@ def encode(out: Outgoing) -> Json:
             block["cache_control"] = {"type": "ephemeral"}
     # Otherwise a long argument, such as a file, arrives in one piece after minutes of silence.
     eager = out.endpoint.is_at("anthropic.com") and out.may_use("eager_input_streaming")
-    tools = [
+    tools: list[Json] = [
         {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
         | ({"eager_input_streaming": True} if eager else {})
         for tool in out.request.tools
     ]
+    if out.request.search:
+        tools.append({"type": "web_search_20250305", "name": "web_search", "max_uses": 1})
     optional = {"system": system, "tools": tools, "thinking": _thinking(out), "output_config": _output_config(out)}
     body = {"model": out.model, "max_tokens": out.limit, "stream": True, "messages": messages}
     return body | {name: value for name, value in optional.items() if value}

@@ -61,16 +61,22 @@ class ResponsesDecoder(Decoder):
         return "length" if response.get("status") == "incomplete" else "end"
 
     def blocks(self) -> list[Text | Thinking | ToolCall]:
-        return [block for item in self._items if (block := _block(item))]
+        parts = (part for item in self._items for part in mappings(item.get("content")))
+        cited = loose.sources([note for part in parts for note in mappings(part.get("annotations"))])
+        return [block for block in (cited if self._searches() else None, *map(_block, self._items)) if block]
+
+    def _searches(self) -> int:
+        return sum(item.get("type") == "web_search_call" for item in self._items)
 
     def usage(self) -> Usage | None:
         details = mapping(self._counts.get("input_tokens_details"))
-        return loose.usage(
+        usage = loose.usage(
             total_input=number(self._counts.get("input_tokens")),
             cached=number(details.get("cached_tokens")),
             written=number(details.get("cache_write_tokens")),
             output=number(self._counts.get("output_tokens")),
         )
+        return usage and usage.model_copy(update={"searches": self._searches()})
 
 
 def _block(item: Json) -> Text | Thinking | ToolCall | None:

@@ -21,6 +21,8 @@ def encode(out: Outgoing) -> Json:
             loose | {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
             for tool in out.request.tools
         ]
+    if out.request.search:
+        body |= {"tools": [{"type": "web_search"}], "max_tool_calls": 1}
     if out.may_use("store"):
         body["store"] = False
     if out.may_use("include"):

@@ -1,0 +1,177 @@
+"""Agent Skills: folders with a SKILL.md. A name and a description open the turn, and the rest loads on demand."""
+
+import asyncio
+import os
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from workbench.api.tools import Offer, Output
+from workbench.core.encoding import decode
+from workbench.core.errors import BadInput
+from workbench.core.messages import Json, Role
+from workbench.core.schema import parameters
+from workbench.core.text import one_line
+from workbench.store.home import Home
+from workbench.tools.base import ToolError, parsed
+from workbench.workspace import private
+
+Scope = Literal["project", "user"]
+_FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$\n?(.*)", re.DOTALL | re.MULTILINE)
+_LARGEST_FILE = 4 << 20
+_MOST_SKILLS, _MOST_FILES = 500, 100
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    description: str
+    folder: Path  # a real path
+    scope: Scope
+    body: str
+
+    def files(self) -> list[str]:
+        found = []
+        for folder, folders, names in islice(os.walk(self.folder), _MOST_FILES):
+            folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+            found += [str(Path(folder, name).relative_to(self.folder)) for name in sorted(names) if name[0] != "."]
+        return [path for path in found if path != "SKILL.md"][:_MOST_FILES]
+
+
+@dataclass(frozen=True)
+class Shelf:
+    skills: tuple[Skill, ...] = ()
+    problems: tuple[str, ...] = ()  # one for each skill that was skipped
+
+
+def find_skills(home: Home, workspace: str | Path | None, environment: Mapping[str, str]) -> Shelf:
+    """Of two with one name, the first counts: the project's, then the user's. Blocks."""
+    places: list[tuple[Scope, Path]] = [
+        ("project", Path(workspace, name, "skills")) for name in (".agents", ".claude") if workspace
+    ]
+    places += [
+        ("user", home.skills),
+        ("user", Path(environment.get("HOME") or private.account_home(), ".agents/skills")),
+    ]
+    files = [(scope, file) for scope, place in places for file in islice(_skill_files(place), _MOST_SKILLS)]
+    users = {os.path.realpath(file) for scope, file in files if scope == "user"}
+    hidden = private.credentials(environment) if len(users) < len(files) else set()
+    skills: dict[str, Skill] = {}
+    problems = []
+    for scope, file in files:
+        real = Path(os.path.realpath(file))
+        try:
+            # An agent can write the project's skills, and they are read from outside its sandbox.
+            if scope == "project" and not _is_inside(real, Path(workspace or ""), hidden):
+                if str(real) in users:
+                    continue
+                raise BadInput("it is a link that leads out of the workspace.")
+            skill = _skill(real, scope, file.parent.name)
+            skills.setdefault(skill.name, skill)
+        except BadInput as problem:
+            problems.append(f"The skill {file} is skipped: {problem}")
+    return Shelf(tuple(skills.values()), tuple(problems))
+
+
+def _skill_files(place: Path) -> list[Path]:
+    try:
+        return [file for name in sorted(os.listdir(place)) if os.path.lexists(file := place / name / "SKILL.md")]
+    except OSError:
+        return []
+
+
+def _is_inside(real: Path, folder: Path, hidden: Collection[Path]) -> bool:
+    masks = (path for path in hidden if path != folder and path.is_relative_to(folder))
+    return real.is_relative_to(folder) and not any(map(real.is_relative_to, masks))
+
+
+def _skill(file: Path, scope: Scope, usual_name: str) -> Skill:
+    text = decode(_read(file))
+    if text is None:
+        raise BadInput("it is not a text file.")
+    parts = _FRONT.fullmatch(text.replace("\r\n", "\n").replace("\r", "\n"))
+    if not parts:
+        raise BadInput("it must start with a name and a description between two lines of ---.")
+    front = _front_matter(parts[1])
+    name, description = front.get("name") or usual_name, front.get("description")
+    if not isinstance(name, str) or not isinstance(description, str) or not description.strip():
+        raise BadInput("its front matter needs a name and a description, both as text.")
+    return Skill(one_line(name, 64), one_line(description, 1024), file.parent, scope, parts[2].strip())
+
+
+def _front_matter(text: str) -> Json:
+    import yaml
+
+    # People write "description: Use when: …", which other programs accept and YAML does not.
+    lenient = re.sub(r"(?m)^description: +(?![|>'\"])(.*: .*)", r"description: >-\n \1", text)
+    try:
+        front = yaml.load(lenient, yaml.BaseLoader)  # every value stays text, even "1.0" or "no"
+    except (yaml.YAMLError, RecursionError) as error:
+        raise BadInput(f"its front matter is not valid YAML: {one_line(str(error), 200)}") from error
+    return front if isinstance(front, dict) else {}
+
+
+def _read(file: Path) -> bytes:
+    try:
+        if not file.is_file() or file.stat().st_size > _LARGEST_FILE:
+            raise BadInput("it is not a file of 4 MB at most.")
+        return file.read_bytes()
+    except OSError as error:
+        raise BadInput(f"it cannot be read: {error.strerror}.") from error
+
+
+class _Arguments(BaseModel):
+    name: str
+    file: str = Field("", description="One of the skill's own files, to read in place of its instructions.")
+
+
+class SkillToolbox:
+    name = "The skills"
+
+    def __init__(self, home: Home, workspace: str, environment: Mapping[str, str]) -> None:
+        self._home, self._workspace, self._environment = home, workspace, environment
+        self.shelf = Shelf()
+
+    async def tools(self, role: Role) -> Sequence[Offer]:
+        if role != "executor":
+            return ()
+        self.shelf = await asyncio.to_thread(find_skills, self._home, self._workspace, self._environment)
+        about = "Read the instructions of one of the listed skills, or a file that comes with it."
+        return [Offer("read_skill", about, parameters(_Arguments), read_only=True)] if self.shelf.skills else ()
+
+    async def call(self, role: Role, name: str, arguments: Json) -> Output:
+        asked = parsed(_Arguments, arguments)
+        await self.tools(role)
+        skill = next((skill for skill in self.shelf.skills if skill.name == asked.name.strip()), None)
+        if skill is None:
+            names = ", ".join(skill.name for skill in self.shelf.skills)
+            raise ToolError(f"There is no such skill. The skills are: {names}.", "invalid")
+        return await asyncio.to_thread(lambda: self._bundled(skill, asked.file) if asked.file else self._body(skill))
+
+    async def close(self) -> None:
+        pass
+
+    def _body(self, skill: Skill) -> Output:
+        if not (files := skill.files()):
+            return Output(skill.body)
+        where = f"They are in {skill.folder}."
+        if skill.folder.is_relative_to(self._home.root):
+            where = "Commands cannot reach them: to run one, read it and write it to $TMPDIR."
+        return Output(f"{skill.body}\n\n[This skill's files, which `file` reads: {', '.join(files)}. {where}]")
+
+    def _bundled(self, skill: Skill, name: str) -> Output:
+        file = Path(os.path.realpath(skill.folder / name.replace("\0", "")))
+        if not _is_inside(file, skill.folder, private.credentials(self._environment)) or not os.path.isfile(file):
+            raise ToolError(f"The skill has no such file. It has: {', '.join(skill.files()) or 'none'}.", "invalid")
+        data = _read(file)
+        if file.suffix.lower() in _IMAGES:
+            return Output(images=(data,))
+        if (text := decode(data)) is None:
+            raise ToolError(f"{name} is neither text nor an image.")
+        return Output(text)

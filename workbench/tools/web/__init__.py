@@ -1,0 +1,1 @@
+"""Research: fetching pages, keeping them for the auditor, and searching."""
