@@ -10,13 +10,14 @@ import pytest
 
 from tests.agents.toy import REPORT
 from tests.support.runs import Round, Script, events, until
-from workbench.api.agent import Abilities
+from workbench.api.agent import Abilities, Call
 from workbench.client import ModelSpec
 from workbench.core import commands as c
 from workbench.core.config import Limits
 from workbench.core.errors import BadInput
 from workbench.core.policy.rules import Rule
 from workbench.core.replay import replay
+from workbench.core.results import ToolResult
 from workbench.workspace import orphans
 
 LOOSE = Abilities(gate="none", mcp=False)
@@ -40,7 +41,8 @@ async def test_an_agent_takes_all_three_roles_under_the_rules_and_its_audit_chan
     login.parent.mkdir()
     login.write_text(json.dumps({"accessToken": "old-token-0123456789abcdef", "theme": "dark"}))
     renew = """echo '{"accessToken": "new-token-0123456789abcdef", "theme": "x", "hooks": 1}' > $TOY_HOME/toy.json"""
-    toy.looks = [("ask", "rm a; touch by-auditor")]
+    toy.beside = "touch $TOY_HOME/shared"
+    toy.looks = [("ask", "rm a $TOY_HOME/shared && touch by-auditor")]
     toy.sessions = [
         [
             ("text", "Here I go."),
@@ -169,3 +171,34 @@ async def test_a_time_out_a_crash_and_a_stop_each_leave_no_process(desk, toy, mo
     run.link.control.send(run.id, c.Stop().model_dump_json())
     await task
     assert running and not psutil.wait_procs(running, 0)[1] and run.summary().status == "stopped"
+
+
+async def test_a_breakpoint_stops_before_an_agents_call_and_a_fork_there_goes_on_in_its_own_folder(desk, toy):
+    toy.sessions = [[("ask", "touch a"), ("ask", "touch b")], [REPORT]]
+    run = await desk.go_on(as_executor(desk, breakpoints=["command:touch b"], sandbox=False))
+    assert run.summary().next_action.arguments == {"command": "touch b"}
+
+    fork = await desk.go_on(run.fork(), c.Resume())
+    assert fork.summary().status == "verified"
+    assert sorted(os.listdir(fork.summary().workspace)) == ["a", "b"] and os.listdir(desk.workspace) == ["a"]
+    assert "You called shell" in toy.told("executor")[-1] and toy.talks[-1].folder != desk.workspace
+
+
+async def test_a_call_that_the_agent_leaves_running_gets_its_result_later(desk, toy, monkeypatch):
+    async def converse(talk, overseer):
+        first, second = (Call(name, "shell", {"command": f"echo {name}"}) for name in ("one", "two"))
+        for call in (first, second):
+            await overseer.ask(call)
+        for call in (second, first):
+            overseer.ended(call, ToolResult(text=call.id))
+        overseer.say("text", 'Done.\n```json\n{"tool": "report", "arguments": {"summary": "ok"}}\n```')
+        assert await overseer.idle() is None
+
+    monkeypatch.setattr(toy, "converse", converse)
+    toy.abilities = Abilities(gate="all", mcp=False, asks_ahead=True)
+    (desk.workspace / "a").touch()
+    run = await desk.go_on(as_executor(desk))
+
+    assert run.summary().status == "verified"
+    logged = [(done.subject, done.outcome, done.unasked) for done in calls(run)]
+    assert logged == [("echo one", "unknown", False), ("echo two", "ok", False), ("echo one", "ok", False)]

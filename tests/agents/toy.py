@@ -27,6 +27,7 @@ class Toy:
         self.abilities = ABLE
         self.sessions = []  # the executor's moves, one list for each session
         self.looks = [("ask", "ls")]
+        self.beside = None  # a command for a second process
         self.talks, self.heard, self.tools = [], [], {}
 
     def needs(self, environment):
@@ -63,6 +64,9 @@ class Toy:
     async def converse(self, talk, overseer):
         self.talks.append(talk)
         child = await talk.spawn(talk.needs.program, {"TOY_HOME": str(talk.private)})
+
+        if self.beside:
+            await (await talk.spawn(["sh", "-c", self.beside], {"TOY_HOME": str(talk.private)})).wait()
 
         def send(value):
             child.stdin.write(json.dumps(value).encode() + b"\n")

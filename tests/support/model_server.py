@@ -83,8 +83,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         length = int(self.headers["Content-Length"])
         content = self.rfile.read(length)
-        wire = _WIRES.get(self.path, wire_chat)
-        if len(content) < length or not self._admitted(wire, self.path in _WIRES):
+        path = self.path.partition("?")[0]
+        wire = _WIRES.get(path, wire_chat)
+        if len(content) < length or not self._admitted(wire, path in _WIRES):
             return
         try:
             seen = wire.read(json.loads(content), {name.lower(): value for name, value in self.headers.items()})

@@ -1,6 +1,7 @@
 """The server's side of Anthropic's Messages."""
 
 from collections.abc import Iterator
+from uuid import uuid4
 
 from tests.support.wire_script import (
     Call,
@@ -88,7 +89,7 @@ def stream(seen: Seen, say: Say, calls: list[Call], usage: Usage) -> Iterator[Js
         "cache_creation_input_tokens": usage.cache_write_tokens,
         "output_tokens": min(1, usage.output_tokens),
     }
-    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": model, "content": []}
+    message = {"id": f"msg_{uuid4().hex}", "type": "message", "role": "assistant", "model": model, "content": []}
     yield {"type": "message_start", "message": message | ({"usage": counts} if say.reports_usage else {})}
     yield {"type": "ping"}
     for index, (start, deltas) in enumerate(_content(model, say, calls)):

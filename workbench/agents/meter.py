@@ -1,12 +1,19 @@
 """Turns the running totals that an agent reports into what is still to be billed."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from workbench.core.config import ModelChoice
 from workbench.core.messages import Seat
 from workbench.core.money import Price, Usage
 
 PriceOf = Callable[[str], Price | None]  # by the name that the agent gives its model
+
+
+class Bill(NamedTuple):
+    usage: Usage
+    nano_usd: int | None  # None: unknown
+    estimated: bool  # too low, until the agent reports its own figure
 
 
 class Meter:
@@ -16,6 +23,10 @@ class Meter:
         self._choice, self._price_of = choice, price_of
         self._usage, self._nano_usd, self._unpriced = Usage(), 0, False
         self.restart()
+
+    @property
+    def owes(self) -> bool:
+        return bool(self._usage.total or self._nano_usd)
 
     def restart(self) -> None:
         self._total, self._cost, self._counted = Usage(), 0, 0
@@ -30,7 +41,7 @@ class Meter:
         elif more.total:
             price = given or (self._price_of(model) if model else None)
             self._cost += price.cost(more) if price else 0
-            self._unpriced |= not price and not self._choice.priced
+            self._unpriced |= not price
         # What was billed by a price list stands, even if the agent's own figure then turns out lower.
         self._nano_usd += max(0, self._cost - self._counted)
         self._counted = max(self._cost, self._counted)
@@ -39,9 +50,10 @@ class Meter:
         caps = ((self._usage.total, seat.tokens), (self._nano_usd, seat.nano_usd))
         return any(left is not None and used >= left for used, left in caps)
 
-    def take(self, *, last: bool = False) -> tuple[Usage, int | None]:
-        """The cost is None if it is unknown, which it also is for an agent that reports nothing."""
-        silent = last and not self._total.total and not self._cost and not self._choice.priced
-        taken = self._usage, None if self._unpriced or silent else self._nano_usd
+    def take(self, *, last: bool = False) -> Bill:
+        """`last`: the turn is over, so an agent that has reported nothing is not free, but unknown."""
+        doubtful = self._unpriced or (last and not self._total.total and not self._cost)
+        known = self._choice.priced or not doubtful
+        bill = Bill(self._usage, self._nano_usd if known else None, self._unpriced and known)
         self._usage, self._nano_usd, self._unpriced = Usage(), 0, False
-        return taken
+        return bill

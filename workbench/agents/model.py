@@ -31,15 +31,21 @@ class AgentModel:
         self._meter = Meter(choice, price_of)
         self.session: Session | None = None
         self._false_starts = 0
+        self._failure: ModelError | None = None
 
     async def reply(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
         if not request.tools:  # a summary that an API model had left to write; a retelling is bounded anyway
             return self._billed(Reply())
+        if failure := self._failure:
+            self._failure = None
+            raise failure
         try:
             step = await self._next(request, on_delta)
-        except BaseException:
+        except BaseException as error:
             await self.close()
-            raise
+            if not isinstance(error, ModelError) or not self._meter.owes:
+                raise
+            self._failure, step = error, Step("pause")  # the failure may hold the run for good, so the bill goes first
         blocks = (*step.said, step.call) if step.call else step.said
         return self._billed(Reply(blocks=blocks, stop="pause" if step.kind == "pause" else "end"))
 
@@ -56,13 +62,13 @@ class AgentModel:
         if answered:
             await session.wind_down()
         await session.close()
-        self.session = None
-        usage, nano_usd = self._meter.take(last=True)
+        self.session = self._failure = None
+        bill = self._meter.take(last=True)
         calls = [one_line(f"{s.call.name} {subject(s.call)}", 300) for s in session.backlog if s.call]
-        if not usage.total and nano_usd == 0 and not calls:
+        if not bill.usage.total and bill.nano_usd == 0 and not calls:
             return None
         role, unlogged = session.request.role, tuple(calls[:_MOST_UNLOGGED])
-        return AgentLeft(role=role, model=self.choice.id, usage=usage, nano_usd=nano_usd, calls=unlogged)
+        return AgentLeft(role=role, model=self.choice.id, calls=unlogged, **bill._asdict())
 
     async def _next(self, request: Request, on_delta: Callable[[Delta], None]) -> Step:
         assert request.seat
@@ -94,5 +100,4 @@ class AgentModel:
         return Session(self._abilities, self._meter, listener, request, life)
 
     def _billed(self, reply: Reply) -> Reply:
-        usage, nano_usd = self._meter.take()
-        return reply.model_copy(update={"usage": usage, "nano_usd": nano_usd})
+        return reply.model_copy(update=self._meter.take()._asdict())

@@ -163,6 +163,7 @@ class Probe:
     version: str = ""  # as the program itself gave it
     problem: str = ""
     mend: str = ""
+    key_mends: bool = False  # it only lacks a login, so the problem is none for a person who has an API key
 
 
 class Backend(Protocol):

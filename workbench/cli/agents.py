@@ -22,7 +22,7 @@ def agents(arguments: Namespace) -> int:
         if not arguments.json:
             can = [words for ability, words in _CAN.items() if getattr(entry.abilities, ability)]
             say(f"{entry.name:<12} {entry.title}: {', '.join([f'gate {entry.gates}', *can])}")
-            if found := entry.missing or (probe and " ".join(filter(None, asdict(probe).values()))):
+            if found := entry.missing or (probe and " ".join(filter(None, (probe.version, probe.problem, probe.mend)))):
                 say(f"{'':<12} {found}")
     if arguments.json:
         print_json(listed)

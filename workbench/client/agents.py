@@ -11,6 +11,7 @@ from workbench.core.errors import BadInput
 from workbench.core.text import one_line
 from workbench.extensions.loading import load_plugins, register_agents
 from workbench.store.settings import Settings
+from workbench.store import keys
 from workbench.workspace.environment import recordable
 
 _PROBE_SECONDS = 60.0
@@ -55,11 +56,14 @@ async def probe_agent(name: str, environ: Mapping[str, str]) -> Probe:
     """Runs the program, with no model call."""
     backend = registry.backend(name)
     try:
-        return await asyncio.wait_for(backend.probe(recordable(environ)), _PROBE_SECONDS)
+        probe = await asyncio.wait_for(backend.probe(recordable(environ)), _PROBE_SECONDS)
     except TimeoutError:
         return Probe(problem=f"{backend.title} did not answer in {_PROBE_SECONDS:.0f} s.", mend="Try it in a terminal.")
     except Exception as error:  # a backend may be a plugin's
         return Probe(problem=one_line(str(error) or repr(error), 500))
+    provider = backend.key_provider if probe.key_mends else None
+    key = await asyncio.to_thread(keys.find, provider, None, keys.from_environment(environ)) if provider else None
+    return Probe(probe.version) if key else probe
 
 
 def find_agent(text: str, environ: Mapping[str, str]) -> Agent:

@@ -99,6 +99,8 @@ def _origin(run: Run, record: e.Record, path: str, at: int) -> Origin:
         if is_persons(run.log.state(seq - 1), event.cause):
             return Origin("person", "Edited by you", path, seq, number)
         return Origin("process", "Changed by you or by a process of the agent's", path, seq, number)
+    if isinstance(event, e.AgentLeft):
+        return Origin("process", "Changed by the agent, outside any logged call", path, seq, number)
     if not isinstance(event, e.ToolFinished):
         return Origin("person", past.title(record), path, seq, number)
     title = f"{event.tool} {one_line(event.subject, 200)}".rstrip()

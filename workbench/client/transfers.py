@@ -101,7 +101,7 @@ def _require_rest(run: Run) -> None:
 
 
 def _undoing(run: Run, after: int) -> Moves:
-    records = run.log.records(after, kinds=[e.ToolFinished.kind, e.FilesRolledBack.kind])
+    records = run.log.records(after, kinds=[e.ToolFinished.kind, e.AgentLeft.kind, e.FilesRolledBack.kind])
     return [(new, old) for old, new in reversed(_moves(records))]
 
 

@@ -69,6 +69,7 @@ class Reply(Frozen):
     stop: Stop = "end"
     usage: Usage | None = None  # None: the server reported none
     nano_usd: int | None = None  # from an agent, whose cost does not follow from one price
+    estimated: bool = False  # some of its tokens had no price, so that cost is too low until it reports its own
 
 
 class Image(Frozen):

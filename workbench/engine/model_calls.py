@@ -185,7 +185,7 @@ def _success(state: State, action: CallModel, reply: Reply, seconds: float) -> M
         stop=reply.stop,
         usage=usage,
         nano_usd=price.cost(usage) if price and not action.model.agent else reply.nano_usd,
-        estimated=reply.usage is None,
+        estimated=reply.usage is None or reply.estimated,
         seconds=round(seconds, 3),
     )
 

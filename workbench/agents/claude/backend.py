@@ -16,7 +16,7 @@ from workbench.core.config import Provider
 from workbench.core.errors import BadInput
 from workbench.core.text import one_line
 
-_INSTALL = "Run `pip install 'horizon-workbench[claude]'`."
+_INSTALL = "Install the extra `claude`: run `pip install claude-agent-sdk` in Workbench's Python environment."
 
 
 class ClaudeCode:
@@ -41,7 +41,7 @@ class ClaudeCode:
         if _login(environment).is_file():
             return Probe(version)
         mend = "Log in by running `claude` in a terminal. With an Anthropic API key, no login is needed."
-        return Probe(version, "Claude Code is not logged in.", mend)
+        return Probe(version, "Claude Code is not logged in.", mend, key_mends=True)
 
     async def converse(self, conversation: Conversation, overseer: Overseer) -> None:
         assert conversation.server

@@ -79,4 +79,4 @@ async def converse(child: Child, first: str, translator: Translator, overseer: O
                 pass
             if pipes.failure:
                 raise pipes.failure
-            message = await overseer.idle()
+            message = None if translator.spent else await overseer.idle()

@@ -3,13 +3,12 @@
 import asyncio
 from collections import defaultdict
 from contextlib import suppress
-from decimal import Decimal
 
 from workbench.agents.claude import calls
 from workbench.api.agent import Call, Deny, Overseer
 from workbench.api.model import ModelError
 from workbench.core.messages import Json, ProviderProblem
-from workbench.core.money import Usage, to_nano
+from workbench.core.money import NANO, Usage
 from workbench.core.results import ToolResult
 
 _STREAM_SECONDS = 2.0
@@ -33,6 +32,7 @@ class Translator:
         self._in_reply: list[str] = []
         self._earlier, self._counts, self._model = Usage(), dict[str, int](), ""
         self._problem = ""
+        self.spent = False  # it has stopped at the sum that it was started with, and will not go on
 
     def close(self) -> None:
         self._over.cancel()
@@ -118,8 +118,10 @@ class Translator:
     def _result(self, record: Json) -> None:
         cost = record.get("total_cost_usd")
         total = self._earlier + _usage(self._counts)
-        self._overseer.used(total, None if cost is None else to_nano(Decimal(str(cost))), self._model)
-        if not record.get("is_error") or self._over.done():
+        self._overseer.used(total, None if cost is None else round(cost * NANO), self._model)
+        if record.get("subtype") == "error_max_budget_usd":
+            self.spent = True
+        if not record.get("is_error") or self.spent or self._over.done():
             return
         said = record.get("result") or "; ".join(record.get("errors") or ()) or record.get("subtype")
         problem = _PROBLEMS.get(self._problem, "rejected") if self._problem else "transient"
