@@ -28,8 +28,7 @@ def warm_up():
     for package in pkgutil.iter_modules(workbench.__path__, "workbench."):
         if package.ispkg and package.name != "workbench.ui":
             for module in pkgutil.walk_packages(importlib.import_module(package.name).__path__, f"{package.name}."):
-                # Claude Code's client needs an extra, which may not be installed.
-                if not module.name.endswith((".__main__", ".keeper", ".claude.client")):
+                if not module.name.endswith((".__main__", ".keeper")):
                     importlib.import_module(module.name)
     where = {"api_key": "none", "base_url": "http://127.0.0.1"}
     sdk = openai.AsyncOpenAI(**where)

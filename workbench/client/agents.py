@@ -10,8 +10,8 @@ from workbench.core.abilities import Agent
 from workbench.core.errors import BadInput
 from workbench.core.text import one_line
 from workbench.extensions.loading import load_plugins, register_agents
-from workbench.store.settings import Settings
 from workbench.store import keys
+from workbench.store.settings import Settings
 from workbench.workspace.environment import recordable
 
 _PROBE_SECONDS = 60.0

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from workbench.agents.claude import launch
+from workbench.agents.claude import client, launch
 from workbench.agents.claude.translation import Translator
 from workbench.api.agent import Abilities, Conversation, Needs, Overseer, Probe
 from workbench.core.config import Provider
@@ -46,8 +46,6 @@ class ClaudeCode:
     async def converse(self, conversation: Conversation, overseer: Overseer) -> None:
         assert conversation.server
         child = await conversation.spawn(*launch.prepare(conversation))
-        from workbench.agents.claude import client
-
         translator = Translator(overseer, conversation.server.name)
         try:
             await client.converse(child, conversation.message, translator, overseer)

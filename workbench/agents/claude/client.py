@@ -4,8 +4,6 @@ import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
-import claude_agent_sdk as sdk
-
 from workbench.agents.claude.launch import DAY_SECONDS
 from workbench.agents.claude.translation import Translator
 from workbench.api.agent import Child, Deny, Overseer
@@ -49,6 +47,8 @@ class _Pipes:
 
 
 async def converse(child: Child, first: str, translator: Translator, overseer: Overseer) -> None:
+    import claude_agent_sdk as sdk  # an extra, which may not be installed
+
     async def can_use_tool(tool: str, given: Json, context: Any) -> Any:
         answer = await translator.permit(context.tool_use_id, tool, given)
         if isinstance(answer, Deny):
