@@ -14,14 +14,12 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch, request):
+def desk(tmp_path, monkeypatch):
     """A scratch home and workspace. Afterwards its processes are ended, and no server may have refused a history."""
     from tests.support.runs import Desk
 
     with ExitStack() as stack:
         desk = Desk(tmp_path.resolve(), stack)
-        if "ui" in request.fixturenames:  # with quick workers, `click` can come before a button has been laid out
-            desk.cold()
         monkeypatch.setattr(tempfile, "tempdir", desk.environ["TMPDIR"])
         try:
             yield desk

@@ -22,7 +22,11 @@ def buttons(widget):
 
 def click(widget, label=None):
     button = buttons(widget)[label] if label else widget
-    assert button.isVisible() and button.isEnabled()
+    for _ in range(PATIENCE // 10):  # one that has only just appeared is not laid out yet
+        if button.height():
+            break
+        QTest.qWait(10)
+    assert button.isVisible() and button.isEnabled() and button.height()
     at = QPoint(8, button.height() // 2) if isinstance(button, QCheckBox) else button.rect().center()
     QTest.mouseClick(button, Qt.MouseButton.LeftButton, pos=at)
 
