@@ -10,6 +10,7 @@ for name in list(os.environ):
         del os.environ[name]
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 os.environ["WORKBENCH_KEEP_AWAKE"] = "0"
+os.environ["WORKBENCH_LOCAL_SERVERS"] = ""
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
@@ -26,3 +27,10 @@ def desk(tmp_path, monkeypatch):
         finally:
             desk.workbench.stop_service()
     assert [problem for server in desk.servers for problem in server.refused] == []
+
+
+@pytest.fixture
+def stand_in(desk, monkeypatch):
+    from tests.support.stand_ins import only_stand_ins
+
+    return only_stand_ins(desk, monkeypatch)

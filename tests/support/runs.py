@@ -122,6 +122,7 @@ class Desk:
             "WORKBENCH_HOME": str(self.home.root),
             "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
             "WORKBENCH_KEEP_AWAKE": "0",
+            "WORKBENCH_LOCAL_SERVERS": "",
             "OPENAI_API_KEY": KEY,
             "ANTHROPIC_API_KEY": KEY,
         }

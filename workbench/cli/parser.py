@@ -91,6 +91,8 @@ def _reading(command: AddCommand) -> None:
 
 def _housekeeping(command: AddCommand) -> None:
     command("delete", "housekeeping:delete", "delete a run's record and snapshots; its folder stays")
+    doctor = command("doctor", "doctor:doctor", "check keys, agents, servers, sandbox and plugins", run=False)
+    doctor.add_argument("--project", metavar="DIR", help="also this folder's MCP servers and skills")
     agents = command("agents", "agents:agents", "list the agent programs, and what each can do", run=False)
     agents.add_argument("--probe", action="store_true", help="run each installed one, with no model call")
     service = subcommands(command("service", "", "the background service"))

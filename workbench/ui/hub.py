@@ -1,6 +1,7 @@
 """What the window has before it: the runs of a home, and the one that is open."""
 
 import asyncio
+import os
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from typing import TypeVar
@@ -49,6 +50,11 @@ class Hub(QObject):
 
     def save_preferences(self) -> None:
         self.preferences.save(self.workbench.home)
+
+    def project(self) -> str | None:
+        """The folder of the open run, or else of the last one started, if it is still there."""
+        folder = self.session.state.config.project if self.session else self.preferences.folder
+        return os.path.expanduser(folder) if os.path.isdir(os.path.expanduser(folder)) else None
 
     async def call(self, call: Callable[[], T]) -> T:
         await self._ready.wait()

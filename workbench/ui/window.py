@@ -109,6 +109,7 @@ class MainWindow(QMainWindow):
                 "new_run": lambda: self.new_run.open(),
                 "demo": self._start_demo,
                 "settings": self.open_settings,
+                "doctor": self._open_doctor,
                 "close": self.close,
                 "continue": partial(hub.steer, Run.resume),
                 "pause": partial(hub.steer, Run.pause),
@@ -178,6 +179,11 @@ class MainWindow(QMainWindow):
 
         if session := self.hub.session:
             ControlsDialog(self.hub, session, self).open()
+
+    def _open_doctor(self) -> None:
+        from workbench.ui.doctor.dialog import DoctorDialog
+
+        DoctorDialog(self.hub, self).open()
 
     def _open_next_waiting(self) -> None:
         if waiting := [run.id for run in self.hub.runs if needs_you(run)]:

@@ -1,0 +1,66 @@
+"""The settings file, the data folder and the sandbox."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+
+from workbench.client.doctor.findings import Check, Finding
+from workbench.client.workbench import Workbench
+from workbench.core.config import SandboxConfig
+from workbench.core.errors import BadInput, WorkbenchError
+from workbench.core.text import count
+from workbench.workspace.sandbox import probe
+
+_GB = 10**9
+
+
+def checks(workbench: Workbench) -> list[Check]:
+    return [
+        Check("data", "Settings file", partial(_settings, workbench)),
+        Check("data", "Data folder", partial(_folder, workbench)),
+        Check("sandbox", "bubblewrap", partial(_sandbox, workbench), 70),
+    ]
+
+
+def _settings(workbench: Workbench, check: Check) -> Iterator[Finding]:
+    path = workbench.home.settings
+    try:
+        workbench.settings()
+    except BadInput as error:
+        yield check.found("problem", str(error), "Correct the file, or move it away to use the defaults.")
+    else:
+        yield check.found("ok", str(path) if path.exists() else f"The defaults hold. There is no {path}.")
+
+
+def _folder(workbench: Workbench, check: Check) -> Iterator[Finding]:
+    root = workbench.home.root
+    try:
+        workbench.home.create()
+        with tempfile.TemporaryFile(dir=root, buffering=0) as trial:
+            trial.write(b"trial")
+        free, runs = shutil.disk_usage(root).free, len(workbench.runs())
+    except (OSError, WorkbenchError) as error:
+        yield check.found("problem", str(error), "Make the folder writable, or set WORKBENCH_HOME to another.")
+        return
+    detail = f"{root} holds {count(runs, 'run')}, and has {free / _GB:,.1f} GB free."
+    if free < _GB:
+        yield check.found("warning", detail, "Free some space, such as with `workbench delete RUN`.")
+    else:
+        yield check.found("ok", detail)
+
+
+def _sandbox(workbench: Workbench, check: Check) -> Iterator[Finding]:
+    folder = workbench.home.root
+    try:
+        workbench.home.create()
+        sandbox = probe(SandboxConfig(), folder)
+    except (OSError, BadInput):  # the folder's own check says so
+        sandbox = probe(SandboxConfig(), None)
+    mend = f"{sandbox.problem[:1].upper()}{sandbox.problem[1:]}."
+    if sandbox.level != "sandbox":
+        yield check.found("warning", "Commands are not confined, and audits work on a plain copy.", mend)
+    elif sandbox.problem:
+        yield check.found("warning", "Commands are confined, but audits work on a full copy, which is slower.", mend)
+    else:
+        yield check.found("ok", "Commands are confined, and audits work on a throw-away view.")
