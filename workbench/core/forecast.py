@@ -41,8 +41,9 @@ def cap_of(state: State, unit: Unit) -> int | None:
 
 
 def forecast(state: State, unit: Unit | None = None) -> Forecast | None:
-    """None before a round has ended, and after the run has. It cannot know of work that is not in the plan yet.
+    """None before a round has ended, after the run has, and for a standing run, which has no finish.
 
+    It cannot know of work that is not in the plan yet.
     With no `unit`, it is in the usual one, unless only the cap on tokens is in danger.
     """
     if unit is None:
@@ -50,7 +51,7 @@ def forecast(state: State, unit: Unit | None = None) -> Forecast | None:
         return next((each for each in both if each and each.passes_cap), both[0])
     plan = state.plan
     costs = [getattr(share, unit) for number, share in state.spend_by_round.items() if number < state.round]
-    if state.ended or not costs:
+    if state.ended or state.config.standing or not costs:
         return None
     costs = sorted(costs[-_LATEST_ROUNDS:])
     pieces = [node for node in plan.nodes.values() if not plan.is_heading(node)]
