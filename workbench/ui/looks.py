@@ -19,6 +19,7 @@ class Look:
 VERIFIED = Look("verified", "Verified", "good")
 CLAIMED = Look("claim", "Claimed", "claim")
 STALE = Look("stale", "Stale", "attention")
+UNCONFIRMED = Look("clock", "Unconfirmed", "attention")
 _NODES: dict[NodeStatus, Look] = {
     "open": Look("open", "To do", "quiet"),
     "active": Look("active", "In progress", "person"),
@@ -45,6 +46,8 @@ def run_look(summary: Summary) -> Look:
         return Look("failed", word, "bad")
     if summary.status == "stopped":
         return Look("stop", word, "quiet")
+    if summary.status == "sleeping" and not summary.gates:
+        return Look("moon", word, "quiet")
     if summary.behind or summary.retry_at:
         return Look("clock", word, "quiet" if summary.behind else "attention")
     if summary.reason == "breakpoint":

@@ -3,12 +3,15 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from workbench.core.agenda import Standing
+from workbench.core.clock import when
 from workbench.core.config import Limits
 from workbench.core.state import State
 from workbench.core.summary import Summary
+from workbench.core.text import count
 from workbench.ui.looks import Look, run_look
 
-Mend = Literal["resume", "pause", "stop", "settings", "steps", "effect", "holder"]
+Mend = Literal["resume", "pause", "stop", "settings", "steps", "effect", "holder", "wake", "reschedule", "edit_agenda"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Advice:
     mends: tuple[tuple[str, Mend], ...] = ()  # the likeliest first
     choices: tuple[str, ...] = ()
     limits: Limits | None = None  # that can be raised
+    standing: Standing | None = None  # whose budgets for the period can be raised
+    alarm: float | None = None  # when it goes on by itself
     retry_at: float | None = None
     evidence: str = ""
 
@@ -39,6 +44,8 @@ def advise(state: State, summary: Summary) -> Advice | None:
         return Advice(Look("pause", "Pausing", "quiet"), why, mends=(("Keep going", "resume"),))
     if summary.reason:
         return _held(state, summary, look)
+    if summary.status == "sleeping":
+        return _asleep(state, summary, look)
     if state.pausing:
         why = "The run waits as soon as the action under way has ended."
         return Advice(Look("pause", "Pausing", "quiet"), why, mends=(("Keep going", "resume"),))
@@ -49,12 +56,37 @@ def advise(state: State, summary: Summary) -> Advice | None:
     return None
 
 
+def _asleep(state: State, summary: Summary, look: Look) -> Advice:
+    agenda, alarm, then = state.agenda, summary.alarm or state.at, ""
+    assert agenda.sleep
+    soonest = min(agenda.sleep.until, agenda.due or agenda.sleep.until)
+    if alarm > (state.at if agenda.wakes else soonest):
+        waiting = f", with {count(len(agenda.wakes), 'event')} waiting" if agenda.wakes else ""
+        then = f"Its cap on wakes per hour keeps it asleep until then{waiting}."
+    elif soonest < agenda.sleep.until and not agenda.wakes:
+        timer = when(agenda.sleep.until, state.config.zone)
+        then = f"A schedule or its calendar wakes it then. Its own timer is set for {timer}."
+    mends: tuple[tuple[str, Mend], ...] = (
+        ("Wake now", "wake"),
+        ("Reschedule…", "reschedule"),
+        ("Schedules…", "edit_agenda"),
+    )
+    look = replace(look, word=f"Sleeps until {when(alarm, state.config.zone)}")
+    return Advice(look, summary.detail, then, mends, alarm=alarm)
+
+
 def _held(state: State, summary: Summary, look: Look) -> Advice:
     why = summary.detail
     match summary.reason:
         case "question":
             then = "Choose an answer, or write your own below." if summary.choices else "Write your answer below."
             return Advice(replace(look, word="The manager asks"), why, then, choices=summary.choices)
+        case "budget" if (standing := state.config.standing) and state.hold and state.hold.limit == "period":
+            look = replace(look, word=f"This {standing.period}'s budget is used")
+            return Advice(look, why, standing=standing, alarm=summary.alarm)
+        case "paused" if state.agenda.sleep and state.agenda.asleep_since is not None:
+            why = "Nothing wakes it until you continue. Events are kept, and what it has missed then wakes it once."
+            return Advice(replace(look, word="Paused in its sleep"), why, mends=(("Continue", "resume"),))
         case "budget":
             return Advice(look, why, limits=state.config.limits)
         case "provider":

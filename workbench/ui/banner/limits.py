@@ -6,7 +6,9 @@ from decimal import Decimal
 
 from PySide6.QtWidgets import QLayout, QWidget
 
+from workbench.core.agenda import Standing
 from workbench.core.commands import Caps
+from workbench.core.fold_waking import period
 from workbench.core.money import NANO, format_usd
 from workbench.core.state import State
 from workbench.ui.hub import Hub
@@ -31,9 +33,10 @@ class LimitFields(QWidget):
         super().__init__()
         self._resume = resume
         limits = state.config.limits
+        self._has_round_cap = limits.round_cap is not None
         reached = state.hold.limit if state.hold else None
         rounds = max(limits.max_rounds, state.round) + _MORE_ROUNDS if reached == "rounds" else limits.max_rounds
-        self.rounds = _field("Rounds", str(rounds))
+        self.rounds = _field("Rounds", str(rounds) if limits.round_cap else "", "No cap")
         self.money = self.tokens = self.time = None
         money = limits.max_nano_usd or (state.pool.nano_usd if state.pool and reached == "pool" else None)
         if money is not None:
@@ -50,7 +53,7 @@ class LimitFields(QWidget):
     def _submit(self) -> None:
         try:
             caps = Caps(
-                max_rounds=self.rounds.read(read_count),
+                max_rounds=self.rounds.read(read_count) if self._has_round_cap else self.rounds.optional(read_count),
                 max_tokens=self.tokens.read(read_count) if self.tokens else None,
                 max_nano_usd=self.money.read(read_nano_usd) if self.money else None,
                 max_seconds=self.time.read(read_seconds) if self.time else None,
@@ -59,6 +62,28 @@ class LimitFields(QWidget):
             wrong.field.setFocus()
             return
         self._resume(caps)
+
+
+class PeriodLimitFields(QWidget):
+    """The budget that is used up is filled in with twice its value."""
+
+    def __init__(self, state: State, standing: Standing, send: Callable[[Standing], None]) -> None:
+        super().__init__()
+        self._standing, self._send, used = standing, send, period(state)
+        of_rounds = used.rounds >= standing.max_rounds and state.turn is None
+        rounds = 2 * used.rounds if of_rounds else standing.max_rounds
+        money = standing.max_nano_usd and standing.max_nano_usd * (1 if of_rounds else 2)
+        self.rounds = _field(f"Rounds each {standing.period}", str(rounds))
+        self.money = _field(f"Dollars each {standing.period}", write_nano_usd(money) if money else "", "No cap")
+        self.setLayout(_form([self.rounds, self.money], self._submit))
+
+    def _submit(self) -> None:
+        try:
+            given = {"max_rounds": self.rounds.read(read_count), "max_nano_usd": self.money.optional(read_nano_usd)}
+        except WrongField as wrong:
+            wrong.field.setFocus()
+            return
+        self._send(self._standing.model_copy(update=given))
 
 
 class DailyField(QWidget):

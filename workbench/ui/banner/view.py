@@ -8,14 +8,16 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.client import Run
+from workbench.client import Run, agenda
 from workbench.client.describe import countdown
 from workbench.core.commands import Caps
 from workbench.core.events import ToolFinished
 from workbench.ui.actions import Actions
+from workbench.ui.agenda.times import ahead
+from workbench.ui.agenda.warning import KeyWarning
 from workbench.ui.banner.advice import Advice, Mend, advise
 from workbench.ui.banner.choices import choice_buttons
-from workbench.ui.banner.limits import DailyField, LimitFields, waits_on_the_day
+from workbench.ui.banner.limits import DailyField, LimitFields, PeriodLimitFields, waits_on_the_day
 from workbench.ui.hub import Hub
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
@@ -38,8 +40,9 @@ class Banner(Panel):
         self.why, self._then = Prose(most_lines=6), Prose("", "quiet", ui_font(SMALL), most_lines=3)
         self.error, self.evidence = Prose("", "bad", most_lines=3), code("", 6)
         self._below, self._beside = boxed(column(margins=(0, 4, 0, 0))), boxed(row())
+        self.warning = KeyWarning(hub)
         top = row(self.title, None, self.clock)
-        words = column(top, self.why, self.evidence, self._then, self._below, self.error, gap=4)
+        words = column(top, self.why, self.evidence, self._then, self.warning, self._below, self.error, gap=4)
         content = beside(self._glyph, words)
         self.pending = Pending(actions)
         why = row(content, self._beside, gap=12, grow=content)
@@ -64,6 +67,7 @@ class Banner(Panel):
         if advice and advice != self.advice:
             self._build(advice, session)
         self.advice = advice
+        self.warning.follow(session.run.id if advice and advice.alarm else None)
         self._tick()
         self.setVisible(advice is not None)
 
@@ -84,10 +88,14 @@ class Banner(Panel):
             wanted = place is (self._beside if alone else self._below)
             if wanted:
                 layout.addWidget(self._controls(advice, session))
-            place.setVisible(wanted and bool(advice.mends or advice.choices or advice.limits))
+            place.setVisible(wanted and bool(advice.mends or advice.choices or advice.limits or advice.standing))
         self._card.setEnabled(True)
 
     def _controls(self, advice: Advice, session: RunSession) -> QWidget:
+        if advice.standing:
+            return PeriodLimitFields(
+                session.state, advice.standing, lambda new: self._steer(partial(agenda.set_standing, standing=new))
+            )
         if advice.limits:
             if waits_on_the_day(session.state):
                 return DailyField(self._hub, session.summary.detail, self._raise_daily)
@@ -120,7 +128,9 @@ class Banner(Panel):
         match mend:
             case "resume":
                 self._steer(Run.resume)
-            case "pause" | "stop":
+            case "wake":
+                self._steer(Run.wake)
+            case "pause" | "stop" | "reschedule" | "edit_agenda":
                 self._actions[mend].trigger()
             case "holder" if session.summary.behind:
                 self._hub.open(session.summary.behind)
@@ -145,8 +155,14 @@ class Banner(Panel):
 
     def _tick(self) -> None:
         counting = self.session and self.advice and self.advice.retry_at
-        self.clock.setText(countdown(self.session.summary, time.time()) if self.session and counting else "")
-        if not counting:
+        alarm = self.advice.alarm if self.advice else None
+        if alarm:
+            self.clock.say(ahead(alarm), "quiet")
+        else:
+            self.clock.say(
+                countdown(self.session.summary, time.time()) if self.session and counting else "", "attention"
+            )
+        if not counting and not alarm:
             self._ticker.stop()
         elif not self._ticker.isActive():
             self._ticker.start()

@@ -9,6 +9,7 @@ from workbench.core.messages import ROLES
 from workbench.core.money import format_usd
 from workbench.core.state import State
 from workbench.core.text import duration
+from workbench.ui.agenda.times import as_of_now
 from workbench.ui.budget import figures
 from workbench.ui.budget.shares import NodeShares, RoleShare
 from workbench.ui.budget.view import Meter, RunMeters, spend_note
@@ -65,7 +66,7 @@ class MetersPanel(Panel):
         for label in self._units:
             label.setText("dollars" if unit == "nano_usd" else "tokens")
         self._show_forecast(state)
-        self.used.show_state(state)
+        self.used.show_state(as_of_now(session))
         filled = state.worked / most if most else 0
         self.time.show_use(duration(state.worked), duration(most) if most else None, [(filled, "quiet")])
         self.cache.setText("–" if hits is None else f"{hits:.0%} of input")
@@ -87,7 +88,9 @@ class MetersPanel(Panel):
         self.warning.say(figures.cap_warning(forecast(state)))
         self._forecast.setVisible(ahead is not None)
         if ahead is None:
-            self._basis.say("" if state.ended else "There is a forecast once the first round has ended.")
+            none_yet = "There is a forecast once the first round has ended."
+            endless = "A standing run has no finish to forecast."
+            self._basis.say("" if state.ended else endless if state.config.standing else none_yet)
             return
         self.to_finish.setText(figures.span(ahead, spent_of(state, ahead.unit)))
         self.in_all.setText(figures.span(ahead))

@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from workbench.core.clock import when
+from workbench.core.fold_waking import period
 from workbench.core.forecast import forecast
 from workbench.core.messages import ROLES, Role
 from workbench.core.money import format_usd
 from workbench.core.state import Spend, State
+from workbench.ui.agenda.times import as_of_now
 from workbench.ui.budget.figures import cap_warning, span
 from workbench.ui.hub import Hub
 from workbench.ui.looks import about, compact, money
@@ -26,25 +29,47 @@ _NEAR = 0.9
 class Meter(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
-        self._name, self.value, self.bar = name, Label(), Bar()
-        self.setLayout(column(row(Label(name, "quiet"), None, self.value), self.bar, gap=3))
+        self.name, self.value, self.bar = Label(name, "quiet"), Label(), Bar()
+        self.setLayout(column(row(self.name, None, self.value), self.bar, gap=3))
 
     def show_use(self, used: str, cap: str | None, shares: list[tuple[float, Ink]]) -> None:
         """With no cap there is nothing to fill, so no bar."""
         near = sum(share for share, _ in shares) >= _NEAR
         self.value.say(f"{used} of {cap}" if cap else f"{used}, no cap", "attention" if near else "plain")
-        self.setAccessibleName(f"{self._name}: {self.value.text()}")
+        self.setAccessibleName(f"{self.name.text()}: {self.value.text()}")
         self.bar.fill(shares)
         self.bar.setVisible(cap is not None)
+
+
+class PeriodMeters(QWidget):
+    """A standing run's budgets that begin anew. It is hidden for any other run."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.money, self.rounds = Meter("Money"), Meter("Rounds")
+        self.setLayout(column(self.money, self.rounds, gap=6))
+        self.hide()
+
+    def show_state(self, state: State) -> None:
+        self.setVisible(state.config.standing is not None)
+        if not (standing := state.config.standing):
+            return
+        used, cap = period(state), standing.max_nano_usd
+        self.money.name.setText(f"Money this {standing.period}")
+        self.rounds.name.setText(f"Rounds this {standing.period}")
+        spent = format_usd(None if state.spent.unpriced else used.nano_usd)
+        self.money.show_use(spent, format_usd(cap) if cap else None, [(used.nano_usd / cap, "quiet")] if cap else [])
+        self.rounds.show_use(str(used.rounds), str(standing.max_rounds), [(used.rounds / standing.max_rounds, "quiet")])
+        self.setToolTip(f"These begin anew at {when(used.end, state.config.zone)}")
 
 
 class RunMeters(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.money, self.tokens, self.rounds = Meter("Money"), Meter("Tokens"), Meter("Rounds")
-        self.parts = Elided("", "quiet", SMALL)
+        self.period, self.parts = PeriodMeters(), Elided("", "quiet", SMALL)
         self.parts.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self._layout = column(self.money, self.parts, self.tokens, self.rounds, gap=6)
+        self._layout = column(self.money, self.parts, self.tokens, self.rounds, self.period, gap=6)
         self.setLayout(self._layout)
         self.parts.hide()
 
@@ -61,7 +86,9 @@ class RunMeters(QWidget):
         tokens = _shares({role: spend.usage.total for role, spend in by_role.items()}, limits.max_tokens)
         most = compact(limits.max_tokens) if limits.max_tokens else None
         self.tokens.show_use(about(spent, compact(spent.usage.total)), most, tokens)
-        self.rounds.show_use(str(state.round), str(limits.max_rounds), [(state.round / limits.max_rounds, "quiet")])
+        rounds = str(limits.round_cap) if limits.round_cap else None
+        self.rounds.show_use(str(state.round), rounds, [(state.round / limits.max_rounds, "quiet")])
+        self.period.show_state(state)
 
 
 class BudgetPanel(Panel):
@@ -71,7 +98,7 @@ class BudgetPanel(Panel):
         super().__init__("Budget")
         self._hub = hub
         self._used = used = RunMeters()
-        self.money, self.tokens, self.rounds = used.money, used.tokens, used.rounds
+        self.money, self.tokens, self.rounds, self.period = used.money, used.tokens, used.rounds, used.period
         self.forecast, self._alert = Label(), Glyph("alert", "attention", 14)
         self._ahead = boxed(row(Label("Forecast", "quiet"), None, self._alert, self.forecast, gap=5), "clear")
         self.more = Button("Meters", self.meters_wanted.emit, "link")
@@ -95,7 +122,7 @@ class BudgetPanel(Panel):
 
     def present(self, session: RunSession) -> None:
         state = session.state
-        self._used.show_state(state)
+        self._used.show_state(as_of_now(session))
         ahead = forecast(state)
         self._ahead.setVisible(ahead is not None)
         if ahead:

@@ -28,7 +28,7 @@ class CapFields(QWidget):
         )
         seconds = write_seconds(limits.max_seconds) if limits.max_seconds else ""
         self.time = _field("Working time", seconds, f"{duration(state.worked)} worked")
-        self.rounds = _field("Rounds", str(limits.max_rounds), f"{state.round} begun")
+        self.rounds = _field("Rounds", str(limits.round_cap or ""), f"{state.round} begun")
         self._shown = {field: field.text for field in (self.money, self.tokens, self.time, self.rounds)}
         self.setLayout(column(*self._shown, gap=10))
 

@@ -7,11 +7,13 @@ from PySide6.QtWidgets import QFrame
 
 from workbench.core.checks import live_facts
 from workbench.core.commands import Retract
+from workbench.core.listing import is_unconfirmed
 from workbench.core.plan import DONE, Criterion
 from workbench.core.verdicts import Fact
+from workbench.ui.agenda.times import as_of_now
 from workbench.ui.facts.constraints import Constraints, ask_for_constraint
 from workbench.ui.hub import Hub
-from workbench.ui.looks import STALE, VERIFIED
+from workbench.ui.looks import STALE, UNCONFIRMED, VERIFIED
 from workbench.ui.panel import Panel
 from workbench.ui.plan.choice import editable
 from workbench.ui.session import RunSession
@@ -24,6 +26,10 @@ from workbench.ui.widgets.marks import Glyph
 from workbench.ui.widgets.text import SMALL, Label, Prose, caption, code
 
 PAGE = 30
+_WARNINGS = {
+    STALE: "It held once, and must be verified again.",
+    UNCONFIRMED: "It was verified too long ago to be relied on, until it is checked again.",
+}
 
 
 class FactCard(QFrame):
@@ -40,16 +46,17 @@ class FactCard(QFrame):
         parts = (header, self._text, self._warning, self._evidence, self._check, row(None, self.retract))
         self.setLayout(column(*parts, gap=6, margins=(11, 10, 11, 8)))
 
-    def show_fact(self, fact: Fact) -> None:
-        if fact == self.fact:
+    def show_fact(self, fact: Fact, unconfirmed: bool) -> None:
+        look = STALE if fact.status == "stale" else UNCONFIRMED if unconfirmed else VERIFIED
+        if (fact, look.word) == (self.fact, self.word.text()):
             return
-        self.fact, look = fact, STALE if fact.status == "stale" else VERIFIED
+        self.fact = fact
         self.setAccessibleName(f"{look.word}: {fact.text}")
         self._glyph.change(look.icon, look.tone)
         self.word.say(look.word, look.tone)
         self._origin.setText(" · ".join(filter(None, (fact.id, fact.node, f"Round {fact.round}"))))
         self._text.say(fact.text)
-        self._warning.say("It held once, and must be verified again." if look == STALE else "")
+        self._warning.say(_WARNINGS.get(look, ""))
         self._evidence.say(fact.evidence)
         self._check.say(f"$ {fact.check}" if fact.check else "")
 
@@ -78,7 +85,7 @@ class FactsPanel(Panel):
         self._scroller.to_top()
 
     def present(self, session: RunSession) -> None:
-        facts = live_facts(session.state)
+        facts, now = live_facts(session.state), as_of_now(session)
         stale = sum(fact.status == "stale" for fact in facts)
         shown = {fact.id: fact for place, fact in enumerate(facts) if place < self._most or fact.status == "stale"}
         for gone in self.cards.keys() - shown.keys():
@@ -89,7 +96,7 @@ class FactsPanel(Panel):
             if fact.id not in self.cards:
                 self.cards[fact.id] = FactCard(self._retract)
                 self._cards.insertWidget(place, self.cards[fact.id])
-            self.cards[fact.id].show_fact(fact)
+            self.cards[fact.id].show_fact(fact, is_unconfirmed(now, fact))
             self.cards[fact.id].retract.setVisible(editable(session))
         self.constraints.show_all(session.state.config.constraints, editable(session))
         self._none.setVisible(not facts)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from workbench.ui.actions import Actions
+from workbench.ui.agenda.controls import Waking
 from workbench.ui.breakpoints.view import BreakpointsPanel
 from workbench.ui.budget.meters import MetersPanel
 from workbench.ui.budget.view import BudgetPanel
@@ -57,6 +58,7 @@ class Panes(QWidget):
 
         self.breakpoints = BreakpointsPanel(hub, actions)
         self.stepping, self.forking = Stepping(self, hub, actions), Forking(self, hub, actions)
+        self.waking = Waking(self, hub, actions)
         self._of_run = boxed(column(self.plan, self.breakpoints, gap=0, grow=self.plan))
         left = split(Qt.Orientation.Vertical, self.runs, self._of_run, sizes=[190, 430], grow=self._of_run)
         centre = boxed(

@@ -13,7 +13,11 @@ def _can_continue(session: RunSession) -> bool:
 
 
 _LIVE = of_live_run(lambda _: True)
-_PAUSABLE = of_live_run(lambda session: session.summary.going and not session.state.pausing)
+_PAUSABLE = of_live_run(
+    lambda session: (session.summary.going or session.summary.status == "sleeping") and not session.state.pausing
+)
+_SLEEPING = of_live_run(lambda session: session.summary.status == "sleeping")
+_HAS_TIMER = of_live_run(lambda session: session.state.agenda.asleep_since is not None)  # also while it is paused
 
 MENU: Menu = (
     (
@@ -27,6 +31,12 @@ MENU: Menu = (
         Entry("controls", "Controls…", "Ctrl+R", "shield", "Autonomy, reviews, rules and caps", _LIVE),
     ),
     (
+        Entry("wake", "Wake now", "Ctrl+F5", enabled=_SLEEPING),
+        Entry("reschedule", "Reschedule…", enabled=_HAS_TIMER),
+        Entry("edit_agenda", "Schedules and period budgets…", enabled=UNFINISHED),
+    ),
+    (
+        Entry("agenda", "Agenda", "Ctrl+Shift+A", hint="Who sleeps until when, over all runs"),
         Entry("needs_you", "Inbox", "Ctrl+I", "bell", "What waits for you, over all runs"),
         Entry("next_waiting", "Next run that needs you", "F8", enabled=lambda hub: any(map(needs_you, hub.runs))),
     ),

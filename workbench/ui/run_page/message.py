@@ -7,8 +7,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPlainTextEdit
 
-from workbench.client import Run
-from workbench.core.commands import Constrain
+from workbench.client import Run, agenda
+from workbench.core.commands import ChangeDesk, Constrain, message
+from workbench.core.desk import Item
 from workbench.core.state import State
 from workbench.ui.hub import Hub
 from workbench.ui.panel import Panel
@@ -18,13 +19,15 @@ from workbench.ui.widgets.fields import Choice, tick
 from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.text import SMALL, Elided, Prose
 
-Mode = Literal["answer", "standing", "once", "constraint", "follow_up"]
+Mode = Literal["answer", "standing", "once", "constraint", "event", "letter", "follow_up"]
 _MOST_LINES = 6
 _MODES: dict[Mode, tuple[str, str, str]] = {  # its name, its button, and what it does
     "answer": ("The answer", "Answer", "The manager gets it, and the run goes on."),
     "standing": ("Standing guidance", "Send", "In every model call until you withdraw it."),
     "once": ("Guidance, once", "Send", "In the next model call only."),
     "constraint": ("A constraint", "Add", "Audits hold the work to it. It cannot be withdrawn."),
+    "event": ("A wake event", "Send event", "Wakes it. It is read as untrusted data, not as guidance."),
+    "letter": ("To its inbox", "Send message", "Kept on its desk, and wakes it as an event. It is not guidance."),
     "follow_up": ("A follow-up", "Follow up", ""),
 }
 
@@ -63,6 +66,7 @@ class MessageBox(Panel):
         self._drafts: dict[str, str] = {}  # by run
         self._sending: set[str] = set()
         self._modes: list[Mode] = []
+        self._conversing = False
         self.editor, self.error = _Editor(), Prose("", "bad", most_lines=3)
         self.button = Button("Send", self._send, "primary")
         self.button.setFixedHeight(self.editor.height())
@@ -83,6 +87,11 @@ class MessageBox(Panel):
     def mode(self) -> Mode:
         return self._modes[self.kind.currentIndex()]
 
+    def set_conversing(self, conversing: bool) -> None:
+        """Under the desk's messages, what is typed is one more of them."""
+        self._conversing = conversing
+        self.refresh()
+
     def clear(self) -> None:
         self._modes = []
         self.interrupt.setChecked(False)
@@ -90,16 +99,17 @@ class MessageBox(Panel):
 
     def present(self, session: RunSession) -> None:
         state, sending, text = session.state, session.run.id in self._sending, self.editor.toPlainText()
-        self._offer(_modes(state), drafting=bool(text))
+        self._offer(_modes(state, self._conversing), drafting=bool(text))
         _, verb, effect = _MODES[self.mode]
-        self.editor.setPlaceholderText(_invitation(session))
+        self.editor.setPlaceholderText(_invitation(session, self.mode))
         self.editor.setEnabled(session.live or bool(text))  # a draft stays within reach
         self.editor.setReadOnly(sending)
         self.button.setText(verb)
         self.button.setEnabled(session.live and not sending and bool(text.strip()))
-        self._effect.setText(effect)
+        guiding, asleep = self.mode in ("standing", "once"), state.status == "sleeping"
+        self._effect.setText(f"It does not wake the run. {effect}" if guiding and asleep else effect)
         self._options.setVisible(session.live and bool(text) and not state.ended)
-        self.interrupt.setVisible(self.mode in ("standing", "once") and not state.hold)
+        self.interrupt.setVisible(guiding and not state.hold and not asleep)
 
     def _offer(self, modes: list[Mode], *, drafting: bool) -> None:
         """Guidance that is half written must not become the answer to a question that came meanwhile."""
@@ -139,19 +149,34 @@ class MessageBox(Panel):
         self._hub.steer(partial(_deliver, self.mode, self.editor.toPlainText(), interrupt), done)
 
 
-def _modes(state: State) -> list[Mode]:
+def _modes(state: State, conversing: bool) -> list[Mode]:
     guiding: list[Mode] = ["standing", "once", "constraint"]
+    if conversing:
+        guiding = ["letter", *guiding, "event"]
+    elif state.is_long_lived:
+        guiding = [*guiding, "event", "letter"]
     return ["follow_up"] if state.ended else ["answer", *guiding] if state.question else guiding
 
 
-def _invitation(session: RunSession) -> str:
+def _invitation(session: RunSession, mode: Mode) -> str:
     if not session.live:
         return "This is the past. Return to live to write to the run."
     if session.state.ended:
         return "Ask for more. The run goes on from what is verified…"
     if session.state.question:
         return "Answer the manager…"
+    if mode == "letter":
+        return "Write to its inbox…"
+    if session.state.status == "sleeping":
+        return "Guide it for when it wakes, or wake it with an event…"
     return "Guide the run. This answers no gate…" if session.state.gate else "Guide the run. Its next call hears it…"
+
+
+def _write_letter(run: Run, text: str) -> None:
+    """Who replies has read what came before."""
+    letter = Item(drawer="inbox", title=" ".join(text.split("\n")[0].split())[:60], text=text)
+    unread = tuple(item.id for item in run.state().desk.values() if item.drawer == "outbox" and not item.read)
+    agenda.send(run, ChangeDesk(put=(letter,), mark_read=unread))
 
 
 def _deliver(mode: Mode, text: str, interrupt: bool, run: Run) -> None:
@@ -160,6 +185,10 @@ def _deliver(mode: Mode, text: str, interrupt: bool, run: Run) -> None:
             run.answer(text)
         case "follow_up":
             run.follow_up(text)
+        case "event":
+            run.wake(text)
+        case "letter":
+            _write_letter(run, message(text, "message"))
         case "constraint":
             run.send(Constrain(text=text))
         case "standing" | "once":

@@ -10,9 +10,12 @@ from PySide6.QtWidgets import QListView, QMenu, QWidget
 from workbench.client.describe import cost_words
 from workbench.core.summary import Summary
 from workbench.ui.actions import Actions
+from workbench.ui.agenda.times import short
 from workbench.ui.hub import Hub
 from workbench.ui.looks import Look, run_look
 from workbench.ui.runs.family import family_order, fork_title
+from workbench.ui.theme import ui_font
+from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.rows import ROW, Index, Row, dress
 from workbench.ui.widgets.text import SMALL, Label, Prose, caption, tip
@@ -70,10 +73,14 @@ class RunsModel(QAbstractListModel):
         where = "scripted" if run.scripted else PurePath(run.workspace).name
         day = time.localtime(run.created_at)
         when = time.strftime("%H:%M" if day[:3] == time.localtime()[:3] else "%d %b", day)
+        details = [where, when]
+        if run.status == "sleeping" and run.alarm is not None:
+            details = [f"until {short(run.alarm)}", where]
         if run.parent not in self._places or run.id not in self._places:
-            return Row(run.title, run_look(run), f"{where} · {when}")
+            return Row(run.title, run_look(run), " · ".join(details), unread=run.unread)
         title, depth = fork_title(run, self._places[run.parent][0]), min(self._places[run.id][1], _DEEPEST)
-        return Row(title, run_look(run), f"scripted · {when}" if run.scripted else when, depth)
+        details = [part for part in details if run.scripted or part is not where]  # the title names the folder
+        return Row(title, run_look(run), " · ".join(details), depth, run.unread)
 
 
 class RunsPanel(QWidget):
@@ -93,7 +100,11 @@ class RunsPanel(QWidget):
         delete.activated.connect(actions["delete"].trigger)
         self._count = Label("", "quiet", SMALL)
         self._none = boxed(column(Prose("Runs that you start appear here.", "quiet"), margins=(14, 0, 14, 0)))
-        header = row(caption("Runs"), None, self._count, margins=(14, 11, 14, 7))
+        self.asleep = Button("", actions["agenda"].trigger, "link")
+        self.asleep.setFont(ui_font(SMALL))
+        self.asleep.setToolTip(actions["agenda"].toolTip())
+        self.asleep.hide()
+        header = row(caption("Runs"), None, self.asleep, self._count, margins=(14, 11, 14, 7))
         self.setLayout(column(header, self._none, self.list, gap=0, grow=self.list))
         hub.runs_changed.connect(self._show)
 
@@ -113,6 +124,9 @@ class RunsPanel(QWidget):
         self._syncing = False
         self._count.setText(f"{len(runs):,}" if runs else "")
         self._none.setVisible(not runs)
+        asleep = sum(run.status == "sleeping" for run in runs)
+        self.asleep.setText(f"{asleep:,} asleep")
+        self.asleep.setVisible(asleep > 0)
 
     def _open_menu(self, at: QPoint) -> None:
         if (index := self.list.indexAt(at)).isValid():

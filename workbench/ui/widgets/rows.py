@@ -22,10 +22,12 @@ class Row:
     look: Look
     detail: str = ""
     depth: int = 0  # in a flat list: how far it hangs under the rows above
+    unread: int = 0  # messages
 
     @property
     def spoken(self) -> str:
-        return ", ".join(filter(None, (self.title, self.look.word, self.detail)))
+        unread = f"{self.unread:,} unread" if self.unread else ""
+        return ", ".join(filter(None, (self.title, self.look.word, self.detail, unread)))
 
 
 def dress(view: QAbstractItemView, name: str, title_lines: int = 1) -> None:
@@ -71,9 +73,10 @@ class _Delegate(QStyledItemDelegate):
             painter.drawPolyline([QPoint(stem, area.top()), QPoint(stem, top + 8), QPoint(area.left() + 10, top + 8)])
         left = area.left() + _LEFT
         icon(row.look.icon, colors.tone(row.look.tone)).paint(painter, QRect(area.left() + 12, top, 16, 16))
+        badge = _badge(painter, row.unread, left + room, top) if row.unread else 0
         painter.setFont(ui_font())
         painter.setPen(colors.text)
-        for line in _wrap(row.title, ui_font(), room, self._title_lines):
+        for line in _wrap(row.title, ui_font(), room - badge, self._title_lines):
             painter.drawText(left, top + painter.fontMetrics().ascent(), line)
             top += painter.fontMetrics().height()
         painter.setFont(ui_font(SMALL))
@@ -98,6 +101,16 @@ class _Delegate(QStyledItemDelegate):
 
 
 _BY_KEYBOARD = QStyle.StateFlag.State_KeyboardFocusChange
+
+
+def _badge(painter: QPainter, unread: int, right: int, top: int) -> int:
+    """Returns the room that it takes."""
+    painter.setFont(ui_font(SMALL, bold=True))
+    width = painter.fontMetrics().horizontalAdvance(str(unread))
+    icon("mail", theme().accent).paint(painter, QRect(right - width - 17, top + 1, 14, 14))
+    painter.setPen(theme().accent)
+    painter.drawText(QRect(right - width, top, width + 1, 16), Qt.AlignmentFlag.AlignVCenter, str(unread))
+    return width + 23
 
 
 def _wrap(text: str, font: QFont, width: int, most: int) -> list[str]:

@@ -8,7 +8,7 @@ from workbench.core import events as e
 from workbench.core.messages import ROLES
 from workbench.ui.transcript.canvas.blocks import Head, Ink, Item, Row, Span, Spans
 from workbench.ui.transcript.pager import Unreadable
-from workbench.ui.transcript.rows import calls, cards, debugging, files, steering, turns
+from workbench.ui.transcript.rows import calls, cards, debugging, files, steering, turns, waking
 from workbench.ui.transcript.rows.bodies import folded, prose, under, words
 from workbench.ui.transcript.rows.safe import brief
 from workbench.ui.transcript.rows.scene import Scene
@@ -84,7 +84,7 @@ def row_for(scene: Scene, record: e.Record) -> Row:
             return cards.ending(event)
         case Unreadable():
             return _described(scene, record, Line("bad", f"Event {record.seq} cannot be read", event.why))
-    if steered := steering.row_for(scene, record):
+    if steered := steering.row_for(scene, record) or waking.row_for(scene, record):
         return steered
     line = describe(record)
     assert line, "only an event that is shown has a row"

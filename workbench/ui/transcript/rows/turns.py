@@ -72,6 +72,8 @@ def draft(scene: Scene, event: e.ModelRequested, so_far: Draft, aside: Spans) ->
     """Laid out as `reply` will be, so that nothing moves when the log's version takes its place."""
     if event.purpose == "summary":
         return Row([Head("clock", "muted", (Span("Summarising earlier steps…", "muted"),), aside)], event.role)
+    if event.purpose == "memory":
+        return Row([Head("clock", "muted", (Span("Summarising its past…", "muted"),), aside)])
     thinking, text = "".join(so_far.thinking), "".join(so_far.text)
     blocks = _speech(scene, thinking, text, musing=not text.strip() and so_far.tool is None)
     if so_far.tool is not None:

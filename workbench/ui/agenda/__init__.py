@@ -1,0 +1,1 @@
+"""Who sleeps until when, and what wakes a run."""

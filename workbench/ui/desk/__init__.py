@@ -1,0 +1,1 @@
+"""A long-lived run's messages, notebook, calendar and contacts."""
