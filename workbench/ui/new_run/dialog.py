@@ -52,6 +52,7 @@ class NewRunDialog(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.form.goal.setFocus()
+        self.form.life.triggers.offer(self._hub.runs)
         self._offer_models()
 
     def _offer_models(self) -> None:
@@ -108,7 +109,8 @@ class NewRunDialog(QDialog):
             self._looking.cancel()
             await self._look_up()
             spec, name = form.spec(hub.workbench.home), form.model.text
-            prices = self.prices.answers(required=spec.limits.max_nano_usd is not None)
+            capped = spec.limits.max_nano_usd or (spec.standing and spec.standing.max_nano_usd)
+            prices = self.prices.answers(required=bool(capped))
             self.copying.begin(shown=bool(spec.copy))
             run = await hub.call(lambda: lookup.start(hub.workbench, spec, name, prices, self.copying.note))
         except WrongField as wrong:

@@ -14,6 +14,7 @@ from workbench.ui.controls.fields import AutonomyField, Oversight
 from workbench.ui.new_run.options import LimitOptions, RuleLists, Rules, SandboxOptions
 from workbench.ui.new_run.pricing import PriceQuestions
 from workbench.ui.new_run.roles import RoleOptions, read_model
+from workbench.ui.new_run.standing import StandingOptions
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Fold, Scroller
 from workbench.ui.widgets.fields import LABEL_WIDTH, Choice, Field, line, lines, tick
@@ -41,11 +42,14 @@ class Form(QWidget):
         self.breakpoints = Field(
             "Stop at", lines("Such as: role:executor", 2, mono=True), hint=f"One a line: {', '.join(FORMS.values())}."
         )
+        self.life = StandingOptions()
+        self.life.standing.toggled.connect(self.limits.set_standing)
         sections = {
             "Checks and constraints": self.rules,
             "Reviews and protected files": self.oversight,
             "Allow, ask and deny rules": self.permissions,
             "Rounds, tokens and time": self.limits,
+            "Standing goal, schedules and wakes": self.life,
             "Models for each role": self.roles,
             "Sandbox and snapshots": self.sandbox,
             "Breakpoints": self.breakpoints,
@@ -83,6 +87,7 @@ class Form(QWidget):
             checks=self.rules.checks.lines(),
             breakpoints=self.breakpoints.each(lambda text: read_breakpoint(text, str(folder)).spec),
             limits=limits,
+            **self.life.life(str(folder)),
             **self.sandbox.confinement(),
         )
 

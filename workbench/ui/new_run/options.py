@@ -56,13 +56,17 @@ class LimitOptions(QWidget):
     def __init__(self) -> None:
         super().__init__()
         usual = Limits()
-        self.rounds = Field("Rounds", line(str(usual.max_rounds)))
+        self._rounds = line(str(usual.max_rounds))
+        self.rounds = Field("Rounds", self._rounds)
         self.tokens = Field("Tokens", line("No cap, or such as 2m"))
         self.working_time = Field("Working time", line("No cap, or such as 2h"))
         self.times = {name: Field(label, line(f"{getattr(usual, name) / 60:g} min")) for name, label in _TIMES.items()}
         manager, executor, auditor, command, check = self.times.values()
         left, right = (self.rounds, self.tokens, self.working_time, command), (manager, executor, auditor, check)
         self.setLayout(row(column(*left, None), column(*right, None), gap=24))
+
+    def set_standing(self, standing: bool) -> None:
+        self._rounds.setPlaceholderText("No cap for life" if standing else str(Limits().max_rounds))
 
     def limits(self, max_nano_usd: int | None) -> Limits:
         given = {
