@@ -124,7 +124,7 @@ class MainWindow(QMainWindow):
                 "copy_folder": lambda: hub.session and copy(hub.session.summary.workspace),
                 "verdicts": partial(panes.inspector.setCurrentWidget, panes.verdicts),
                 "facts": partial(panes.inspector.setCurrentWidget, panes.facts),
-                **{name: partial(self._show_tab, name) for name in ("transcript", "changes", "result")},
+                **{name: partial(self._show_tab, name) for name in ("transcript", "desk", "changes", "result")},
                 **{name: partial(self._set_appearance, name) for name in get_args(Appearance)},
             }
         )

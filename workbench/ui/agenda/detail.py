@@ -44,7 +44,15 @@ class Detail(QWidget):
             column(caption(title), words, gap=4, margins=(0, 8, 0, 0))
             for title, words in (("Next times", self.times), ("Also wakes", self.others))
         ]
-        parts: tuple[Part, ...] = (self.title, self.why, self._buttons, self.error, self.warning, *sections, self.period)
+        parts: tuple[Part, ...] = (
+            self.title,
+            self.why,
+            self._buttons,
+            self.error,
+            self.warning,
+            *sections,
+            self.period,
+        )
         self._body = Scroller(*parts, margins=(16, 12, 16, 12))
         self.setLayout(column(self._body))
         self._body.hide()

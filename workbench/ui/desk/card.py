@@ -20,7 +20,10 @@ class EntryCard(QWidget):
         super().__init__()
         self.entry, item = entry, entry.item
         self.setAccessibleName(item.title)
-        self.edit, self.delete = Button("Edit…", lambda: edit(item), "link"), Button("Delete…", lambda: delete(item), "link")
+        self.edit, self.delete = (
+            Button("Edit…", lambda: edit(item), "link"),
+            Button("Delete…", lambda: delete(item), "link"),
+        )
         for button in (self.edit, self.delete):
             button.setFont(ui_font(SMALL))
         self.tools = boxed(row(self.edit, self.delete, gap=4), "clear")

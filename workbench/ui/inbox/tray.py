@@ -1,4 +1,4 @@
-"""The tray icon with its badge, and a notification when a run begins to need the person."""
+"""The tray icon with its badge, and a notification when a run begins to need the person or writes to them."""
 
 import shutil
 from collections.abc import Callable
@@ -27,13 +27,15 @@ class Tray(QObject):
         super().__init__(window)
         self._hub, self._window = hub, window
         self._known: set[Need] | None = None
+        self._mail: dict[str, tuple[int, int]] = {}  # by run: its last event, and its unread messages then
+        self._writer: str | None = None  # of the last notification, if that told of a message
         self.count = 0
         self.icon = QSystemTrayIcon(badged(0), self)
         menu = QMenu(window)
         menu.addAction("Inbox", open_inbox)
         menu.addAction("Show the window", self._show_window)
         self.icon.setContextMenu(menu)
-        self.icon.messageClicked.connect(open_inbox)
+        self.icon.messageClicked.connect(lambda: self._open(self._writer) if self._writer else open_inbox())
         self.icon.activated.connect(
             lambda why: open_inbox() if why == QSystemTrayIcon.ActivationReason.Trigger else None
         )
@@ -47,6 +49,7 @@ class Tray(QObject):
     def _begin(self) -> None:
         """What already waited at launch is counted, and not announced."""
         self._known = {need for run in self._hub.runs for need in _needs(run)}
+        self._new_mail()
         self._update()
         if QSystemTrayIcon.isSystemTrayAvailable():
             self.icon.show()
@@ -64,11 +67,32 @@ class Tray(QObject):
         # The index lags, so a gate may be listed again after its answer. Its id is never used twice.
         self._known = {need for need in self._known if need[1].startswith("gate ")}
         self._known |= {need for run in waiting for need in _needs(run)}
+        if writers := [run for run in self._new_mail() if run.id != watched]:
+            self._writer = writers[0].id
+            title = "A run has written to you" if len(writers) == 1 else f"{len(writers)} runs have written to you"
+            self.notified.emit(title, "\n".join(one_line(run.title, 60) for run in writers[:4]))
+        if new:
+            self._writer = None
         if len(new) > 1:
             self.notified.emit(f"{len(new)} runs need you", "\n".join(one_line(run.title, 60) for run in new[:4]))
         elif new:
             title = status_words(new[0]) if new[0].reason else "A deferred gate needs you"
             self.notified.emit(title, f"{one_line(new[0].title, 60)}\n{one_line(new[0].detail, 160)}".strip())
+
+    def _new_mail(self) -> list[Summary]:
+        """The index lags, so a count from before the last one that was seen means nothing."""
+        writers = []
+        for run in self._hub.runs:
+            seq, unread = self._mail.get(run.id, (0, 0))
+            if run.last_seq > seq:
+                self._mail[run.id] = run.last_seq, run.unread
+                inherited = not seq and run.parent is not None
+                writers += [run] if run.unread > unread and not inherited else []
+        return writers
+
+    def _open(self, run_id: str) -> None:
+        self._hub.open(run_id)
+        self._show_window()
 
     def _notify(self, title: str, body: str) -> None:
         QApplication.alert(self._window)

@@ -5,6 +5,7 @@ from workbench.ui.menus.entry import ANY_RUN, Entry, Menu
 MENU: Menu = (
     (
         Entry("transcript", "Transcript", "Ctrl+1", enabled=ANY_RUN),
+        Entry("desk", "Desk", "Ctrl+D", hint="Messages, notebook, calendar and contacts", enabled=ANY_RUN),
         Entry("changes", "Changes", "Ctrl+2", enabled=ANY_RUN),
         Entry("result", "Result", "Ctrl+3", enabled=ANY_RUN),
         Entry("verdicts", "Verdicts", "Ctrl+4", enabled=ANY_RUN),

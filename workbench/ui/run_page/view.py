@@ -9,6 +9,7 @@ from workbench.ui.banner.view import Banner
 from workbench.ui.bisect.view import BisectPanel
 from workbench.ui.changes.view import ChangesPanel
 from workbench.ui.compare.view import ComparePanel
+from workbench.ui.desk.view import DeskPanel
 from workbench.ui.files.view import FilesPanel
 from workbench.ui.gates.view import GatesPanel
 from workbench.ui.hub import Hub
@@ -32,10 +33,11 @@ class RunPage(QFrame):
         self.transcript, self.changes, self.result = TranscriptView(), ChangesPanel(), ResultPanel()
         self.files, self.past = FilesPanel(), PastBar(actions)
         self.compare, self.tries, self.bisect = ComparePanel(hub), TriesPanel(hub), BisectPanel(hub)
-        self.tabs = QTabWidget()
+        self.desk, self.tabs = DeskPanel(hub), QTabWidget()
         self.tabs.setAccessibleName("Views of the run")
         self._pages: dict[str, Panel | TranscriptView] = {
             "transcript": self.transcript,
+            "desk": self.desk,
             "changes": self.changes,
             "files": self.files,
             "result": self.result,
@@ -46,6 +48,9 @@ class RunPage(QFrame):
         for name, page in self._pages.items():
             self.tabs.addTab(page, name.capitalize())
         self.tries.offered.connect(partial(self._offer, self.tries))
+        self.desk.offered.connect(partial(self._offer, self.desk))
+        self.desk.titled.connect(lambda title: self.tabs.setTabText(self.tabs.indexOf(self.desk), title))
+        self.desk.conversing.connect(self.message.set_conversing)
         self.tries.compare_wanted.connect(self._compare_with)
         self.result.all_changes_wanted.connect(actions["changes"].trigger)
         self._below = (self.banner, self.gates, self.guidance, self.message, self.past)
@@ -56,9 +61,11 @@ class RunPage(QFrame):
             session.reveal.connect(self._reveal)
             session.travelled.connect(lambda: self.message.setVisible(session.live))
         self.message.show()
-        if self.tabs.currentWidget() in (self.tries, self.bisect):
+        has_desk = bool(session and session.present.state.is_long_lived)
+        occasional = (self.tries, self.bisect, *(() if has_desk else (self.desk,)))  # these show once they are wanted
+        if self.tabs.currentWidget() in occasional:
             self.show_tab("transcript")
-        for page in (self.tries, self.bisect):  # these two show only once they are wanted
+        for page in occasional:
             self._offer(page, False)
         for panel in (self.header, *self._below, *self._pages.values()):
             panel.set_session(session)
