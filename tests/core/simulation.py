@@ -3,14 +3,18 @@
 import random
 
 from workbench.core import actions as a
+from workbench.core import clock
 from workbench.core import commands as c
 from workbench.core import events as e
 from workbench.core import plan_edits as p
+from workbench.core.agenda import Standing, Triggers
 from workbench.core.breakpoints import Breakpoint
 from workbench.core.budget import worst_cost
 from workbench.core.calls import finished
 from workbench.core.compaction import plan_compaction
 from workbench.core.config import Limits, ModelChoice, Models, RunConfig
+from workbench.core.desk import Item
+from workbench.core.desk_tools import DESK_TOOLS
 from workbench.core.fold import fold
 from workbench.core.fold_debugging import digest
 from workbench.core.history import History
@@ -26,6 +30,7 @@ CHECKS = ("test -f a", "test -f b", "make test", "git push")
 COMMANDS = ("ls", "touch a", "git push", "sudo make install")
 POINTS = [Breakpoint(kind=kind) for kind in ("round", "fail", "regression", "error")]
 POINTS += [Breakpoint(kind="tool", value="assign"), Breakpoint(kind="write", value="a")]
+REPEATS = ("", "", "FREQ=DAILY")
 LEVELS = ("ask", "guarded", "guarded", "full")
 REVIEWS = ("plan", "contract", "verdict", "result")
 TOOLS = {"manager": {}, "executor": {"shell": True, "write_file": True, "read_file": False}}
@@ -35,9 +40,9 @@ TOOLS["auditor"] = {"shell": False, "read_file": False}
 class World:
     """It does what the engine does with each action, and calls `watch(before, record)` for every event."""
 
-    def __init__(self, seed, watch):
+    def __init__(self, seed, watch, sleepy=False):
         self.random, self.watch = random.Random(seed), watch
-        self.now, self.files, self.history = 0.0, 0, History()
+        self.now, self.files, self.history, self.sleepy = 1.8e9 * sleepy, 0, History(), sleepy
         price, window = Price(input=1, output=5, cached=1), self.pick(None, 6000)
         model = ModelChoice(provider="scripted", name="dice", price=price, context_window=window)
         other = self.pick(None, model.model_copy(update={"name": "other"}))
@@ -50,6 +55,7 @@ class World:
             reviews=self.some(REVIEWS, 0.3),
             away_seconds=self.pick(None, 60.0, 60.0),
             limits=Limits(max_tokens=self.pick(None, 60_000), max_nano_usd=self.pick(None, 10**8)),
+            standing=self.pick(None, self._standing()) if sleepy else None,
         )
         self.log = [e.Record(1, self.now, 0, e.RunCreated(config=config))]
         self.state = fold(None, self.log[0])
@@ -81,11 +87,8 @@ class World:
             case a.CallModel():
                 cost, words = worst_cost(action.model.price, action.reserve), tuple(state.words())
                 about = {"role": action.role, "purpose": action.purpose, "model": action.model.id}
-                self.commit(
-                    e.ModelRequested(
-                        **about, reserved=action.reserve, reserved_nano_usd=cost, words=words, digest=state.turn.digest
-                    )
-                )
+                read = {"words": words, "digest": state.turn.digest if state.turn else ""}
+                self.commit(e.ModelRequested(**about, **read, reserved=action.reserve, reserved_nano_usd=cost))
                 return lambda: self.commit(*self._reply(action, about))
             case a.RunTool():
                 call = action.pending.call
@@ -105,6 +108,7 @@ class World:
                 return lambda: self.commit(e.SnapshotTaken(cause=action.cause, surroundings="", **files))
             case a.OpenTurn():
                 tools = TOOLS[action.role] | dict.fromkeys(ROLE_TOOLS[action.role], False)
+                tools |= dict.fromkeys(DESK_TOOLS if state.is_long_lived and action.role != "auditor" else (), False)
                 prompt = {"system_ref": "", "tools_ref": "", "opening": "", "fixed_bytes": 900, "other_bytes": 900}
                 self.commit(e.TurnStarted(role=action.role, tools=tools, window=state.window(action.role), **prompt))
             case a.Compact():
@@ -148,10 +152,10 @@ class World:
     def _reply(self, action, about):
         if self.chance(0.05):
             problem = self.pick("transient", "transient", "context", "auth")
-            held = [e.RunHeld(reason="provider", detail="")] if problem == "auth" else []
+            held = [e.RunHeld(reason="provider", detail="")] if problem == "auth" and self.state.turn else []
             return [e.ModelFailed(problem=problem, message="", **about), *held]
         blocks = [ToolCall(id=self.pick("", "x", "y"), **self._call(action.role)) for _ in range(self.pick(1, 1, 1, 3))]
-        if action.purpose == "summary" or self.chance(0.04):
+        if action.purpose != "turn" or self.chance(0.04):
             blocks = [Text(text="Prose.")]
         written = min(self.pick(50, 50, 50, 10**6), action.reserve.output_tokens)
         usage = Usage(input_tokens=action.reserve.input_tokens // self.pick(1, 3), output_tokens=written)
@@ -160,7 +164,37 @@ class World:
 
     def _call(self, role):
         name, arguments = self.pick(("nonesuch", {}), (self.pick(*ROLE_TOOLS[role]), {}), *self._calls(role) * 3)
+        if self.sleepy and role != "auditor" and self.chance(0.5 if role == "manager" else 0.1):
+            name, arguments = self._long_lived_call()
         return {"name": name, "arguments": arguments}
+
+    def _long_lived_call(self):
+        later = clock.local(self._later(), "UTC").isoformat()
+        action, title, repeat = self.pick("write", "write", "read", "delete"), self.pick("A", "B"), self.pick(*REPEATS)
+        return self.pick(
+            *[("sleep", {"until": later, "reason": "Nothing to do. " * 20})] * 4,
+            (self.pick("notebook", "contacts"), {"action": action, "title": title}),
+            ("calendar", {"action": action, "id": title, "title": title, "start": later, "repeat": repeat}),
+            ("messages", {"action": self.pick("send", "read"), "text": "Hello."}),
+        )
+
+    def _later(self):
+        return self.now + self.pick(-60, 5, 4000, 10**5, 10**6)
+
+    def _standing(self):
+        caps = {"max_rounds": self.pick(2, 100), "max_nano_usd": self.pick(None, 5 * 10**7)}
+        return Standing(period=self.pick("hour", "day"), wakes_per_hour=self.pick(1, 12), **caps)
+
+    def _long_lived_command(self):
+        entry = Item(drawer="calendar", title="Mine", start=self._later(), repeat=self.pick(*REPEATS), wakes=True)
+        held = [(item.drawer, item.id) for item in self.state.desk.values()]
+        return self.pick(
+            *[c.WakeUp(text=self.pick(None, "Come.", f"Order {self.now}. " * 20))] * 4,
+            c.Reschedule(until=self._later()),
+            c.SetAgenda(triggers=Triggers(schedules=self.some(["0 * * * *", "0 9 * * 1"], 0.4))),
+            c.SetAgenda(standing=self._standing()),
+            c.ChangeDesk(put=(self.pick(entry, Item(drawer="inbox", title="Hello.")),), remove=self.some(held, 0.3)),
+        )
 
     def _calls(self, role):
         look = ("shell", {"command": self.pick(*COMMANDS)})
@@ -218,7 +252,7 @@ class World:
             lambda: c.RollBackRound(number=self.pick(None, self.state.round)),
             *[lambda: c.EditPlan(edits=tuple(self._edit() for _ in range(self.pick(1, 1, 1, 2))))] * 7,
         ]
-        return self.pick(*makers)()
+        return self._long_lived_command() if self.sleepy and self.chance(0.4) else self.pick(*makers)()
 
     def _edit(self):
         node, other = self.node(), self.pick(None, self.node())

@@ -8,34 +8,44 @@ from workbench.core import actions as a
 from workbench.core import checks
 from workbench.core import commands as c
 from workbench.core import events as e
+from workbench.core.budget import left_this_period
 from workbench.core.decide import decide
 from workbench.core.errors import BadInput
+from workbench.core.fold_waking import period
 from workbench.core.obeying import events_for, interrupts
 from workbench.core.replay import Replay, replay
 from workbench.core.summary import summarise
 
-WALKS = int(os.environ.get("WORKBENCH_WALKS", "25"))
+WALKS = int(os.environ.get("WORKBENCH_WALKS", "40"))
 STEPS = 500
 MOST_BOOKKEEPING = 40  # actions in a row that neither call nor wait
 
 
 class Walk:
-    def __init__(self, seed):
+    def __init__(self, seed, sleepy):
         self.seen, self.closing, self.bookkeeping = Counter(), None, 0
-        self.world = World(seed, self.watch)
+        self.world = World(seed, self.watch, sleepy)
         self.meddling = self.world.pick(0.01, 0.05, 0.25)
 
     def watch(self, before, record):
         event = record.event
         self.seen[event.status if isinstance(event, e.RunEnded) else event.kind] += 1
         if isinstance(event, e.ModelRequested | e.TurnEnded):
-            assert not before.turn.queue, "a call has no result"
+            assert not (before.turn and before.turn.queue), "a call has no result"
         if isinstance(event, e.TurnStarted | e.RoundStarted | e.RunEnded):
             assert not before.turn and not before.in_flight
         if isinstance(event, e.ModelRequested):
             limits, spent = before.config.limits, before.spent
             assert spent.usage.total + event.reserved.total <= (limits.max_tokens or 10**18)
             assert spent.priced_nano_usd + event.reserved_nano_usd <= (limits.max_nano_usd or 10**18)
+            assert (left := left_this_period(before)) is None or event.reserved_nano_usd <= left
+        if isinstance(event, e.ModelRequested | e.ToolStarted | e.CheckStarted | e.RoundStarted):
+            assert before.status == "running" and before.agenda.asleep_since is None
+        if isinstance(event, e.RoundStarted):
+            assert not before.agenda.sleep
+            assert not before.config.standing or period(before).rounds < before.config.standing.max_rounds
+        if isinstance(event, e.SleepBegan):
+            assert not before.turn and not before.in_flight and not before.question
         if isinstance(event, e.VerdictReached):
             self.closing = event.verdict if event.verdict.node is None else None
         if isinstance(event, e.ContractAssigned | e.ConstraintAdded | e.FollowUpGiven | e.FilesRolledBack):
@@ -43,6 +53,7 @@ class Walk:
         if isinstance(event, e.RunEnded) and event.status == "verified":
             assert self.closing and self.closing.passed
             assert not before.plan.owed() and not before.open_gates and not before.unheard
+            assert not before.agenda.wakes
             assert all(checks.current(before, check).passed for check in checks.required(before))
 
     def check_state(self):
@@ -72,8 +83,9 @@ class Walk:
     def get_going(self):
         world, state = self.world, self.world.state
         assert summarise("run", state).ended or events_for(state, c.Stop())
-        if state.alarm and world.chance(0.4):
-            world.now = state.alarm
+        waits_for_time = state.status == "sleeping" or (state.hold and state.hold.limit == "period" and state.alarm)
+        if waits_for_time or (state.alarm and world.chance(0.4)):
+            world.now = max(world.now, state.alarm)
             world.commit(e.AlarmRang())
             return
         if state.ended:
@@ -86,7 +98,7 @@ class Walk:
             tokens, money = state.spent.usage.total + 80_000, state.spent.priced_nano_usd + 10**8
             command = c.Resume(caps=c.Caps(max_rounds=state.round + 5, max_tokens=tokens, max_nano_usd=money))
         self.obey(command)
-        assert world.state.status == "running", f"{command!r} left it held"
+        assert world.state.status in ("running", "sleeping"), f"{command!r} left it held"
 
     def step(self):
         world = self.world
@@ -115,7 +127,7 @@ class Walk:
 def test_no_order_of_replies_faults_and_commands_breaks_a_promise_or_wedges_a_run():
     seen = Counter()
     for seed in range(WALKS):
-        walk = Walk(seed)
+        walk = Walk(seed // 2, sleepy=bool(seed % 2))
         try:
             for _ in range(STEPS):
                 walk.step()
@@ -125,4 +137,4 @@ def test_no_order_of_replies_faults_and_commands_breaks_a_promise_or_wedges_a_ru
         seen += walk.seen
     # A walk that never gets far proves nothing.
     rare = ("verified", "failed", "stopped", "fact_broken", "verdict_overruled", "alarm_rang", "context_summarised")
-    assert all(seen[kind] for kind in rare), seen
+    assert all(seen[kind] for kind in (*rare, "woke_up", "desk_changed", "memory_summarised")), seen
