@@ -75,3 +75,12 @@ async def test_a_start_that_is_called_off_leaves_no_try_and_no_folder(desk):
         contests.start(desk.workbench, parent, 3, progress=call_off_the_second)
     assert [run.id for run in desk.workbench.runs()] == [parent.id]
     assert list(desk.root.glob("my project*")) == [desk.workspace]
+
+
+async def test_the_tries_share_one_budget_also_when_the_run_has_a_money_cap_of_its_own(desk, no_service):
+    limits = Limits(max_nano_usd=50 * 10**9)
+    parent = await desk.play(Script(Round()), model=priced("", "1,1"), limits=limits, breakpoints=["role:auditor"])
+    left = limits.max_nano_usd - parent.state().spent.nano_usd
+    for given in (None, 10**8):
+        tries = contests.start(desk.workbench, parent, 2, max_nano_usd=given)
+        assert [run.state().pool and run.state().pool.nano_usd for run in tries] == [given or left] * 2

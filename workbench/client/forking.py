@@ -71,7 +71,9 @@ class Fork:
         self._parent, self._spec, self._link, self._contest = parent, spec, parent.link, contest
         self._link.refuse_agents()
         self.state = parent.log.state(whole_moment(parent, spec.at))
-        self.config = self._configured(in_place).model_copy(update={"pool": pool})
+        # A later change of the money cap would take the run out of its pool.
+        limits = spec.caps.over(self.state.config.limits) if pool else self.state.config.limits
+        self.config = self._configured(in_place).model_copy(update={"pool": pool, "limits": limits})
         self._hidden = (
             known_keys(self._link, self.config.models) if self._has_new_models else [*self._link.keys.values()]
         )
