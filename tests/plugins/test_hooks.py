@@ -133,3 +133,11 @@ def test_a_plugin_adds_an_agent_program_and_cannot_take_anothers_name(desk, inst
     add_plugins_agents(desk.workbench.settings())
     titles = {entry.name: entry.title for entry in list_agents(desk.environ)}
     assert (titles["claude"], titles["twin"]) == ("Claude Code", "Twin")
+
+
+async def test_a_plugin_whose_hook_returns_the_wrong_thing_is_reported_and_skipped(desk, install):
+    install("boxes", "@hook\ndef workbench_toolboxes(): return object()")
+    install("judges", "@hook\ndef workbench_verifiers(): return [len]")
+    run = await desk.play(Script(Round([write("a")])), checks=["verify:own"], breakpoints=["role:auditor"])
+    assert run.summary().reason == "breakpoint"
+    assert [problem.split(":")[0] for problem in run.state().plugins.problems] == ["boxes", "judges"]

@@ -21,6 +21,7 @@ from workbench.core.text import one_line
 from workbench.store.settings import PluginSettings, Settings
 
 _BUNDLED = "workbench_plugins"
+_LISTS = ("toolboxes", "panels")  # the other hooks that offer something do so by name
 _ON_AT_FIRST = ("secrets",)  # of the bundled ones; installing any other is consent enough
 
 
@@ -70,7 +71,7 @@ def offered(plugins: list[Plugin], hook: str, **arguments: Any) -> Iterator[tupl
     for plugin in plugins:
         try:
             if plugin.has(hook) and (found := plugin.call(hook, **arguments)):
-                yield plugin, found
+                yield plugin, list(found) if hook in _LISTS else dict(found)
         except (Exception, SystemExit) as error:
             plugin.problem = f"Its workbench_{hook} failed: {cause(error)}"
 
