@@ -3,6 +3,7 @@ import pytest
 from tests.support.runs import Script, events
 from workbench.client.calendars import read_calendar, write_calendar
 from workbench.client.forking import ForkSpec
+from workbench.client.scheduling import parse_moment
 from workbench.core import clock
 from workbench.core import commands as c
 from workbench.core.desk import Item
@@ -100,3 +101,16 @@ def test_a_script_keeps_an_agents_desk_and_agenda(desk):
     assert clock.when(summary["alarm"], "UTC") == "Fri 2100-01-01 09:00 UTC"
     assert summary["triggers"]["watch"] == [f"{desk.workspace}/in/*.csv"]
     assert "of 7 rounds" in desk.cli("agenda", run).stdout and "Slept: Idle." in desk.cli("recall", run).stdout
+
+
+def test_a_time_that_no_calendar_can_show_is_refused():
+    with pytest.raises(BadInput, match="too far"):
+        parse_moment("9999999d", "UTC")
+    with pytest.raises(BadInput, match="Exam.*years 1900 to 2200"):
+        read_calendar(CALENDAR.replace("VALUE=DATE:20270601", "VALUE=DATE:99991231").encode(), "UTC", wakes=True)
+
+
+def test_a_rule_that_fails_only_in_a_later_month_ends_there():
+    start = clock.parse_time("2027-01-01", "UTC")
+    item = Item(drawer="calendar", title="Odd", start=start, repeat="FREQ=MONTHLY;BYDAY=1MO,9MO")
+    assert 1 <= len(list(item.occurrences(start))) <= 12

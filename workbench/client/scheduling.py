@@ -62,7 +62,10 @@ def parse_schedule(text: str) -> str:
 def parse_moment(text: str, zone: str) -> float:
     """An ISO 8601 time, or a length of time from now, such as 2h."""
     if re.fullmatch(r"(in |\+)?[\d.]+ ?[a-z]{1,3}", text.strip().lower()):
-        return time.time() + parse_seconds(re.sub(r"^(in |\+)", "", text.strip().lower()))
+        at = time.time() + parse_seconds(re.sub(r"^(in |\+)", "", text.strip().lower()))
+        if at > clock.LATEST:
+            raise BadInput(f"{one_line(text, 60)!r} is too far away.")
+        return at
     return clock.parse_time(text, zone)
 
 

@@ -10,6 +10,7 @@ from workbench.core.text import one_line
 Unit = Literal["hour", "day", "week", "month", "year"]
 HOUR, DAY = 3600.0, 86400.0
 _FIRST_YEAR, _LAST_YEAR = 1971, 2200
+EARLIEST, LATEST = -2_208_988_800.0, 7_289_740_800.0  # the years 1900 to 2200, which every zone can show
 
 
 def local(at: float, zone: str) -> datetime:

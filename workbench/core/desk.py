@@ -1,6 +1,7 @@
 """An agent's own records, which stay exact where summaries do not: notes, calendar, contacts and messages."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 from typing import Literal
@@ -41,7 +42,9 @@ class Item(Frozen):
         if self.start is None:
             return
         moments = (moment.timestamp() for moment in self._repeats()) if self.repeat else iter([self.start])
-        yield from (at for at in moments if at > after and at not in self.skipped)
+        # dateutil meets a flaw such as a ninth Monday only in some months, and the fold must not fail there.
+        with suppress(ValueError, LookupError, OverflowError):
+            yield from (at for at in moments if at > after and at not in self.skipped)
 
     def line(self, zone: str, at: float | None = None) -> str:
         """`at`: which occurrence of a calendar entry."""
@@ -70,6 +73,8 @@ def checked(item: Item) -> Item:
         raise BadInput(f"The text has {len(item.text):,} characters, and {LONGEST_TEXT:,} is the limit. Split it.")
     if (item.drawer == "calendar") != (item.start is not None):
         raise BadInput("A calendar entry, and nothing else, needs a start.")
+    if any(at is not None and not clock.EARLIEST <= at <= clock.LATEST for at in (item.start, item.end)):
+        raise BadInput("An entry must lie in the years 1900 to 2200.")
     if item.end is not None and (item.start is None or item.end < item.start):
         raise BadInput("The entry ends before it starts.")
     if item.repeat:
