@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Coroutine
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, assert_never
 
 from workbench.api.journal import Host, Inbox, Journal, Objects
@@ -195,9 +196,10 @@ class Engine:
     async def _apply(self, command_id: str, command: Command) -> None:
         if interrupts(self.state, command):
             await self._interrupt("the person interrupted this call.", ask=False)
-        events = events_for(self.state, command)
+        now = self._host.now()  # a sleeper's last event may be months old
+        events = events_for(replace(self.state, at=now), command)
         if await agent_turns.see_off(self._recorder, self._workplace, self._host, events):
-            events = events_for(self.state, command)
+            events = events_for(replace(self.state, at=now), command)
         await self._wind_up(events)
         from_outside = isinstance(command, WakeUp) and command.source != "message"
         self._recorder.commit(*events, author="outside" if from_outside else "person", command=command_id)
