@@ -77,3 +77,12 @@ async def test_a_run_in_a_copy_is_applied_but_not_while_another_works_in_the_ori
     busy.stop()
     transfers.apply(copy)
     assert sorted(texts(desk.workspace)) == ["a", "started"]
+
+
+async def test_applying_a_fork_of_a_fork_from_before_they_parted_replaces_the_first_runs_work(desk):
+    parent = await desk.play(Script(Round([write("shared"), shell("touch second"), shell("touch third")])))
+    middle = parent.fork(ForkSpec(at=after(parent, "shell")))
+    with pytest.raises(BadInput, match="overlaps"):
+        middle.fork(ForkSpec(at=after(parent, "write_file"), into=f"{middle.summary().workspace}/inner"))
+    transfers.apply(middle.fork(ForkSpec(at=after(parent, "write_file"))))
+    assert texts(desk.workspace) == {"shared": "x\n"}

@@ -3,11 +3,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support.runs import Round, Script, events, until, write
-from workbench.client import ModelSpec
+from workbench.client import ModelSpec, transfers
 from workbench.client.amounts import parse_price
+from workbench.client.forking import ForkSpec
 from workbench.client.scheduling import parse_schedule
 from workbench.core import commands as c
 from workbench.core.agenda import Standing
+from workbench.core.desk import Item
 from workbench.core.errors import BadInput
 
 
@@ -136,6 +138,7 @@ async def test_a_sleeper_is_paused_rescheduled_and_forked_without_its_wakes(agen
     run = await agent.start("2027-05-01 12:00", schedules=["daily 9:00"])
     assert (await agent.tell(c.Pause())).alarm is None
     assert (await agent.tell(c.WakeUp(text="Later."))).round == 1
+    assert run.fork().state().agenda.wakes == ()
     assert (await agent.tell(c.Resume())).round == 2
     assert (await agent.tell(c.Reschedule(until=agent.now + 5))).alarm == agent.now + 5
     fork = run.fork().state()
@@ -160,3 +163,28 @@ def test_schedules_are_read_as_people_write_them():
     for wrong in ("25:00", "someday 9:00", "* * * * * *", "0 0 31 2 *", ""):
         with pytest.raises(BadInput, match="no schedule"):
             parse_schedule(wrong)
+
+
+async def test_what_a_person_does_to_a_sleeper_is_dated_then_and_not_when_it_fell_asleep(agent):
+    await agent.start("2027-05-01 12:00")
+    agent.now += 3 * 86400
+    state = await agent.tell(c.ChangeDesk(put=(Item(drawer="notebook", title="Door"),)))
+    assert state.desk["notebook/door"].at == agent.now
+    agent.now += 2 * 86400
+    await agent.tell(c.WakeUp())
+    assert "You slept for 5 days" in agent.briefing
+
+
+async def test_a_sleeper_is_rewound_only_once_paused_and_its_schedules_go_on(agent, desk):
+    run = await agent.start("2027-05-01 12:00", schedules=["daily 9:00"])
+    with pytest.raises(BadInput, match="Pause it first"):
+        transfers.rewind(run, 5)
+    await agent.tell(c.Pause())
+    assert desk.workbench.run(transfers.rewind(run, 5).run).state().config.triggers.schedules == ("0 9 * * *",)
+
+
+async def test_a_fork_cannot_escape_a_periods_money_cap_by_a_model_with_no_price(agent):
+    standing = Standing(max_nano_usd=10**8)
+    run = await agent.start("2027-05-01 12:00", standing=standing, model=ModelSpec(price=parse_price("1,1")))
+    with pytest.raises(BadInput, match="price of openai-chat:unpriced is unknown"):
+        run.fork(ForkSpec(model=ModelSpec("openai-chat:unpriced")))

@@ -122,17 +122,18 @@ class Fork:
 
     def _configured(self, in_place: bool) -> RunConfig:
         spec, old, settings = self._spec, self.state.config, load_settings(self._link.home)
-        config = old if in_place else moved_to(old, new_folder(old, spec.into, self._link.home, "fork"))
+        now = self._parent.state().config  # it names every folder that the parent has worked in
+        config = old if in_place else moved_to(old, new_folder(now, spec.into, self._link.home, "fork"))
         models = old.models.model_copy(
             update={
                 role: changed_model(old.models.of(role), self._model(role), settings, self._link.environ)
                 for role in ROLES
             }
         )
-        require_prices(models, old.limits.max_nano_usd is not None, settings)
+        require_prices(models, bool(old.limits.max_nano_usd or (old.standing and old.standing.max_nano_usd)), settings)
         changes = {
             "models": models,
-            "triggers": Triggers(),
+            "triggers": old.triggers if in_place else Triggers(),
             "prompts": old.prompts | {role: c.message(text, "prompt") for role, text in spec.prompts.items()},
             "former": old.former if in_place else (*old.former, old.workspace),
         }

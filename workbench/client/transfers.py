@@ -44,6 +44,8 @@ class Transfer:
 def rewind(run: Run, at: int, *, git: bool = False, preview: bool = False) -> Transfer:
     """Undoes the agent's changes since event `at`. A log only grows, so a new run in the same folder goes on."""
     _require_rest(run)
+    if run.summary().alarm is not None:
+        raise BadInput(f"Run {run.id} would wake by itself, and go on in the rewound folder. Pause it first.")
     fork = Fork(run, ForkSpec(at=at), in_place=True)
     folder = run.state().config.workspace
     if fork.config.workspace != folder:
@@ -63,10 +65,7 @@ def apply(run: Run, *, git: bool = False, preview: bool = False) -> Transfer:
         raise BadInput(f"Run {run.id} works in the original folder, so there is nothing to apply.")
     _require_rest(run)
     origin = next((origin for origin in reversed(state.origins) if origin.folder == folder), None)
-    undone: Moves = []
-    if origin and run.link.home.log(origin.parent).exists():
-        with closing(Run(origin.parent, run.link)) as parent:
-            undone = _undoing(parent, origin.seq)
+    undone = _undoing_in(folder, run, origin.seq) if origin else []
 
     def moves(name: str, objects: ObjectStore) -> Moves:
         own = _moves(run.log.records(origin.seq if origin else 0, kinds=FILE_KINDS))
@@ -103,6 +102,18 @@ def _require_rest(run: Run) -> None:
 def _undoing(run: Run, after: int) -> Moves:
     records = run.log.records(after, kinds=[e.ToolFinished.kind, e.AgentLeft.kind, e.FilesRolledBack.kind])
     return [(new, old) for old, new in reversed(_moves(records))]
+
+
+def _undoing_in(folder: str, run: Run, after: int) -> Moves:
+    """Of the nearest ancestor that works there. A fork of a fork may part from both at an event that they share."""
+    state = run.state()
+    if state.config.workspace == folder:
+        return _undoing(run, after)
+    parent = next((origin.parent for origin in reversed(state.origins) if origin.folder == folder), None)
+    if not parent or not run.link.home.log(parent).exists():
+        return []
+    with closing(Run(parent, run.link)) as ancestor:
+        return _undoing_in(folder, ancestor, after)
 
 
 def _moves(records: Iterable[e.Record]) -> Moves:

@@ -15,6 +15,11 @@ _RETRY_SECONDS = 3600.0
 
 def fold_waking(state: State, record: e.Record) -> State:
     state = _fold_memory(_fold_sleep(state, record), record)
+    if isinstance(record.event, e.RunForked) and not state.agenda.woke:
+        # Events that the parent had neither woken for nor read are its own.
+        seen = state.turn.wakes_seen if state.turn and state.turn.role == "manager" else 0
+        wakes = tuple(wake for wake in state.agenda.wakes if wake.seq <= seen)
+        state = replace(state, agenda=replace(state.agenda, wakes=wakes, overflow=state.agenda.overflow * bool(wakes)))
     if state.config.standing and isinstance(event := record.event, e.RoundStarted | e.Billed):
         now = period(state)
         spent = (event.nano_usd or 0) if isinstance(event, e.Billed) else 0
