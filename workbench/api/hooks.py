@@ -4,7 +4,7 @@ A function takes only the arguments that it needs. `options` is its table in the
 Those that act on a run may be plain, and then get a thread, or `async`.
 """
 
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -104,6 +104,25 @@ class Panel:
     show: Callable[[Any, Summary], None]
 
 
+@dataclass(frozen=True)
+class Subscription:
+    """A run's `--watch plugin:NAME:ARGUMENT`."""
+
+    run: str
+    argument: str
+    cursor: str | None  # of the last event that was queued
+
+
+@dataclass(frozen=True)
+class WakeEvent:
+    text: str
+    key: str | None = None  # an event whose key was seen in the last seven days is dropped
+    cursor: str | None = None  # stored in one transaction with the event
+
+
+WakeSource = Callable[[Subscription], Iterable[WakeEvent] | AsyncIterable[WakeEvent]]
+
+
 class Hooks:
     @_spec
     def workbench_toolboxes(self, place: Place, options: Options) -> Sequence[Toolbox] | None:
@@ -132,6 +151,10 @@ class Hooks:
     @_spec
     def workbench_agents(self, options: Options) -> Mapping[str, Callable[[], Backend]] | None:
         """By the name that `--agent` takes."""
+
+    @_spec
+    def workbench_wake_sources(self, options: Options) -> Mapping[str, WakeSource] | None:
+        """By name. One may block and yield for ever; if it returns or raises, it is called again in 30 seconds."""
 
     @_spec
     def workbench_panels(self, options: Options) -> Sequence[Panel] | None:

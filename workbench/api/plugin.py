@@ -1,6 +1,19 @@
 """All that a plugin needs, in one place to import from."""
 
-from workbench.api.hooks import Action, Decision, File, Files, Notice, Options, Panel, Place, VerifiedRound, hook
+from workbench.api.hooks import (
+    Action,
+    Decision,
+    File,
+    Files,
+    Notice,
+    Options,
+    Panel,
+    Place,
+    Subscription,
+    VerifiedRound,
+    WakeEvent,
+    hook,
+)
 from workbench.api.model import Model, ModelError
 from workbench.api.tools import McpServer, Offer, Output, Toolbox
 from workbench.core.config import ModelChoice
@@ -31,6 +44,7 @@ __all__ = [
     "Reply",
     "Request",
     "Role",
+    "Subscription",
     "Summary",
     "Text",
     "ToolCall",
@@ -38,6 +52,7 @@ __all__ = [
     "Toolbox",
     "Usage",
     "VerifiedRound",
+    "WakeEvent",
     "WorkbenchError",
     "hook",
 ]

@@ -11,7 +11,7 @@ def add_agenda_flags(parser: ArgumentParser) -> None:
     wakes = parser.add_argument_group("wakes")
     for flag, metavar, about in (
         ("--schedule", "WHEN", "wake it then, such as 'weekdays 8:30' or a cron line"),
-        ("--watch", "PATH", "wake it when these files change"),
+        ("--watch", "PATH", "wake it when these files change, or on plugin:NAME[:TEXT]"),
         ("--after-run", "RUN", "wake it when that run ends"),
     ):
         wakes.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{about}; repeatable")

@@ -77,12 +77,20 @@ def checked_triggers(
         raise BadInput(f"A run can have {MOST_TRIGGERS} triggers of each kind at most.")
     if any(not path.strip() or "\0" in path for path in watch):
         raise BadInput("A path to watch cannot be empty.")
-    paths = (os.path.normpath(os.path.join(workspace, os.path.expanduser(path.strip()))) for path in watch)
+    paths = (_watched(path.strip(), workspace) for path in watch)
     return Triggers(
         schedules=tuple(dict.fromkeys(map(parse_schedule, schedules))),
         watch=tuple(dict.fromkeys(paths)),
         after_runs=tuple(dict.fromkeys(after_runs)),
     )
+
+
+def _watched(path: str, workspace: str) -> str:
+    if not path.startswith("plugin:"):
+        return os.path.normpath(os.path.join(workspace, os.path.expanduser(path)))
+    if not re.match(r"plugin:\w[\w.-]*(:|$)", path):
+        raise BadInput(f"{one_line(path, 60)!r} names no plugin's wake source. Give plugin:NAME or plugin:NAME:TEXT.")
+    return path
 
 
 def checked_standing(standing: Standing) -> Standing:

@@ -80,6 +80,7 @@ class Summary(Frozen):
     interrupted: bool = False  # it has work to do, and no process serves it
     standing: bool = False
     triggers: Triggers = Field(default_factory=Triggers)
+    unanswered: int = 0  # wake events that its manager has yet to answer
     unread: int = 0  # messages in its outbox
     breakpoints: tuple[str, ...] = ()
     next_action: NextAction | None = None
@@ -143,6 +144,7 @@ def summarise(run_id: str, state: State) -> Summary:
         retry_at=retrying.retry_at if retrying else None,
         standing=state.config.standing is not None,
         triggers=state.config.triggers,
+        unanswered=len(state.agenda.wakes),
         unread=sum(item.drawer == "outbox" and not item.read for item in state.desk.values()),
         breakpoints=tuple(point.spec for point in state.config.breakpoints if point.enabled),
         next_action=NextAction.of(state),

@@ -1,4 +1,4 @@
-"""The entry of the background processes: `supervise`, or `work RUN` with its keys on standard input."""
+"""The entry of the background processes: `supervise`, `source NAME`, or `work RUN` with its keys on standard input."""
 
 import asyncio
 import logging
@@ -16,6 +16,10 @@ def main(words: list[str]) -> int:
             from workbench.service.supervisor import supervise
 
             asyncio.run(supervise(home))
+        elif words[0] == "source":
+            from workbench.service.plugin_source import serve_source
+
+            serve_source(home, words[1])
         else:
             from workbench.service.worker import work
 

@@ -9,14 +9,18 @@ from contextlib import suppress
 
 from workbench.core.errors import WorkbenchError
 from workbench.service.charge import Charge
+from workbench.service.own_writes import came_to_rest
+from workbench.service.sources import Sources
 from workbench.store import doorbell
 from workbench.store.control import Control
 from workbench.store.home import Home
+from workbench.store.launch import ANY_RUN
 from workbench.store.locks import own, owner
-from workbench.store.settings import settings_or_defaults
+from workbench.store.service_settings import ServiceSettings
 
 _BUSY_POLL, _IDLE_POLL, _IDLE_EXIT = 0.1, 1.0, 120.0
 _KEYS_SECONDS = 2.0  # for whoever holds a run's keys to notice that the service is a new one
+_MOST_QUEUED = 10  # of the sleepers that are due; after a long downtime the rest wait in the database
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +40,9 @@ class Supervisor:
         self._charges: dict[str, Charge] = {}
         self._keys: dict[str, dict[str, str]] = {}
         self._bell = asyncio.Event()
+        self._settings = ServiceSettings(home)
+        self._sources = Sources(home, self._settings, self._bell.set)
+        self._next_alarm: float | None = None
         self._stopping = False
         self._needed_at = self._started_at = time.monotonic()
 
@@ -45,17 +52,27 @@ class Supervisor:
         for entry in self._control.runs(going_only=True):
             if owner(self._home.worker_lock(entry.id)):
                 self._charge(entry.id).served = True
+            elif came_to_rest(self._home, entry.id):  # only the index missed it, and a worker mends that
+                self._charge(entry.id)
         listener = doorbell.listen(self._home.service_socket)
         server = await asyncio.start_unix_server(self._answer, sock=listener) if listener else None
         while not self._stopping and time.monotonic() - self._needed_at < _IDLE_EXIT and self._home.root.exists():
-            self._look()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._bell.wait(), _BUSY_POLL if self._charges else _IDLE_POLL)
             self._bell.clear()
+            self._settings.refresh()
+            self._look()
+            if await self._sources.tend():
+                self._needed_at = time.monotonic()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._bell.wait(), self._pause())
+        self._sources.close()
         if server:
             server.close()
         if self._stopping:
             self._dismiss()
+
+    def _pause(self) -> float:
+        poll = _BUSY_POLL if self._charges else _IDLE_POLL
+        return poll if self._next_alarm is None else max(0, min(poll, self._next_alarm - time.time()))
 
     def _stop(self) -> None:
         self._stopping = True
@@ -81,13 +98,17 @@ class Supervisor:
                 self._charge(run).kept = self._charge(run).served = True
             if "keys" in message:
                 self._take_keys(run, self._keys.get(run, {}) | doorbell.keys_in(message))
-            writer.write(doorbell.encode(self._standing(run)))
+            if message.get("status"):
+                self._settings.refresh()
+                await self._sources.tend(at_once=True)
+            answer = self._sources.status() if message.get("status") else self._standing(run)
+            writer.write(doorbell.encode(answer))
             self._bell.set()
         writer.close()
 
     def _take_keys(self, run: str, keys: dict[str, str]) -> None:
         if run in self._charges and keys != self._keys.get(run):
-            self._charges[run].hand(keys)
+            self._charges[run].hand(self._keys.get(ANY_RUN, {}) | keys)
         self._keys[run], self._needed_at = keys, time.monotonic()
 
     def _standing(self, run: str) -> dict[str, object]:
@@ -102,14 +123,18 @@ class Supervisor:
         }
 
     def _look(self) -> None:
+        self._next_alarm = None
         try:
-            for run in self._control.commanded_runs() if self._home.control.exists() else []:
+            for run in self._control.commanded_runs():
                 if run not in self._charges and (entry := self._control.run(run)) and not entry.fault:
                     self._charge(run)
-            for run, alarm in self._control.alarms(time.time()) if self._home.control.exists() else []:
+            now, most = time.time(), self._settings.max_workers + _MOST_QUEUED
+            for run, alarm in self._control.alarms(now, most) if self._home.control.exists() else []:
                 self._needed_at = time.monotonic()
-                if alarm <= time.time():
+                if alarm <= now:
                     self._charge(run)
+                else:
+                    self._next_alarm = alarm
         except WorkbenchError as error:
             log.warning("%s", error)
         for charge in list(self._charges.values()):
@@ -134,10 +159,10 @@ class Supervisor:
         elif now >= charge.not_before and (run in self._keys or now - self._started_at > _KEYS_SECONDS):
             charge.queued = not self._has_room(charge)
             if not charge.queued:
-                charge.start(entry.last_seq, self._keys.get(run, {}))
+                charge.start(entry.last_seq, self._keys.get(ANY_RUN, {}) | self._keys.get(run, {}))
 
     def _worker_left(self, charge: Charge) -> None:
-        entry, commanded = self._control.run(charge.run), self._control.next_command(charge.run)
+        entry, commanded = self._control.run(charge.run), charge.run in self._control.commanded_runs()
         code = charge.worker_left()
         if entry and charge.kept and (entry.going or code):
             charge.crashed(entry.last_seq)
@@ -145,7 +170,7 @@ class Supervisor:
             del self._charges[charge.run]
 
     def _has_room(self, charge: Charge) -> bool:
-        most = settings_or_defaults(self._home).max_workers
+        most = self._settings.max_workers
         if charge.has_place or sum(other.has_place for other in self._charges.values()) < most:
             return True
         # A person must be able to stop or pause a run that waits for its turn.

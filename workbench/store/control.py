@@ -1,20 +1,25 @@
 """The control database: the index of runs, the people's commands, and who holds which folder."""
 
+import json
 import sqlite3
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from workbench.store import doorbell
+from workbench.store import doorbell, triggers, wakes
 from workbench.store.database import StoreError, explain, is_disk_full, set_up
 from workbench.store.home import Home
 from workbench.store.locks import owner
 
 if TYPE_CHECKING:
+    from workbench.core.agenda import Source
     from workbench.core.summary import Summary
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -45,24 +50,36 @@ class Control:
         self._home, self._make_room = home, make_room
 
     def index(self, summary: "Summary") -> None:
-        self._execute(
-            "INSERT INTO runs (id, created_at, going, alarm, last_seq, summary) VALUES (?, ?, ?, ?, ?, ?) "
-            "ON CONFLICT (id) DO UPDATE SET going = excluded.going, alarm = excluded.alarm, "
-            "last_seq = excluded.last_seq, summary = excluded.summary",
-            *(
-                summary.id,
-                summary.created_at,
-                summary.going,
-                summary.alarm,
-                summary.last_seq,
-                summary.model_dump_json(),
-            ),
-        )
+        """The run's triggers follow in the same transaction, and so do the events for those who await its end."""
+        # A run that waits for a person, or for its cap on wakes, can only log an event.
+        held = summary.status == "waiting" or (summary.status == "sleeping" and summary.unanswered)
+        events = "later" if held else "now" if summary.status in ("running", "sleeping") else "never"
+        row = summary.id, summary.created_at, summary.going, summary.alarm, events, summary.last_seq
 
-    def alarms(self, now: float) -> list[tuple[str, float]]:
+        def write(connection: sqlite3.Connection) -> None:
+            connection.execute(
+                "INSERT INTO runs (id, created_at, going, alarm, events, last_seq, summary) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET going = excluded.going, "
+                "alarm = excluded.alarm, events = excluded.events, last_seq = excluded.last_seq, "
+                "summary = excluded.summary",
+                (*row, summary.model_dump_json()),
+            )
+            triggers.follow(connection, summary, ended=events == "never")
+
+        self.write(write)
+
+    def alarms(self, now: float, most: int = -1) -> list[tuple[str, float]]:
         """The runs whose alarm is due, and the next after them; soonest first. Sleepers cost it nothing."""
         query = "SELECT id, alarm FROM runs WHERE alarm {} ? AND fault IS NULL ORDER BY alarm LIMIT ?"
-        return [*self._execute(query.format("<="), now, -1), *self._execute(query.format(">"), now, 1)]
+        return [*self._execute(query.format("<="), now, most), *self._execute(query.format(">"), now, 1)]
+
+    def sleepers(self) -> tuple[int, float | None]:
+        """How many runs have an alarm, and the first."""
+        [(count, first)] = self.read("SELECT count(*), min(alarm) FROM runs WHERE alarm IS NOT NULL") or [(0, None)]
+        return count, first
+
+    def has_triggers(self) -> bool:
+        return bool(self.read(f"SELECT 1 FROM triggers WHERE {triggers.LIVE} LIMIT 1"))
 
     def runs(self, *, going_only: bool = False) -> list[Indexed]:
         """Newest first."""
@@ -77,13 +94,25 @@ class Control:
     def forget(self, run: str) -> None:
         with self.transaction() as connection:
             connection.execute("DELETE FROM runs WHERE id = ?", (run,))
-            for name in ("commands", "claims", "transfers"):
+            for name in ("commands", "triggers", "claims", "transfers"):
                 connection.execute(f"DELETE FROM {name} WHERE run = ?", (run,))
+            triggers.tell_of_end(connection, run)
 
     def send(self, run: str, body: str) -> str:
-        command = uuid.uuid4().hex
+        """Raises `wakes.Full` for a wake event that finds no room."""
+        command, fields = uuid.uuid4().hex, json.loads(body)
+        if fields.get("verb") == "wake" and fields.get("text") is not None:
+            self.write(lambda connection: wakes.add(connection, command, run, body))
+            return command
         self._execute("INSERT INTO commands (id, run, body, settled) VALUES (?, ?, ?, 0)", command, run, body)
         return command
+
+    def wake(self, run: str, text: str, source: "Source", key: str | None = None) -> bool:
+        """Queues an event from outside, as `wakes.queue` does, and returns once it is on the disk."""
+        return self.write(lambda connection: wakes.queue(connection, run, text, source, key))
+
+    def pending_events(self) -> int:
+        return len(self.read("SELECT 1 FROM commands WHERE settled = 0 AND not_before IS NOT NULL"))
 
     def next_command(self, run: str) -> tuple[str, str] | None:
         """The id and the body of the oldest one that is not settled."""
@@ -91,8 +120,11 @@ class Control:
         return rows[0] if rows else None
 
     def commanded_runs(self) -> list[str]:
-        query = "SELECT run FROM commands WHERE settled = 0 GROUP BY run ORDER BY min(number)"
-        return [run for (run,) in self._execute(query)]
+        """Those that need a worker now. A time too far ahead means that the clock was set back."""
+        due = "not_before IS NULL OR not_before NOT BETWEEN ? AND ?"
+        query = f"SELECT run FROM commands WHERE settled = 0 AND ({due}) GROUP BY run ORDER BY min(number)"
+        now = time.time()
+        return [run for (run,) in self.read(query, now, now + 2 * wakes.GATHER_SECONDS)]
 
     def is_told_to_halt(self, run: str) -> bool:
         verbs = "json_extract(body, '$.verb') IN ('pause', 'stop')"
@@ -100,7 +132,13 @@ class Control:
 
     def settle(self, command: str, rejection: str | None) -> None:
         """The body goes: what was applied is in the log, with any key in it hidden."""
-        self._execute("UPDATE commands SET settled = 1, body = '', rejection = ? WHERE id = ?", rejection, command)
+
+        def write(connection: sqlite3.Connection) -> None:
+            now, change = time.time(), "settled = 1, body = '', rejection = ?, settled_at = ?"
+            connection.execute("DELETE FROM commands WHERE settled_at < ?", (now - wakes.REMEMBERED_SECONDS,))
+            connection.execute(f"UPDATE commands SET {change} WHERE id = ?", (rejection, now, command))
+
+        self.write(write)
 
     def receipt(self, command: str) -> Receipt | None:
         rows = self._execute("SELECT rejection FROM commands WHERE id = ? AND settled", command)
@@ -120,10 +158,25 @@ class Control:
     def release(self, run: str) -> None:
         self._execute("DELETE FROM claims WHERE run = ?", run)
 
+    def read(self, query: str, *values: object) -> list[Any]:
+        """Makes no database where there is none."""
+        return self._execute(query, *values) if self._home.control.exists() else []
+
+    def write(self, change: Callable[[sqlite3.Connection], T]) -> T:
+        """In one transaction."""
+        try:
+            with self.transaction() as connection:
+                return change(connection)
+        except StoreError as error:
+            if not is_disk_full(error.__cause__) or not self._make_room():
+                raise
+        return self.write(change)
+
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """No other process writes between its reads and its writes."""
         with self._open() as connection, connection:
+            connection.execute("PRAGMA synchronous = EXTRA")  # or a power cut can undo a commit that was confirmed
             connection.execute("BEGIN IMMEDIATE")
             yield connection
 

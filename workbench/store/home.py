@@ -71,6 +71,10 @@ class Home:
         """Marks a service that was stopped on purpose, which those who are already waiting must not undo."""
         return self.root / "service.stopped"
 
+    @property
+    def webhook_token(self) -> Path:
+        return self.root / "webhook.token"
+
     def run(self, run_id: str) -> Path:
         return (self.root / "errands" if run_id.startswith(ERRAND) else self.runs) / run_id
 

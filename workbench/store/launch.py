@@ -14,6 +14,7 @@ from workbench.store import doorbell
 from workbench.store.home import Home
 from workbench.store.locks import owner
 
+ANY_RUN = "*"  # keys that are handed over under this name serve the runs that have none of their own
 _START_SECONDS = 60
 _LARGEST_LOG = 2**20
 

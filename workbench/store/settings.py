@@ -14,6 +14,7 @@ from workbench.core.frozen import Frozen
 from workbench.core.policy.rules import check_pattern
 from workbench.core.schema import explain
 from workbench.store.home import Home
+from workbench.store.service_settings import MAX_WORKERS
 
 
 class _Section(Frozen):
@@ -80,9 +81,14 @@ class SearchSettings(_Section):
     url: str | None = None
 
 
+class WakeWebhookSettings(_Section):
+    enabled: bool = False
+    port: int | None = Field(None, ge=1, le=65535)
+
+
 class Settings(_Section):
     model: str | None = None  # for a run that names none
-    max_workers: int = Field(20, ge=1)
+    max_workers: int = Field(MAX_WORKERS, ge=1)
     storage_gb: float = Field(20, gt=0)  # for the snapshots of all runs
     daily_usd: Decimal | None = Field(None, gt=0)  # over all runs
     rules: RuleLists = Field(default_factory=RuleLists)
@@ -91,6 +97,7 @@ class Settings(_Section):
     projects: dict[str, ProjectSettings] = Field(default_factory=dict)  # by the folder's real path
     trusted_mcp: dict[str, str] = Field(default_factory=dict)  # by file: the digest of the servers that were trusted
     search: SearchSettings = Field(default_factory=SearchSettings)
+    wake_webhook: WakeWebhookSettings = Field(default_factory=WakeWebhookSettings)
     providers: dict[Provider, ProviderSettings] = Field(default_factory=dict)
     prices: dict[str, PriceSettings] = Field(default_factory=dict)  # by "provider:name"
 

@@ -74,6 +74,7 @@ class RunRow(SQLModel, table=True):
     created_at: float = Field(index=True)
     going: bool = Field(index=True)
     alarm: float | None = Field(default=None, index=True)
+    events: str = "now"  # when a wake event gets it a worker: now, later or never
     last_seq: int
     summary: str  # JSON
     fault: str | None = None  # why the service stopped restarting its worker
@@ -88,6 +89,22 @@ class CommandRow(SQLModel, table=True):
     body: str  # JSON
     settled: bool = Field(default=False, index=True)
     rejection: str | None = None
+    not_before: float | None = None  # of a wake event: no worker is started for it sooner
+    settled_at: float | None = Field(default=None, index=True)
+
+
+class TriggerRow(SQLModel, table=True):
+    """One thing that wakes a run. `seen` changes in the transaction that queues the event, so each fires once."""
+
+    __tablename__ = "triggers"
+    __table_args__ = ({"sqlite_autoincrement": True},)  # the service asks for the numbers after its last
+
+    number: int | None = Field(default=None, primary_key=True)
+    run: str = Field(index=True)
+    kind: str = Field(index=True)  # files, run or plugin
+    target: str
+    since: float
+    seen: bytes | None = None  # the files' stamps, that the run has ended, or the plugin's cursor
 
 
 class ClaimRow(SQLModel, table=True):
@@ -129,7 +146,7 @@ class TransferRow(SQLModel, table=True):
 
 
 LOG_TABLES = ("events", "checkpoints", "pulses", "marks", "touches")
-CONTROL_TABLES = ("runs", "commands", "claims", "spend", "transfers")
+CONTROL_TABLES = ("runs", "commands", "triggers", "claims", "spend", "transfers")
 
 
 def table(name: str) -> Table:
