@@ -7,6 +7,7 @@ from tests.support.runs import Round, Script, write
 from workbench.client import ModelSpec, Run, contests
 from workbench.client.amounts import parse_price
 from workbench.core import commands as c
+from workbench.core.agenda import Standing
 from workbench.core.config import Limits
 from workbench.core.errors import BadInput
 
@@ -84,3 +85,10 @@ async def test_the_tries_share_one_budget_also_when_the_run_has_a_money_cap_of_i
     for given in (None, 10**8):
         tries = contests.start(desk.workbench, parent, 2, max_nano_usd=given)
         assert [run.state().pool and run.state().pool.nano_usd for run in tries] == [given or left] * 2
+
+
+async def test_the_tries_of_a_standing_run_share_what_its_period_has_left(desk, no_service):
+    standing = Standing(max_nano_usd=10**9)
+    parent = await desk.play(Script(Round()), model=priced("", "1,1"), standing=standing, breakpoints=["role:executor"])
+    pools = [run.state().pool for run in contests.start(desk.workbench, parent, 2)]
+    assert [pool and pool.nano_usd for pool in pools] == [10**9 - parent.state().spent.nano_usd] * 2

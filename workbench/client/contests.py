@@ -15,6 +15,7 @@ from workbench.client.workbench import Workbench
 from workbench.core import checks
 from workbench.core import commands as c
 from workbench.core import events as e
+from workbench.core.budget import left_this_period
 from workbench.core.config import Pool
 from workbench.core.errors import BadInput, WorkbenchError
 from workbench.core.state import Spend, State
@@ -103,6 +104,8 @@ def _budget(then: State, now: State, count: int, given: int | None) -> tuple[int
     limits, money = now.config.limits, given
     if money is None and limits.max_nano_usd is not None:
         money = limits.max_nano_usd - now.spent.priced_nano_usd
+    if given is None and (period := left_this_period(now)) is not None:
+        money = period if money is None else min(money, period)
     tokens = None if limits.max_tokens is None else (limits.max_tokens - now.spent.usage.total) // count
     if any(left is not None and left <= 0 for left in (money, tokens)):
         raise BadInput("The run has nothing left under its cap. Raise it, or give the tries a budget of their own.")
