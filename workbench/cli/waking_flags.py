@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser
 
+from workbench.cli.run_flags import add_cap_flags, add_model_flags
 from workbench.cli.steering_flags import AddCommand
 
 DRAWERS = ("notebook", "calendar", "contacts", "inbox", "outbox")
@@ -33,6 +34,16 @@ def add_waking(command: AddCommand) -> None:
     add_agenda_flags(agenda)
     past = command("recall", "waking:recall", "show what an agent remembers of its past, or open one entry")
     past.add_argument("entry", metavar="ID", nargs="?", help="such as m412")
+
+    simulate = command(
+        "simulate", "simulating:simulate", "run an agent through a scenario on a virtual clock", run=False
+    )
+    simulate.add_argument("scenario", metavar="SCENARIO", help="a TOML file, or the bundled `year`")
+    about = "Without --model, the scenario's script plays. --judge-model and the like name a judge for its rubric."
+    models = simulate.add_argument_group("models", about)
+    for prefix in ("", "judge-"):
+        add_model_flags(models, prefix)
+    add_cap_flags(simulate)
 
     desk = command("desk", "desk:desk", "read or write an agent's notebook, calendar, contacts and messages")
     desk.add_argument("drawer", choices=DRAWERS, type=str.lower)

@@ -61,7 +61,7 @@ def new_run(link: Link) -> Iterator[str]:
         raise
 
 
-def write_log(link: Link, run_id: str, records: Iterable[Record]) -> None:
+def write_log(link: Link, run_id: str, records: Iterable[Record], *, listed: bool = True) -> None:
     """The run is listed only once all of them are there."""
     from workbench.store.log_writer import CHECKPOINT_EVERY, LogWriter
 
@@ -70,4 +70,5 @@ def write_log(link: Link, run_id: str, records: Iterable[Record]) -> None:
         while page := list(islice(rest, CHECKPOINT_EVERY)):
             writer.append(page, state := fold_all(page, state))
     assert state
-    link.control.index(summarise(run_id, state))
+    if listed:
+        link.control.index(summarise(run_id, state))

@@ -149,6 +149,7 @@ class RunConfig(Frozen):
     search: Search | None = None
     pool: Pool | None = None
     standing: Standing | None = None
+    simulated: bool = False  # its times are those of a virtual clock
     triggers: Triggers = Field(default_factory=Triggers)
     zone: str = "UTC"  # the person's time zone
     plugins: dict[str, bool] = Field(default_factory=dict)  # on or off for this run, whatever the settings say

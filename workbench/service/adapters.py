@@ -26,10 +26,10 @@ _INDEX_SECONDS = 1.0
 class RunJournal:
     """The log, and those who must hear when it grows: the index of runs and the followers."""
 
-    def __init__(self, home: Home, run: str, switchboard: Switchboard) -> None:
+    def __init__(self, home: Home, run: str, switchboard: Switchboard, *, durable: bool = True) -> None:
         self._run, self._control, self._switchboard = run, Control(home), switchboard
         self.reader = LogReader(home.log(run))
-        self._writer = LogWriter(home.log(run))
+        self._writer = LogWriter(home.log(run), durable=durable)
         self._indexed: tuple[object, ...] = ()
         self._indexed_at = 0.0
         self._later: asyncio.TimerHandle | None = None

@@ -20,7 +20,7 @@ _RESERVE_BYTES = 2**20
 
 
 class LogWriter:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, durable: bool = True) -> None:
         self._path = path
         self._reserve = path.with_name("reserve")
         self._has_reserve = False
@@ -29,7 +29,8 @@ class LogWriter:
             raw = sqlite3.connect(path, isolation_level=None, timeout=30)
             set_up(raw, path, lambda: [*tables.definitions(tables.LOG_TABLES), WORDS])
             raw.execute("PRAGMA journal_mode = WAL")
-            raw.execute("PRAGMA synchronous = FULL")  # an intent must outlast a power cut, or its effect could repeat
+            # An intent must outlast a power cut, or its effect could repeat. Only a simulation is never resumed.
+            raw.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
         except sqlite3.Error as error:
             raise explain(error, path) from error
         raw.isolation_level = "IMMEDIATE"

@@ -1,0 +1,33 @@
+"""`simulate`."""
+
+import sys
+from argparse import Namespace
+from contextlib import nullcontext
+
+from rich.console import Console
+
+from workbench.cli import inputs
+from workbench.cli.printing import print_json, say
+from workbench.client import Workbench
+from workbench.evaluate import simulation
+from workbench.evaluate.scenario import load_scenario
+from workbench.evaluate.words import report_lines
+
+
+def simulate(arguments: Namespace) -> int:
+    scenario = load_scenario(arguments.scenario)
+    model, judge = inputs.model(arguments, ""), inputs.model(arguments, "judge_")
+    with Console(stderr=True).status("Starting") if sys.stderr.isatty() else nullcontext() as status:
+        report = simulation.simulate(
+            Workbench(),
+            scenario,
+            model if model.name else None,
+            caps=inputs.caps(arguments),
+            judge_model=judge if judge.name else None,
+            on_day=lambda day: status.update(f"Day {day} of {scenario.days}") if status else None,
+        )
+    if arguments.json:
+        print_json(report.model_dump(mode="json") | {"passed": report.passed})
+    else:
+        say("\n".join(report_lines(report, scenario.time_zone)))
+    return 0 if report.passed else 1

@@ -1,0 +1,1 @@
+"""Measuring agents: simulations and their reports."""
