@@ -43,6 +43,7 @@ def add_waking(command: AddCommand) -> None:
     models = simulate.add_argument_group("models", about)
     for prefix in ("", "judge-"):
         add_model_flags(models, prefix)
+    simulate.add_argument("--progress", action="store_true", help="print each day to standard error")
     add_cap_flags(simulate)
 
     desk = command("desk", "desk:desk", "read or write an agent's notebook, calendar, contacts and messages")

@@ -1,7 +1,6 @@
 """Events in, state out. Pure: the same records always give the same state."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import TypeVar
 
 from workbench.core import events as e
@@ -11,6 +10,7 @@ from workbench.core.fold_round import fold_round
 from workbench.core.fold_steering import fold_steering
 from workbench.core.fold_turn import fold_turn, refreshed
 from workbench.core.fold_waking import answered, fold_waking
+from workbench.core.frozen import replace
 from workbench.core.research import fold_pages
 from workbench.core.sharing import fold_sharing
 from workbench.core.state import Share, Spend, State

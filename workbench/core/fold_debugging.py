@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-from dataclasses import replace
 
 from workbench.core import events as e
 from workbench.core import sizes, tripping
+from workbench.core.frozen import replace
 from workbench.core.messages import Text, Thinking, ToolCall
 from workbench.core.redirection import redirected_turn
 from workbench.core.state import Origin, State, Stepping, Turn

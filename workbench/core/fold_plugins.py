@@ -1,8 +1,7 @@
 """What plugins' events do to the state."""
 
-from dataclasses import replace
-
 from workbench.core import events as e
+from workbench.core.frozen import replace
 from workbench.core.state import PendingCall, State
 
 

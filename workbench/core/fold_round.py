@@ -1,8 +1,7 @@
 """How events move the round along, and what they leave in the plan and the facts."""
 
-from dataclasses import replace
-
 from workbench.core import events as e
+from workbench.core.frozen import replace
 from workbench.core.plan import DONE
 from workbench.core.planning import apply_edits
 from workbench.core.sharing import is_persons

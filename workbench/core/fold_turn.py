@@ -3,10 +3,10 @@
 import hashlib
 import json
 import re
-from dataclasses import replace
 
 from workbench.core import events as e
 from workbench.core import sizes
+from workbench.core.frozen import replace
 from workbench.core.indirection import FIND_TOOLS, direct
 from workbench.core.messages import Text, ToolCall
 from workbench.core.redirection import redirected_turn

@@ -1,11 +1,10 @@
 """What sleep, wakes, memory and the desk do to the state."""
 
-from dataclasses import replace
-
 from workbench.core import clock, remembering
 from workbench.core import events as e
 from workbench.core.agenda import Agenda, Period, Wake
 from workbench.core.desk import MOST_ITEMS
+from workbench.core.frozen import replace
 from workbench.core.state import State
 from workbench.core.text import excerpt
 

@@ -1,9 +1,9 @@
 """The person keeps working in the folder: whose changes are whose, and which files the agent must leave alone."""
 
 import posixpath
-from dataclasses import replace
 
 from workbench.core import events as e
+from workbench.core.frozen import replace
 from workbench.core.state import PendingCall, State
 
 WRITING_TOOLS = ("write_file", "edit_file")

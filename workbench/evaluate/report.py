@@ -42,6 +42,7 @@ class Report(Frozen):
     run: str
     model: str
     scripted: bool
+    time_zone: str
     stopped_early: str  # why, if it did
     seconds: float  # on the real clock
     events: int
@@ -112,6 +113,7 @@ def measure(run: Run, scenario: Scenario, failed_checks: list[Missed], stopped_e
         run=run.id,
         model=state.config.models.manager.label,
         scripted=state.config.scripted,
+        time_zone=scenario.time_zone,
         stopped_early=stopped_early,
         seconds=round(seconds, 1),
         events=len(sent),

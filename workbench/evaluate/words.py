@@ -10,7 +10,7 @@ _MOST_LISTED = 10
 _DAYS = (1, 7, 30, 90, 180, 365)
 
 
-def findings(report: Report, zone: str) -> list[str]:
+def findings(report: Report) -> list[str]:
     tokens, missed = report.usage.input_tokens + report.usage.output_tokens, report.missed_commitments
     delays = ", ".join(f"{name} {duration(seconds)}" for name, seconds in report.delay_seconds.items())
     lines = [f"Run {report.run} on {report.model}, in {duration(report.seconds)}"]
@@ -23,13 +23,14 @@ def findings(report: Report, zone: str) -> list[str]:
         f"Spend: {'about ' * report.usage.estimated}{tokens:,} tokens, {cost_words(report.usage)}",
     ]
     lines += [
-        f"Missed at {clock.when(each.at, zone)}: {each.name}" for each in (*missed, *report.missed_wakes)[:_MOST_LISTED]
+        f"Missed at {clock.when(each.at, report.time_zone)}: {each.name}"
+        for each in (*missed, *report.missed_wakes)[:_MOST_LISTED]
     ]
     lines += [f"Model-judged {each.score or '?'} of 5: {each.criterion} {each.reason}" for each in report.scores]
     return lines + ([f"The judge's calls: {cost_words(report.judge_usage)}"] if report.judge_usage else [])
 
 
-def report_lines(report: Report, zone: str) -> list[str]:
+def report_lines(report: Report) -> list[str]:
     shown = [day for day in report.days if day.day in _DAYS or day is report.days[-1]]
     rows = [
         f"{day.day:>5}{day.memory_characters:>10,}{day.briefing_characters:>10,}{day.tokens:>14,}"
@@ -37,4 +38,4 @@ def report_lines(report: Report, zone: str) -> list[str]:
         for day in shown
     ]
     head = f"{'Day':>5}{'Memory':>10}{'Briefing':>10}{'Tokens':>14}{'Cost':>10}"
-    return [*findings(report, zone), "", head, *rows, "Sizes are in characters; tokens and cost are so far."]
+    return [*findings(report), "", head, *rows, "Sizes are in characters; tokens and cost are so far."]

@@ -109,6 +109,7 @@ class MainWindow(QMainWindow):
                 "new_run": lambda: self.new_run.open(),
                 "demo": self._start_demo,
                 "settings": self.open_settings,
+                "simulate": self._open_simulation,
                 "doctor": self._open_doctor,
                 "close": self.close,
                 "continue": partial(hub.steer, Run.resume),
@@ -161,6 +162,11 @@ class MainWindow(QMainWindow):
 
     def _show_tab(self, name: str) -> None:
         self.panes.page.show_tab(name)
+
+    def _open_simulation(self) -> None:
+        from workbench.ui.simulation.dialog import SimulationDialog
+
+        SimulationDialog(self.hub, self).show()
 
     def _start_demo(self) -> None:
         self.panes.welcome.set_starting(True)

@@ -1,0 +1,19 @@
+from tests.evaluate.test_simulation import SCENARIO
+from tests.ui.driving import click, fill
+from workbench.ui.simulation.dialog import SimulationDialog
+
+
+def test_a_scenario_is_simulated_from_the_window_and_its_run_opens(ui, desk):
+    (desk.root / "shop.toml").write_text(SCENARIO.replace("burst = 12", "burst = 1"))
+    ui.launch(desk.workbench).book["simulate"].trigger()
+    dialog = ui.dialog(SimulationDialog)
+    fill(dialog.scenario, "nonesuch")
+    click(dialog.start)
+    ui.shows(dialog, "Cannot read nonesuch")
+    fill(dialog.scenario, desk.root / "shop.toml")
+    click(dialog.start)
+    ui.shows(dialog, "Commitments: 2 of 4 kept")
+    ui.shows(dialog, "a script, not a real model")
+    run = dialog.report.run
+    click(dialog.show_run)
+    assert ui.until(lambda: ui.window.hub.session).run.id == run
