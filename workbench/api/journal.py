@@ -8,8 +8,8 @@ from workbench.api.model import Model
 from workbench.core.budget import Allowance
 from workbench.core.commands import Command
 from workbench.core.config import ModelChoice, Pool
-from workbench.core.events import AgentLeft, Record, RulesRead
-from workbench.core.messages import Delta
+from workbench.core.events import AgentLeft, MemoryRetrieved, Record, RulesRead
+from workbench.core.messages import Delta, Role
 from workbench.core.state import State
 
 
@@ -46,7 +46,18 @@ class Inbox(Protocol):
         """Returns when a command may have come, and in any case within a second."""
 
 
+class Memory(Protocol):
+    async def retrieve(self, state: State, role: Role, share: float) -> MemoryRetrieved | None:
+        """What earlier runs left for the turn that is about to start, in this share of the usual room."""
+
+    def note_use(self, state: State, retrieved: MemoryRetrieved) -> None:
+        """That event has just been committed."""
+
+
 class Host(Protocol):
+    @property
+    def memory(self) -> Memory: ...
+
     @property
     def plugins(self) -> Extensions: ...
 

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
 from workbench.cli.debugging_flags import add_debugging
 from workbench.cli.looking_flags import add_looking
+from workbench.cli.memory_flags import add_memory
 from workbench.cli.run_flags import add_cap_flags, add_run_flags
 from workbench.cli.steering_flags import AddCommand, add_steering
 from workbench.cli.tool_flags import add_tools
@@ -31,6 +32,7 @@ def parse(words: list[str]) -> Namespace:
     _reading(command)
     add_looking(command)
     add_tools(command, subcommands)
+    add_memory(command, subcommands)
     _housekeeping(command)
     if not words or (words[0] not in names and not words[0].startswith("-")):
         close = difflib.get_close_matches(words[0], names, 1, 0.7) if words else []

@@ -302,6 +302,11 @@ def _of_waking(record: e.Record) -> Line | None:
             return Line("plain", f"Woke after {lapse(event.slept)}", "\n".join(f"By {c}" for c in event.causes))
         case e.AgendaChanged(triggers=triggers):
             return Line("person", "You changed its agenda", "\n".join(line for _, lines in triggers for line in lines))
+        case e.MemoryRetrieved():
+            more = f", {event.left_out} more did not fit" if event.left_out else ""
+            title = f"Remembered from earlier runs: {count(len(event.items), 'item')}{more}"
+            body = "\n".join(filter(None, (event.note, *(item.line for item in event.items))))
+            return Line("attention" if event.note else "quiet", title, body)
         case e.MemorySummarised():
             return Line("quiet", f"Remembered the {event.level} from {moment_words(event.start)}", event.text)
         case e.DeskChanged(item=item) if not item.read and item.drawer != "inbox":

@@ -9,7 +9,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from workbench.api.journal import Objects
+from workbench.api.journal import Memory, Objects
 from workbench.api.workplace import Workplace, WorkplaceError
 from workbench.core import checks, clock, listing, remembering, research, sizes, waking
 from workbench.core.answer import loose_ends
@@ -54,7 +54,7 @@ def prompt(name: str, **values: Any) -> str:
     return _templates().get_template(f"{name}.md").render(**values).strip()
 
 
-async def open_turn(recorder: Recorder, workplace: Workplace, objects: Objects, role: Role) -> None:
+async def open_turn(recorder: Recorder, workplace: Workplace, objects: Objects, memory: Memory, role: Role) -> None:
     state = recorder.state
     assert state.tree
     window = state.window(role)
@@ -66,6 +66,9 @@ async def open_turn(recorder: Recorder, workplace: Workplace, objects: Objects, 
     request = prompt("request", config=state.config, follow_ups=state.follow_ups, rules=rules, skills=skills)
     brief = {"manager": _manager, "executor": _executor, "auditor": _auditor}[role]
     opening = await brief(state, workplace, room)
+    retrieved = await memory.retrieve(state, role, room.share)
+    if retrieved and retrieved.items:
+        opening = f"{prompt('remembered', items=retrieved.items)}\n\n{opening}"
     if equipment.problems:
         missing = _unmarked(excerpt("\n".join(equipment.problems), room(2000)))
         opening = f"# Tools and skills that are missing (only the person can mend that)\n{missing}\n\n{opening}"
@@ -91,7 +94,9 @@ async def open_turn(recorder: Recorder, workplace: Workplace, objects: Objects, 
         window=window,
         problems=equipment.problems,
     )
-    recorder.commit(started)
+    recorder.commit(started, *filter(None, [retrieved]))
+    if retrieved and retrieved.items:
+        memory.note_use(recorder.state, retrieved)
 
 
 def _own_tools(state: State, role: Role) -> list[ToolSpec]:

@@ -136,7 +136,7 @@ class Engine:
             case a.TakeSnapshot():
                 await effects.take_snapshot(recorder, workplace, action.cause)
             case a.OpenTurn():
-                await open_turn(recorder, workplace, self._objects, action.role)
+                await open_turn(recorder, workplace, self._objects, self._host.memory, action.role)
             case a.CallModel():
                 await call_model(recorder, self._host, self._objects, action)
             case a.Compact():

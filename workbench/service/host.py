@@ -13,6 +13,7 @@ from workbench.core.config import ModelChoice, Pool, RunConfig
 from workbench.core.events import AgentLeft, RulesRead
 from workbench.core.messages import Delta
 from workbench.extensions.running import RunPlugins
+from workbench.memory.for_runs import RunMemory
 from workbench.service.switchboard import Switchboard
 from workbench.store import keys
 from workbench.store.control import Control
@@ -36,6 +37,7 @@ class WorkerHost:
         self.crew: Crew | None = None
         self._has_folder = False
         self.more_secrets: Callable[[], Sequence[str]] = tuple
+        self.memory = RunMemory(home, run)
         self.plugins = RunPlugins(home, run, config, objects, registry.register)
 
     async def find_keys(self) -> None:

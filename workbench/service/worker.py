@@ -80,6 +80,7 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
             await crew.hold()
             journal.release_reserve()  # on a full disk, the person's next command needs the room
             journal.index(engine.state)
+            host.memory.learn(journal.reader, engine.state)
             host.release_folder()
             await host.plugins.notify(began, engine.state)
             engine.note_plugins()

@@ -39,7 +39,7 @@ class Receipt:
 def _definitions() -> list[str]:
     from workbench.store import tables
 
-    return tables.definitions(tables.CONTROL_TABLES)
+    return [*tables.definitions(tables.CONTROL_TABLES + tables.MEMORY_TABLES), tables.MEMORY_TEXT]
 
 
 class Control:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,6 +46,16 @@ class Home:
     @property
     def skills(self) -> Path:
         return self.root / "skills"
+
+    def learned_skills(self, project: str | Path | None) -> Path:
+        """The approved skills of a workspace, or the user's."""
+        name = hashlib.sha256(os.fsencode(project)).hexdigest()[:16] if project else "user"
+        return self.root / "memory" / "skills" / name
+
+    @property
+    def vectors(self) -> Path:
+        """A cache of the memory's embeddings."""
+        return self.root / "memory" / "vectors.db"
 
     @property
     def objects(self) -> Path:

@@ -90,6 +90,8 @@ class Settings(_Section):
     model: str | None = None  # for a run that names none
     max_workers: int = Field(MAX_WORKERS, ge=1)
     storage_gb: float = Field(20, gt=0)  # for the snapshots of all runs
+    memory_tokens: int = Field(1000, ge=0)  # of a briefing, for what earlier runs left
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"  # with the extra `embeddings`; a name, a folder or ""
     daily_usd: Decimal | None = Field(None, gt=0)  # over all runs
     rules: RuleLists = Field(default_factory=RuleLists)
     hooks: tuple[HookSettings, ...] = ()

@@ -145,6 +145,54 @@ class TransferRow(SQLModel, table=True):
     undone: bool
 
 
+class MemoryRow(SQLModel, table=True):
+    """A fact, lesson or skill for later runs. It outlasts the run that it came from."""
+
+    __tablename__ = "memories"
+
+    id: int = Field(primary_key=True)
+    scope: str = Field(index=True)
+    kind: str
+    status: str = Field(index=True)
+    subject: str = Field(index=True)  # a newer item on the same one replaces it
+    wording: str = Field(index=True)  # a digest that duplicates share
+    first_wording: str = Field(index=True)
+    version: int
+    body: str  # JSON
+
+
+class MemoryUseRow(SQLModel, table=True):
+    """An index over the logs' `memory_retrieved` events."""
+
+    __tablename__ = "memory_uses"
+
+    item: int = Field(primary_key=True)
+    run: str = Field(primary_key=True)
+    seq: int = Field(primary_key=True)
+    role: str
+    round: int
+    at: float
+
+
+class MemoryMarkRow(SQLModel, table=True):
+    """A run's events up to here have made their proposals."""
+
+    __tablename__ = "memory_marks"
+
+    run: str = Field(primary_key=True)
+    seq: int
+
+
+class MemoryAutomaticRow(SQLModel, table=True):
+    """A scope whose proposals need no approval."""
+
+    __tablename__ = "memory_automatic"
+
+    scope: str = Field(primary_key=True)
+
+
+MEMORY_TABLES = ("memories", "memory_uses", "memory_marks", "memory_automatic")
+MEMORY_TEXT = "CREATE VIRTUAL TABLE memory_text USING fts5(text, tokenize = 'porter unicode61 remove_diacritics 2')"
 LOG_TABLES = ("events", "checkpoints", "pulses", "marks", "touches")
 CONTROL_TABLES = ("runs", "commands", "triggers", "claims", "spend", "transfers")
 

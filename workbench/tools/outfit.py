@@ -33,7 +33,7 @@ class Outfit:
         mark, network = run_mark(home.scratch(run)), config.sandbox.network
         ground = Ground(home, config.workspace, config.environment, self._variable, mark, secrets, network)
         self.servers = Servers(ground, lambda: sources(home, config.project, config.mcp_files))
-        self.skills = SkillToolbox(home, config.workspace, config.environment)
+        self.skills = SkillToolbox(home, config.workspace, config.environment, config.project)
         self._web = WebToolbox(config, objects, pages, self._variable, secrets)
 
     def secrets(self) -> list[str]:

@@ -50,7 +50,7 @@ class Shelf:
     problems: tuple[str, ...] = ()  # one for each skill that was skipped
 
 
-def find_skills(home: Home, workspace: str | Path | None, environment: Mapping[str, str]) -> Shelf:
+def find_skills(home: Home, workspace: str | Path | None, environment: Mapping[str, str], project: str = "") -> Shelf:
     """Of two with one name, the first counts: the project's, then the user's. Blocks."""
     places: list[tuple[Scope, Path]] = [
         ("project", Path(workspace, name, "skills")) for name in (".agents", ".claude") if workspace
@@ -58,6 +58,7 @@ def find_skills(home: Home, workspace: str | Path | None, environment: Mapping[s
     places += [
         ("user", home.skills),
         ("user", Path(environment.get("HOME") or private.account_home(), ".agents/skills")),
+        *(("user", home.learned_skills(scope)) for scope in dict.fromkeys((project or workspace, None))),
     ]
     files = [(scope, file) for scope, place in places for file in islice(_skill_files(place), _MOST_SKILLS)]
     users = {os.path.realpath(file) for scope, file in files if scope == "user"}
@@ -72,7 +73,7 @@ def find_skills(home: Home, workspace: str | Path | None, environment: Mapping[s
                 if str(real) in users:
                     continue
                 raise BadInput("it is a link that leads out of the workspace.")
-            skill = _skill(real, scope, file.parent.name)
+            skill = read_skill(real, scope, file.parent.name)
             skills.setdefault(skill.name, skill)
         except BadInput as problem:
             problems.append(f"The skill {file} is skipped: {problem}")
@@ -91,7 +92,7 @@ def _is_inside(real: Path, folder: Path, hidden: Collection[Path]) -> bool:
     return real.is_relative_to(folder) and not any(map(real.is_relative_to, masks))
 
 
-def _skill(file: Path, scope: Scope, usual_name: str) -> Skill:
+def read_skill(file: Path, scope: Scope, usual_name: str) -> Skill:
     text = decode(_read(file))
     if text is None:
         raise BadInput("it is not a text file.")
@@ -134,14 +135,15 @@ class _Arguments(BaseModel):
 class SkillToolbox:
     name = "The skills"
 
-    def __init__(self, home: Home, workspace: str, environment: Mapping[str, str]) -> None:
+    def __init__(self, home: Home, workspace: str, environment: Mapping[str, str], project: str = "") -> None:
+        self._project = project
         self._home, self._workspace, self._environment = home, workspace, environment
         self.shelf = Shelf()
 
     async def tools(self, role: Role) -> Sequence[Offer]:
         if role != "executor":
             return ()
-        self.shelf = await asyncio.to_thread(find_skills, self._home, self._workspace, self._environment)
+        self.shelf = await asyncio.to_thread(find_skills, self._home, self._workspace, self._environment, self._project)
         about = "Read the instructions of one of the listed skills, or a file that comes with it."
         return [Offer("read_skill", about, parameters(_Arguments), read_only=True)] if self.shelf.skills else ()
 

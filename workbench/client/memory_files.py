@@ -1,0 +1,124 @@
+"""The memory as a file. It writes JSON, and reads that, JSON Lines, a SKILL.md, or notes in Markdown or plain text."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
+
+from pydantic import ValidationError
+
+from workbench.core.encoding import decode
+from workbench.core.errors import BadInput
+from workbench.core.text import one_line
+from workbench.memory.items import USER, Item, checked, skill_name
+
+FORMAT, VERSION = "horizon-workbench-memory", 1
+_LARGEST_FILE, _MOST_ITEMS = 20 << 20, 5000
+_LOCAL = ("id", "replaces", "conflicts")  # numbers that mean something in one home only
+_BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
+_FRONT = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
+_LAST_YEAR = 32_503_680_000  # 3000
+
+
+def write_items(path: Path, items: Sequence[Item]) -> None:
+    listed = [item.model_dump(mode="json", exclude=set(_LOCAL)) for item in sorted(items, key=lambda item: item.id)]
+    text = json.dumps({"format": FORMAT, "version": VERSION, "items": listed}, indent=1, ensure_ascii=False)
+    try:
+        path.write_text(text + "\n", encoding="utf-8")
+    except OSError as error:
+        raise BadInput(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def read_items(path: Path, scope: str | None) -> list[Item]:
+    """`scope` takes the place of the file's own. Raises BadInput if any part is broken."""
+    path = path / "SKILL.md" if (path / "SKILL.md").is_file() else path
+    try:
+        entries = _entries(path)
+        if not entries or len(entries) > _MOST_ITEMS:
+            raise BadInput(f"it holds {len(entries):,} items, and must hold 1 to {_MOST_ITEMS:,}.")
+        return [_item(entry, place, scope) for place, entry in enumerate(entries, 1)]
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+    except BadInput as problem:
+        raise BadInput(f"Nothing was imported from {path}: {problem}") from problem
+
+
+def _entries(path: Path) -> list[Any]:
+    with path.open("rb") as file:
+        data = file.read(_LARGEST_FILE + 1)
+    if len(data) > _LARGEST_FILE or (text := decode(data)) is None:
+        raise BadInput("it is not a text file of 20 MB at most.")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
+    front = _FRONT.match(text + "\n")
+    if path.name.upper() == "SKILL.MD" or (front and re.search("(?m)^name:", front[0])):
+        from workbench.tools.skills import read_skill
+
+        skill = read_skill(path, "user", path.resolve().parent.name)
+        return [{"kind": "skill", "name": skill_name(skill.name), "text": skill.description, "body": skill.body}]
+    if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'\{|\[\s*["{]', text):
+        return _json(text)
+    return _notes(text[front.end() :] if front else text)
+
+
+def _json(text: str) -> list[Any]:
+    values, end, decoder, space = [], 0, json.JSONDecoder(), re.compile(r"\s*")
+    try:
+        while end < len(text):
+            value, end = decoder.raw_decode(text, end)
+            values.append(value)
+            end = found.end() if (found := space.match(text, end)) else end
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"it is not valid JSON: {error}.") from error
+    whole = values[0] if len(values) == 1 else values
+    if isinstance(whole, dict) and "items" in whole:
+        if (whole.get("format", FORMAT), whole.get("version", VERSION)) != (FORMAT, VERSION):
+            raise BadInput("another program or a newer Horizon Workbench wrote it.")
+        if not isinstance(whole := whole["items"], list):
+            raise BadInput('its "items" is not a list.')
+    return whole if isinstance(whole, list) else [whole]
+
+
+def _notes(text: str) -> list[str]:
+    """A lesson for each bullet or paragraph, or for each line of a file that has neither."""
+    lines = text.split("\n")
+    by_line = all(line.strip() and not _BULLET.match(line) for line in lines)
+    notes, fenced = [""], False
+    for line in lines:
+        fence = line.lstrip().startswith("```")
+        if fence or fenced:  # code stays with what introduces it
+            notes = notes[:-1] if len(notes) > 1 and not notes[-1] else notes
+            notes[-1] += f"\n{line}"
+            fenced ^= fence
+        elif not line.strip() or re.match(r"#+ |[-=*_]{3,}\s*$", line):
+            notes += [""] if notes[-1] else []
+        elif (bullet := _BULLET.match(line)) or by_line:
+            notes.append(line[bullet.end() if bullet else 0 :])
+        else:
+            notes[-1] += f" {line.strip()}"
+    return [note.strip() for note in notes if note.strip()]
+
+
+def _item(entry: Any, place: int, scope: str | None) -> Item:
+    entry = {"text": entry} if isinstance(entry, str) else entry
+    try:
+        if not isinstance(entry, dict):
+            raise BadInput("It is neither text nor an object.")
+        if unknown := entry.keys() - Item.model_fields.keys():
+            raise BadInput(f"There is no field {one_line(min(unknown), 40)!r}.")
+        if not scope and "scope" not in entry:
+            raise BadInput("It has no scope. Choose a workspace, or all of them.")
+        fields = {"status": "approved"} | {name: value for name, value in entry.items() if name not in _LOCAL}
+        item = Item.model_validate(fields | ({"scope": scope} if scope else {}))
+        if item.scope != USER and not any(kind(item.scope).is_absolute() for kind in (PurePosixPath, PureWindowsPath)):
+            raise BadInput(f'Its scope is neither "{USER}" nor a full path.')
+        if not 0 <= item.created_at < _LAST_YEAR or not all(
+            s.run.isalnum() and 0 < s.seq < 2**31 for s in item.sources
+        ):
+            raise BadInput("Its date or its source is impossible.")
+        return checked(item)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise BadInput(f"item {place}, {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+    except BadInput as problem:
+        raise BadInput(f"item {place}. {problem}") from problem

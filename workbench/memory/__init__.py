@@ -1,0 +1,1 @@
+"""Memory across runs: facts, lessons and skills that a person has approved."""
