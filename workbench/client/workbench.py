@@ -32,6 +32,7 @@ class Workbench:
     def __init__(self, home: Home | None = None, environ: Mapping[str, str] | None = None) -> None:
         self.home = home or Home.default()
         self.link = Link(self.home, dict(os.environ if environ is None else environ))
+        self._listed: dict[str, Summary] = {}  # by their JSON: a window lists thousands of sleepers each second
 
     def settings(self) -> Settings:
         return load_settings(self.home)
@@ -71,13 +72,15 @@ class Workbench:
 
     def runs(self) -> list[Summary]:
         """Newest first, from the index, which may lag a working run by a second."""
-        summaries = []
+        summaries, listed = [], dict[str, Summary]()
         for entry in self.link.control.runs():
             try:
-                summary = Summary.model_validate_json(entry.summary)
+                summary = self._listed.get(entry.summary) or Summary.model_validate_json(entry.summary)
             except ValidationError:
                 continue  # written by another version; the run still opens by its id
+            listed[entry.summary] = summary
             summaries.append(self.link.present(summary) if entry.going else summary)
+        self._listed = listed
         return summaries
 
     def inbox(self) -> list[Summary]:
