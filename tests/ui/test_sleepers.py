@@ -1,7 +1,10 @@
 import time
 
+from PySide6.QtGui import QGuiApplication
+
 from tests.support.runs import Round, Script, events, write
 from tests.ui.driving import choose, click, fill, words
+from workbench.client import background, webhook
 from workbench.client.providers import Providers
 from workbench.core.agenda import Standing
 from workbench.ui.agenda.editor import AgendaEditor
@@ -105,7 +108,7 @@ def test_a_standing_run_from_the_form_has_no_round_limit_and_the_agenda_lists_ed
     click(editor.confirm)
     assert "is no schedule" in editor.triggers.schedules.error.toPlainText()
     fill(editor.triggers.schedules, "0 9 29 2 *")
-    assert editor.triggers.schedules.hint.toPlainText().count("-02-29 09:00 JST") == 3
+    assert editor.triggers.schedules.hint.toPlainText().count("-02-29 09:00 JST") == 2
     fill(editor.budgets.rounds, 7)
     click(editor.confirm)
     ui.until(lambda: [each.id for each in agenda.model.runs] == [run.id, other.id])
@@ -114,6 +117,22 @@ def test_a_standing_run_from_the_form_has_no_round_limit_and_the_agenda_lists_ed
     click(agenda.detail, "Wake now")
     ui.until(lambda: ui.summary.round == 2)
     assert not events(other, "woke_up")
+
+    strip = agenda.service
+    ui.until(lambda: strip.isEnabled() and strip.state.text())
+    click(strip.login)
+    ui.until(lambda: strip.isEnabled() and background.starts_at_login(desk.workbench))
+    click(strip.hook)
+    ui.until(lambda: strip.isEnabled() and strip.address.isVisible())
+    click(strip, "Copy the token")
+    ui.until(lambda: QGuiApplication.clipboard().text() == webhook.token(desk.workbench))
+    assert strip.address.text() == background.status(desk.workbench).webhook + run.id
+    click(strip.hook)
+    ui.until(lambda: not strip.address.isVisible())
+    assert desk.cli("service", "stop").returncode == 0
+    ui.shows(strip, "nobody wakes")
+    window.hub.rouse_service()
+    ui.shows(strip, "The service is running")
 
     crowd = [other.summary().model_copy(update={"id": "-", "alarm": 0.0})] * 5000
     window.hub.runs = [

@@ -39,6 +39,7 @@ async def _show(run_id: str | None, demo: bool) -> None:
     _close_on_signals(window)
     window.show()
     window.hub.start(None if any(map(os.isatty, range(3))) else login_environment)
+    window.hub.rouse_service()
     window.begin(run_id, demo=demo)
     await closed.wait()
     others = asyncio.all_tasks() - {asyncio.current_task()}

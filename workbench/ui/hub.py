@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.client import Run, Workbench
+from workbench.client import Run, Workbench, background
 from workbench.core.summary import Summary
 from workbench.ui.preferences import Preferences
 from workbench.ui.session import RunSession, read
@@ -40,6 +40,15 @@ class Hub(QObject):
         """`environment` may be slow. Whatever starts or steers a run waits for it; reading does not."""
         self._tasks.spawn(self._adopt(environment))
         self._tasks.spawn(self._keep_listing())
+
+    def rouse_service(self) -> None:
+        """After a restart, nobody wakes until it runs."""
+
+        def done(problem: str) -> None:
+            if problem:
+                self.problem.emit(f"The service did not start, so no sleeper wakes. {problem}")
+
+        self.attempt(lambda: background.start_if_needed(self.workbench), done)
 
     def close(self) -> None:
         for work in (self._tasks, self._opening, self._listing):

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.client import Run, Workbench
 from workbench.core import clock
-from workbench.core.fold_waking import timetable
 from workbench.core.state import State
 from workbench.core.summary import Summary
 from workbench.core.text import count, one_line
 from workbench.ui.agenda.editor import AgendaEditor
 from workbench.ui.agenda.reschedule import RescheduleDialog
+from workbench.ui.agenda.triggers import next_times, path_words
 from workbench.ui.agenda.warning import KeyWarning
 from workbench.ui.budget.view import PeriodMeters
 from workbench.ui.hub import Hub
@@ -89,11 +89,12 @@ class Detail(QWidget):
         self._body.show()
 
     def _others(self, state: State) -> list[str]:
-        triggers, standing = state.config.triggers, state.config.standing
+        triggers, standing, folder = state.config.triggers, state.config.standing, state.config.workspace
         titles = {run.id: f", “{one_line(run.title, 50)}”" for run in self._hub.runs if run.id in triggers.after_runs}
         cap = f", up to {count(standing.wakes_per_hour, 'wake')} an hour in all" if standing else ""
         return [
-            *(f"When {path} changes" for path in triggers.watch),
+            *(f"On news from {path}" for path in triggers.watch if path.startswith("plugin:")),
+            *(f"When {path_words(path, folder)} changes" for path in triggers.watch if not path.startswith("plugin:")),
             *(f"At the end of run {other}{titles.get(other, '')}" for other in triggers.after_runs),
             f"On an event or a message{cap}",
         ]
@@ -115,8 +116,4 @@ class Detail(QWidget):
 def _read(workbench: Workbench, run_id: str) -> tuple[State, list[tuple[float, str]]]:
     with closing(workbench.run(run_id)) as run:
         state = run.state()
-    times = timetable(state)
-    times += [(state.agenda.sleep.until, "its own timer")] if state.agenda.sleep else []
-    if state.hold and state.alarm:
-        times.append((state.alarm, "its gate is deferred" if state.gate else "its budget begins anew"))
-    return state, sorted(times)
+    return state, next_times(state)

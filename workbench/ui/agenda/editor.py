@@ -18,7 +18,7 @@ class AgendaEditor(FormDialog):
     def __init__(self, hub: Hub, parent: QWidget, run_id: str, state: State) -> None:
         super().__init__(hub, parent, "The run's agenda", "Apply")
         self._run_id, self._config = run_id, state.config
-        self.triggers = TriggerFields(state.config.triggers, state.config.zone)
+        self.triggers = TriggerFields(state.config.triggers, state.config.zone, state.config.workspace)
         self.triggers.offer([run for run in hub.runs if run.id != run_id])
         self.budgets = PeriodFields(state.config.standing) if state.config.standing else None
         about = Prose(f"These wake it when it sleeps. Its time zone is {state.config.zone}.", "quiet")

@@ -12,6 +12,7 @@ from workbench.core.agenda import Standing, Triggers
 from workbench.core.errors import BadInput
 from workbench.core.summary import Summary
 from workbench.core.text import one_line
+from workbench.ui.agenda.triggers import path_words, schedule_words
 from workbench.ui.widgets.fields import Choice, Field, line, lines
 from workbench.ui.widgets.layout import column, row
 from workbench.ui.widgets.numbers import read_count, read_nano_usd, read_seconds, write_nano_usd, write_seconds
@@ -19,7 +20,7 @@ from workbench.ui.widgets.numbers import read_count, read_nano_usd, read_seconds
 _PERIODS: tuple[Literal["hour", "day", "week", "month"], ...] = ("hour", "day", "week", "month")
 _SCHEDULES = "One a line: hourly, daily 9:00, weekdays 8:30, monday 17:00, or a cron line."
 _AWAITED = "The end of each wakes it. One id a line."
-_MOST_OFFERED, _NEXT_TIMES = 200, 3
+_MOST_OFFERED, _NEXT_TIMES = 200, 2
 
 
 class PeriodFields(QWidget):
@@ -48,7 +49,7 @@ class PeriodFields(QWidget):
 
 
 class TriggerFields(QWidget):
-    def __init__(self, triggers: Triggers, zone: str) -> None:
+    def __init__(self, triggers: Triggers, zone: str, workspace: str = "") -> None:
         super().__init__()
         self._zone, self._kept = zone, triggers.after_runs
         self._titles: dict[str, str] = {}
@@ -66,8 +67,8 @@ class TriggerFields(QWidget):
         self.after = Field("After other runs", lines("", 2, mono=True), self.others, hint=_AWAITED)
         self.schedules.edited.connect(self._show_times)
         self.after.edited.connect(self._show_titles)
-        for field, texts in ((self.schedules, triggers.schedules), (self.watch, triggers.watch)):
-            field.write("\n".join(texts))
+        self.schedules.write("\n".join(map(schedule_words, triggers.schedules)))
+        self.watch.write("\n".join(path_words(path, workspace) for path in triggers.watch))
         self.after.write("\n".join(triggers.after_runs))
         self.setLayout(column(self.schedules, self.watch, self.after, gap=10))
 
@@ -111,7 +112,7 @@ class TriggerFields(QWidget):
         except BadInput:  # it may be half typed
             schedules = []
         times = [clock.when(at, self._zone) for at in _next_times(schedules, self._zone)]
-        self.schedules.hint.say(f"Next: {', '.join(times)}" if times else _SCHEDULES)
+        self.schedules.hint.say(f"Next: {'; '.join(times)}" if times else _SCHEDULES)
 
 
 def _next_times(schedules: Sequence[str], zone: str) -> list[float]:

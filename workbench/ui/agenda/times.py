@@ -25,6 +25,10 @@ def ahead(at: float) -> str:
     return f"in {clock.lapse(left)}" if left >= 2 else "due now"
 
 
+def this(period: str) -> str:
+    return "today" if period == "day" else f"this {period}"
+
+
 def typed(at: float, zone: str) -> str:
     """As a field takes it."""
     return f"{clock.local(at, zone):%Y-%m-%d %H:%M}"

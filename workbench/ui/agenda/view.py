@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QDialog, QListView, QWidget
 
 from workbench.core.text import count
 from workbench.ui.agenda.detail import Detail
+from workbench.ui.agenda.service import ServiceStrip
 from workbench.ui.agenda.sleepers import Sleepers
 from workbench.ui.hub import Hub
 from workbench.ui.widgets.containers import split
 from workbench.ui.widgets.fields import line
-from workbench.ui.widgets.layout import boxed, column, row
+from workbench.ui.widgets.layout import boxed, column, row, rule
 from workbench.ui.widgets.rows import dress
 from workbench.ui.widgets.text import Label, Prose
 
@@ -35,7 +36,8 @@ class AgendaView(QDialog):
         top = column(row(self.heading, None, self.query), self._none, margins=(14, 12, 10, 8))
         left, right = boxed(column(top, self.list, gap=0, grow=self.list)), boxed(column(self.detail), "surface")
         both = split(Qt.Orientation.Horizontal, left, right, sizes=[440, 480], grow=right)
-        self.setLayout(column(both, gap=0, grow=both))
+        self.service = ServiceStrip(hub)
+        self.setLayout(column(both, rule(), self.service, gap=0, grow=both))
         self.resize(920, min(600, parent.height() - 40))
         self._ticker = QTimer(self, interval=1000)
         self._ticker.timeout.connect(self.list.viewport().update)
@@ -71,12 +73,14 @@ class AgendaView(QDialog):
         self.heading.setText(f"{count(len(runs), 'run')} to wake" if runs else "No match" if query else "Nobody sleeps")
         self._none.say("" if runs or query else _NOBODY)
         self.list.viewport().update()
+        self.service.address_of(self._chosen)
         self.detail.present(next((run for run in self._hub.runs if run.id == self._chosen), None))
 
     def _choose(self) -> None:
         if not self._syncing and (chosen := self.list.selectedIndexes()):
             run = self.model.runs[chosen[0].row()]
             self._chosen = run.id
+            self.service.address_of(run.id)
             self.detail.present(run)
 
     def _jump(self, run_id: str) -> None:

@@ -9,6 +9,7 @@ from workbench.core.config import Limits
 from workbench.core.state import State
 from workbench.core.summary import Summary
 from workbench.core.text import count
+from workbench.ui.agenda.times import this
 from workbench.ui.looks import Look, run_look
 
 Mend = Literal["resume", "pause", "stop", "settings", "steps", "effect", "holder", "wake", "reschedule", "edit_agenda"]
@@ -82,7 +83,7 @@ def _held(state: State, summary: Summary, look: Look) -> Advice:
             then = "Choose an answer, or write your own below." if summary.choices else "Write your answer below."
             return Advice(replace(look, word="The manager asks"), why, then, choices=summary.choices)
         case "budget" if (standing := state.config.standing) and state.hold and state.hold.limit == "period":
-            look = replace(look, word=f"This {standing.period}'s budget is used")
+            look = replace(look, word=f"{this(standing.period).capitalize()}'s budget is used")
             return Advice(look, why, standing=standing, alarm=summary.alarm)
         case "paused" if state.agenda.sleep and state.agenda.asleep_since is not None:
             why = "Nothing wakes it until you continue. Events are kept, and what it has missed then wakes it once."

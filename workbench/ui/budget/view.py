@@ -11,7 +11,7 @@ from workbench.core.forecast import forecast
 from workbench.core.messages import ROLES, Role
 from workbench.core.money import format_usd
 from workbench.core.state import Spend, State
-from workbench.ui.agenda.times import as_of_now
+from workbench.ui.agenda.times import as_of_now, this
 from workbench.ui.budget.figures import cap_warning, span
 from workbench.ui.hub import Hub
 from workbench.ui.looks import about, compact, money
@@ -55,8 +55,8 @@ class PeriodMeters(QWidget):
         if not (standing := state.config.standing):
             return
         used, cap = period(state), standing.max_nano_usd
-        self.money.name.setText(f"Money this {standing.period}")
-        self.rounds.name.setText(f"Rounds this {standing.period}")
+        self.money.name.setText(f"Money {this(standing.period)}")
+        self.rounds.name.setText(f"Rounds {this(standing.period)}")
         spent = format_usd(None if state.spent.unpriced else used.nano_usd)
         self.money.show_use(spent, format_usd(cap) if cap else None, [(used.nano_usd / cap, "quiet")] if cap else [])
         self.rounds.show_use(str(used.rounds), str(standing.max_rounds), [(used.rounds / standing.max_rounds, "quiet")])

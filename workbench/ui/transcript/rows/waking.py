@@ -6,6 +6,7 @@ from workbench.core.agenda import Source
 from workbench.core.desk import Drawer
 from workbench.core.money import format_usd
 from workbench.core.text import count, duration
+from workbench.ui.agenda.triggers import schedule_words
 from workbench.ui.transcript.canvas.blocks import Block, Button, Head, Ink, Row, Span
 from workbench.ui.transcript.rows import cards
 from workbench.ui.transcript.rows.bodies import folded, output, prose, under, words
@@ -58,7 +59,9 @@ def _for_the_person(cause: str) -> str:
 
 def _agenda(event: e.AgendaChanged) -> list[str]:
     triggers, standing = event.triggers, event.standing
-    lines = [f"Schedule `{line}`" for line in triggers.schedules] + [f"Watches `{path}`" for path in triggers.watch]
+    lines = [f"Schedule `{schedule_words(line)}`" for line in triggers.schedules] + [
+        f"Watches `{path}`" for path in triggers.watch
+    ]
     lines += [f"Wakes when run {other} ends" for other in triggers.after_runs]
     lines = lines or ["No schedule, watched path or awaited run"]
     if standing:
