@@ -12,6 +12,12 @@ from workbench.core.text import one_line
 # "module:callable", or the callable itself. That of a name which ends in a colon is given what follows the colon.
 _BACKENDS: dict[str, str | Callable[..., Backend]] = {
     "claude": "workbench.agents.claude.backend:ClaudeCode",
+    "codex": "workbench.agents.codex.backend:Codex",
+    "hermes": "workbench.agents.acp.hermes:Hermes",
+    "openclaw": "workbench.agents.acp.openclaw:OpenClaw",
+    "opencode": "workbench.agents.acp.opencode:Opencode",
+    "gemini": "workbench.agents.acp.gemini:Gemini",
+    "acp:": "workbench.agents.acp.program:Named",
 }
 
 

@@ -1,0 +1,98 @@
+"""Finds a program that the person has installed, and reads its settings. Nothing here writes to their files."""
+
+import os
+import shutil
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from workbench.api.model import ModelError
+from workbench.core.errors import BadInput
+from workbench.core.messages import Json
+from workbench.core.text import one_line
+
+# How long a call of our tools may wait at a gate. Node's timers overflow at 24 days.
+PATIENCE_SECONDS = 20 * 24 * 3600
+
+
+def find(name: str, environment: Mapping[str, str], title: str, mend: str) -> tuple[str, tuple[Path, ...]]:
+    """The program's full path, and the places that it needs in order to start."""
+    folders = os.pathsep.join(filter(os.path.isabs, environment.get("PATH", os.defpath).split(os.pathsep)))
+    if name.startswith("~/"):
+        name = str(home(environment) / name[2:])
+    found = shutil.which(name, path=folders)
+    if not found or not os.path.isabs(found):
+        raise BadInput(f"{title} is not installed: there is no program `{one_line(name)}` on the PATH. {mend}")
+    real = Path(found).resolve()
+    places = [Path(found), *_installation(real)]
+    if interpreter := shutil.which(_interpreter(real), path=folders):
+        places += _installation(Path(interpreter)) + _installation(Path(interpreter).resolve())
+    return found, tuple(dict.fromkeys(places))
+
+
+def _installation(program: Path) -> list[Path]:
+    """Never a folder that merely holds the program, such as ~/.local, since credentials may lie there too."""
+    if packages := [folder for folder in program.parents if folder.name == "node_modules"]:
+        return packages[-1:]
+    prefix = program.parent.parent
+    if (prefix / "pyvenv.cfg").is_file() or (prefix / "conda-meta").is_dir():
+        return [prefix]
+    return [program, *prefix.glob("lib/python3*"), *prefix.glob("lib/libpython3*")]
+
+
+def _interpreter(program: Path) -> str:
+    with suppress(OSError), program.open("rb") as file:
+        if file.read(2) == b"#!":
+            words = os.fsdecode(file.readline(400)).split()
+            return next((word for word in words if not word.endswith("/env") and not word.startswith("-")), "")
+    return ""
+
+
+def home(environment: Mapping[str, str]) -> Path:
+    return Path(environment.get("HOME") or Path.home())
+
+
+def folder(environment: Mapping[str, str], variable: str, usual: str) -> Path:
+    moved = environment.get(variable, "")
+    return home(environment) / (moved.removeprefix("~/") or usual)
+
+
+def existing(*paths: Path) -> tuple[Path, ...]:
+    return tuple(path for path in paths if path.exists())
+
+
+def settings(path: Path, parse: Callable[[str], Any]) -> Json:
+    """Empty if there is no such file."""
+    try:
+        found = parse(text) if (text := path.read_text(encoding="utf-8")).strip() else None
+    except FileNotFoundError:
+        return {}
+    except Exception as error:  # each parser has errors of its own
+        cause = one_line(str(error).partition("\n")[0], 200)  # further lines may quote a key
+        raise ModelError(
+            "rejected", f"The agent's settings in {path} cannot be read: {cause}. Mend that file."
+        ) from None
+    if not isinstance(found, dict | None):
+        raise ModelError("rejected", f"The agent's settings in {path} are not a table of settings. Mend that file.")
+    return found or {}
+
+
+def only(table: Any, names: str) -> Json:
+    """The named entries. A name with dots reaches into tables."""
+    kept: Json = {}
+    for name in names.split() if isinstance(table, dict) else ():
+        head, _, rest = name.partition(".")
+        if head in table and (not rest or only(table[head], rest)):
+            kept = merged(kept, {head: only(table[head], rest) if rest else table[head]})
+    return kept
+
+
+def merged(base: Json, over: Json) -> Json:
+    both = [name for name in over if isinstance(base.get(name), dict) and isinstance(over[name], dict)]
+    return base | over | {name: merged(base[name], over[name]) for name in both}
+
+
+def put(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
