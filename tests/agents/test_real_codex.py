@@ -10,7 +10,7 @@ import pytest
 from tests.agents.installed import calls, home_files, processes, require, theirs
 from tests.support import wire_responses
 from tests.support.model_server import Fault, Raw, Say
-from tests.support.runs import KEY, events, until
+from tests.support.runs import KEY, Round, Script, events, until
 from workbench.agents import registry
 from workbench.client import ModelSpec, RunSpec
 from workbench.core.money import Usage
@@ -132,6 +132,23 @@ def test_a_person_denies_a_call_of_codex_and_stop_ends_the_next_with_all_its_pro
     run.stop()
     assert run.wait().status == "stopped"
     assert not processes(desk, run) and os.listdir(desk.workspace) == ["started"]
+
+
+async def test_codex_goes_on_past_a_server_that_it_leaves_running_and_past_two_calls_in_one_reply(desk, serve):
+    both = Say(calls=[("exec_command", {"cmd": "touch a"}), ("exec_command", {"cmd": "touch b"})])
+    report = Say(calls=[("report", {"summary": "CLAIM: done."})])
+    url = serve(Model(command("sleep 603", yield_time_ms=250), both, report))
+    spec = desk.spec(
+        Script(Round(check="test -f a")), executor=ModelSpec("agent:codex:gpt-5.5", url), autonomy="guarded"
+    )
+    run = await desk.go_on(desk.workbench.create(spec))
+
+    assert run.summary().status == "verified" and not processes(desk, run)
+    server, *touches, _ = calls(run)
+    assert server.outcome == "unknown"
+    made = {done.subject: [change.path for change in done.changes] for done in touches if done.changes}
+    assert made == {"touch a": ["a"], "touch b": ["b"]}
+    assert {done.subject for done in touches if done.outcome == "ok"} == set(made)  # the first one's result came late
 
 
 async def test_codex_without_a_login_or_with_a_refused_key_says_how_to_mend_it(desk, serve):

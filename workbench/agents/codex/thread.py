@@ -11,6 +11,8 @@ from workbench.core.money import Usage
 
 _APPROVALS = ("item/commandExecution/requestApproval", "item/fileChange/requestApproval")
 _THINKING = ("item/reasoning/summaryTextDelta", "item/reasoning/textDelta")
+# While one of its questions is open it holds back every command's result, and it has no setting against parallel calls.
+_ONE_CALL = "Make one tool call in each reply, since parallel ones are slow here. One command may do several things."
 # Nobody is there to fill in a form, and the sandbox is ours to widen.
 _DECLINED: dict[str, Json] = {
     "item/tool/requestUserInput": {"answers": {}},
@@ -33,7 +35,7 @@ class Thread:
     async def start(self) -> None:
         parameters = {
             "cwd": str(self._conversation.folder),
-            "developerInstructions": self._conversation.system,
+            "developerInstructions": f"{self._conversation.system}\n\n{_ONE_CALL}",
             "approvalPolicy": "untrusted",
             "approvalsReviewer": "user",
             "sandbox": "danger-full-access",  # it is in ours, and its own cannot be nested there
