@@ -9,9 +9,9 @@ from workbench.client.bisecting import bisect
 from workbench.core import bisection
 
 
-def searched(outcomes):
+def searched(outcomes, seconds=()):
     passed = {}
-    while (place := bisection.next_place(passed, len(outcomes) - 1)) is not None:
+    while (place := bisection.next_place(passed, len(outcomes) - 1, seconds)) is not None:
         assert place not in passed
         passed[place] = outcomes[place]
     return passed
@@ -22,6 +22,7 @@ def searched(outcomes):
 def test_a_break_is_found_whenever_there_is_one(outcomes):
     breaks = [(place, place + 1) for place in range(len(outcomes) - 1) if outcomes[place] > outcomes[place + 1]]
     assert bisection.bracket(searched(outcomes)) in (breaks or [None])
+    assert bisection.bracket(searched(outcomes, [0.01])) == (breaks or [None])[0]  # a quick check finds the first
 
 
 def test_a_thousand_snapshots_take_a_dozen_tries():

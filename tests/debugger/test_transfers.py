@@ -86,3 +86,12 @@ async def test_applying_a_fork_of_a_fork_from_before_they_parted_replaces_the_fi
         middle.fork(ForkSpec(at=after(parent, "write_file"), into=f"{middle.summary().workspace}/inner"))
     transfers.apply(middle.fork(ForkSpec(at=after(parent, "write_file"))))
     assert texts(desk.workspace) == {"shared": "x\n"}
+
+
+async def test_a_copy_is_applied_again_after_more_work_and_after_the_person_took_it_back(desk):
+    copy = await desk.play(Script(Round([write("a", "1")])), copy=True)
+    for text in ("1", "2", "3"):
+        (desk.root / "my project-copy" / "a").write_text(text)
+        assert (transfers.apply(copy).conflicts, texts(desk.workspace)) == ((), {"a": text})
+    (desk.workspace / "a").unlink()
+    assert (transfers.apply(copy).conflicts, texts(desk.workspace)) == ((), {"a": "3"})

@@ -73,7 +73,7 @@ def bisect(
 
     async def work(workplace: LocalWorkplace, command: str) -> Culprit | None:
         try:
-            return await search(workplace, command, first, suspects, passed, seen)
+            return await search(workplace, command, first, suspects, passed, seen, thorough=True)
         finally:
             await workplace.close()
 

@@ -116,6 +116,12 @@ def _undoing_in(folder: str, run: Run, after: int) -> Moves:
         return _undoing_in(folder, ancestor, after)
 
 
+def _applied(run: Run) -> Moves:
+    """What takes its earlier applies back, the latest first."""
+    standing = TransferLog(run.link.control).standing()
+    return [(each.after, each.before) for each in standing if (each.run, each.kind) == (run.id, "apply")]
+
+
 def _moves(records: Iterable[e.Record]) -> Moves:
     events = (record.event for record in records if not isinstance(record.event, e.RunForked))
     return [
@@ -139,7 +145,10 @@ def _carry(
                 raise BadInput(f"Run {holder} is working in {folder}. Pause it first.")
             snapshots = _snapshotter(run, objects, folder, link.home.stat_cache(name))
             before = snapshots.take().tree
-            plan = merge.carry(objects, moves(name, objects), before, git=git)
+            wanted = moves(name, objects)
+            # An earlier apply is no work of the person's, unless they have taken it back themselves.
+            ways = [wanted, *([[*_applied(run), *wanted]] if kind == "apply" else [])]
+            plan = min((merge.carry(objects, way, before, git=git) for way in ways), key=lambda way: len(way.conflicts))
             after, conflicts = plan.tree, list(plan.conflicts)
             if not preview and after != before:
                 if kind != "undo":

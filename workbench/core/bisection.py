@@ -1,6 +1,6 @@
 """Finding the change after which a check fails. Places count snapshots: 0 is before the first change."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from workbench.core.events import FilesEvent, Record, ToolFinished, event_types
@@ -8,6 +8,7 @@ from workbench.core.results import Culprit
 from workbench.core.text import excerpt, one_line
 
 MOST_PROBES = 64  # in the hunt for a pass that a failure follows; the binary search then needs only a few more
+_SPARE_SECONDS = 5.0
 FILE_KINDS = tuple(kind for kind, event_type in event_types().items() if issubclass(event_type, FilesEvent))
 
 
@@ -37,10 +38,14 @@ def bracket(passed: Mapping[int, bool]) -> tuple[int, int] | None:
     return next(((good, bad) for good, bad in pairwise(sorted(passed)) if passed[good] and not passed[bad]), None)
 
 
-def next_place(passed: Mapping[int, bool], last: int) -> int | None:
-    """The snapshot to try next, or None when all that can be known is."""
-    if found := bracket(passed):
-        return sum(found) // 2 if found[1] - found[0] > 1 else None
+def next_place(passed: Mapping[int, bool], last: int, seconds: Sequence[float] = ()) -> int | None:
+    """The snapshot to try next, or None when all that can be known is. `seconds`: what the tries so far took."""
+    if (found := bracket(passed)) and found[1] - found[0] > 1:
+        return sum(found) // 2
+    if found:  # it may have broken and been mended before, which only trying the rest can show
+        rest = [place for place in range(found[0]) if place not in passed]
+        cheap = seconds and len(rest) <= MOST_PROBES and len(rest) * min(seconds) <= _SPARE_SECONDS
+        return rest[0] if rest and cheap else None
     if ends := [place for place in (0, last) if place not in passed]:
         return ends[0]
     # A check may have been mended and broken again, or the reverse, so equal ends prove nothing.

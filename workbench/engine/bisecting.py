@@ -21,13 +21,17 @@ async def search(
     suspects: Sequence[Culprit],
     passed: dict[int, bool],
     on_result: Callable[[int, CheckResult], None],
+    *,
+    thorough: bool = False,
 ) -> Culprit | None:
     """`passed` holds what is already known, by place, and gains what is found."""
     trees = [first, *(suspect.after for suspect in suspects)]
-    while (place := bisection.next_place(passed, len(suspects))) is not None:
+    seconds: list[float] = []
+    while (place := bisection.next_place(passed, len(suspects), seconds if thorough else [])) is not None:
         same = next((other for other in passed if trees[other] == trees[place]), None)
         if same is None:
             result = await workplace.run_check(check, trees[place])
+            seconds.append(result.seconds)
             on_result(place, result)
         passed[place] = result.passed if same is None else passed[same]
     if not (found := bisection.bracket(passed)):
