@@ -71,10 +71,7 @@ def resolve_model(spec: ModelSpec, settings: Settings, environ: Mapping[str, str
         )
     if spec.max_output_tokens is not None and spec.max_output_tokens < 16:
         raise BadInput(f"An output limit of {spec.max_output_tokens} tokens is too small; the least is 16.")
-    price = spec.price
-    if price is None and (saved := settings.prices.get(f"{provider}:{name}")):
-        cached = saved.input if saved.cached is None else saved.cached
-        price = Price(input=saved.input, output=saved.output, cached=cached, cache_write=saved.cache_write)
+    price = spec.price or _saved_price(settings, f"{provider}:{name}")
     choice = ModelChoice(
         provider=provider,
         name=name,
@@ -88,6 +85,13 @@ def resolve_model(spec: ModelSpec, settings: Settings, environ: Mapping[str, str
     return choice.model_copy(update={"max_output_tokens": spec.max_output_tokens or usual})
 
 
+def _saved_price(settings: Settings, model: str) -> Price | None:
+    if not (saved := settings.prices.get(model)):
+        return None
+    cached = saved.input if saved.cached is None else saved.cached
+    return Price(input=saved.input, output=saved.output, cached=cached, cache_write=saved.cache_write)
+
+
 def _resolve_agent(name: str, spec: ModelSpec, settings: Settings, environ: Mapping[str, str]) -> ModelChoice:
     """Its context window and its output limit are its own business."""
     from workbench.agents.registry import backend
@@ -97,12 +101,13 @@ def _resolve_agent(name: str, spec: ModelSpec, settings: Settings, environ: Mapp
     agent = find_agent(name, environ)
     provider = backend(agent.name).key_provider
     url = spec.base_url or (base_url_of(provider, settings, environ) if provider else None)
-    price = spec.price
+    name = f"{agent.name}:{agent.model}" if agent.model else agent.name
+    price = spec.price or _saved_price(settings, f"agent:{name}")
     if price is None and provider and agent.model and not agent.abilities.cost:
         price = resolve_model(ModelSpec(f"{provider}:{agent.model}", url), settings, environ).price
     return ModelChoice(
         provider="agent",
-        name=f"{agent.name}:{agent.model}" if agent.model else agent.name,
+        name=name,
         base_url=checked_url(url) if url else None,
         effort=spec.effort,
         price=price,

@@ -1,17 +1,18 @@
 from io import BytesIO
 
 import PIL.Image
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor
 
 from tests.ui.transcript.stage import asked, opens_a_window, ran, said, turn
 from workbench.core import events as e
 from workbench.core.messages import Image, Thinking, ToolCall
-from workbench.core.results import CheckResult
+from workbench.core.results import CheckResult, Page
 from workbench.core.verdicts import Judgement, Objection, Verdict
 from workbench.ui.style import apply_style
 from workbench.ui.theme import choose_dark, load_theme
 from workbench.ui.transcript.viewer import Viewer
+from workbench.ui.widgets.pictures import PictureViewer
 
 OUTPUT = "\n".join(f"line {number}." for number in range(1, 13))
 
@@ -101,6 +102,7 @@ def test_an_event_with_no_row_of_its_own_is_described(stage):
     assert stage.text().endswith("Check retired: make old\nIt tests what is gone.")
 
 
+@opens_a_window
 def test_an_image_is_shown_and_a_drawing_that_names_files_is_not(stage):
     PIL.Image.new("RGB", (120, 60), "#ff00aa").save(png := BytesIO(), "PNG")
     svg = b'<svg xmlns="http://www.w3.org/2000/svg"><image href="secret.png"/></svg>'
@@ -109,6 +111,28 @@ def test_an_image_is_shown_and_a_drawing_that_names_files_is_not(stage):
     inside = stage.point("Read")
     assert stage.view.viewport().grab().toImage().pixelColor(inside.x() + 30, inside.y() + 40) == QColor("#ff00aa")
     assert "The image cannot be shown" in stage.text()
+    stage.qtbot.mouseClick(stage.view.viewport(), Qt.MouseButton.LeftButton, pos=inside + QPoint(30, 40))
+    viewer = stage.view.findChild(PictureViewer)
+    stage.qtbot.waitUntil(lambda: viewer.picture.pixmap().width() == 120)
+
+
+@opens_a_window
+def test_outside_tools_read_well_and_a_fetched_page_opens_as_it_was_stored(stage):
+    page = Page(url="http://docs.test/a", title="<b>Rates</b>", at=1_750_000_000, ref=stage.run.objects.put(b"Six."))
+    stage.add(
+        ran('{"a": 2, "b": "x"}', tool="mcp__sums__add"),
+        ran('{"name": "release"}', tool="read_skill"),
+        ran("rm a", unasked=True),
+        ran(page.url, tool="web_fetch", page=page),
+    )
+    for shown in ("sums › add  a: 2, b: x", "Read skill  release", "made unasked", "<b>Rates</b>  fetched 2025-06-1"):
+        assert shown in stage.text()
+    stage.click("Open the stored page")
+    reader = stage.view.findChild(Viewer).reader
+    stage.qtbot.waitUntil(lambda: reader.strip.rows.last > 0)
+    reader.select_all()
+    assert reader.selected_text().startswith("Address: http://docs.test/a\nFetched: 2025-06-1")
+    assert reader.selected_text().endswith("Six.")
 
 
 def test_a_diff_whose_snapshots_are_gone_says_so(stage):

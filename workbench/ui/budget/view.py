@@ -11,6 +11,7 @@ from workbench.core.forecast import forecast
 from workbench.core.messages import ROLES, Role
 from workbench.core.money import format_usd
 from workbench.core.state import Spend, State
+from workbench.ui.abilities import SOFT_CAP
 from workbench.ui.agenda.times import as_of_now, this
 from workbench.ui.budget.figures import cap_warning, span
 from workbench.ui.hub import Hub
@@ -58,7 +59,8 @@ class PeriodMeters(QWidget):
         self.money.name.setText(f"Money {this(standing.period)}")
         self.rounds.name.setText(f"Rounds {this(standing.period)}")
         spent = format_usd(None if state.spent.unpriced else used.nano_usd)
-        self.money.show_use(spent, format_usd(cap) if cap else None, [(used.nano_usd / cap, "quiet")] if cap else [])
+        most = format_usd(cap) + " (soft)" * state.config.soft_caps if cap else None
+        self.money.show_use(spent, most, [(used.nano_usd / cap, "quiet")] if cap else [])
         self.rounds.show_use(str(used.rounds), str(standing.max_rounds), [(used.rounds / standing.max_rounds, "quiet")])
         self.setToolTip(f"These begin anew at {when(used.end, state.config.zone)}")
 
@@ -76,15 +78,17 @@ class RunMeters(QWidget):
     def show_state(self, state: State) -> None:
         limits, spent = state.config.limits, state.spent
         by_role = {role: state.spend.get(role, Spend()) for role in ROLES}
-        cap = limits.max_nano_usd
-        self.money.show_use(money(spent), format_usd(cap) if cap else None, money_shares(state))
+        cap, soft = limits.max_nano_usd, " (soft)" * state.config.soft_caps
+        self.money.show_use(money(spent), format_usd(cap) + soft if cap else None, money_shares(state))
+        for meter in (self.money, self.tokens):
+            meter.setToolTip(SOFT_CAP if soft else "")
         self.parts.setText(" + ".join(f"{amount} {word}" for word, amount in spend_parts(state).items()))
         self.parts.setVisible(bool(state.origins))
         if self._layout.indexOf(self.parts) != (place := 1 if spent.nano_usd else 2):  # under the meter that it splits
             self._layout.removeWidget(self.parts)
             self._layout.insertWidget(place, self.parts)
         tokens = _shares({role: spend.usage.total for role, spend in by_role.items()}, limits.max_tokens)
-        most = compact(limits.max_tokens) if limits.max_tokens else None
+        most = compact(limits.max_tokens) + soft if limits.max_tokens else None
         self.tokens.show_use(about(spent, compact(spent.usage.total)), most, tokens)
         rounds = str(limits.round_cap) if limits.round_cap else None
         self.rounds.show_use(str(state.round), rounds, [(state.round / limits.max_rounds, "quiet")])

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
 
 from workbench.core.commands import Caps, Configure
+from workbench.ui.abilities import SOFT_CAP
 from workbench.ui.controls.caps import CapFields
 from workbench.ui.controls.fields import AutonomyField, Oversight
 from workbench.ui.controls.rules import RulesPage
@@ -16,6 +17,7 @@ from workbench.ui.widgets.fields import WrongField
 from workbench.ui.widgets.layout import column, row, rule
 from workbench.ui.widgets.text import Prose
 
+_CAPS = "The run waits for you before it could pass one of these."
 _MARGINS = (20, 16, 20, 8)
 
 
@@ -27,11 +29,14 @@ class ControlsDialog(QDialog):
         self._hub, self._run, self._config, self._tasks = hub, session.run, session.state.config, Tasks(self)
         self.autonomy, self.oversight = AutonomyField(), Oversight()
         self.autonomy.choice.show_level(self._config.autonomy)
+        self.autonomy.choice.fit_to(self._config)
+        if self.autonomy.choice.refused:
+            self.autonomy.hint.say(self.autonomy.choice.refused)
         self.oversight.write(self._config)
         self.caps, self.rules, self.tabs = CapFields(session.state), RulesPage(hub, session.run), QTabWidget()
         self.tabs.addTab(Scroller(self.autonomy, self.oversight, gap=14, margins=_MARGINS), "Oversight")
         self.tabs.addTab(self.rules, "Rules")
-        about = Prose("The run waits for you before it could pass one of these.", "quiet")
+        about = Prose(SOFT_CAP if self._config.soft_caps else _CAPS, "quiet")
         self.tabs.addTab(Scroller(about, self.caps, gap=14, margins=_MARGINS), "Caps")
         self.error = Prose("", "bad", most_lines=4)
         self.apply = Button("Apply", lambda: self._tasks.spawn(self._apply()), "primary")

@@ -4,15 +4,16 @@ from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
+from workbench.core.agents import refusal
 from workbench.core.config import Autonomy, Review, RunConfig
 from workbench.core.policy.protect import check_glob
 from workbench.ui.widgets.fields import LABEL_WIDTH, Choice, Field, line, lines, tick
 from workbench.ui.widgets.layout import column, row
 from workbench.ui.widgets.numbers import read_seconds, write_seconds
-from workbench.ui.widgets.text import Label
+from workbench.ui.widgets.text import Label, tip
 
 Scope = Literal["run", "project", "user"]
 SCOPES: dict[Scope, str] = {"run": "This run", "project": "This project", "user": "All my runs"}
@@ -35,6 +36,7 @@ _AWAY = "An unanswered gate then blocks only its node, and other work goes on."
 class AutonomyChoice(Choice):
     def __init__(self) -> None:
         super().__init__(level.capitalize() for level in _LEVELS)
+        self.refused = ""
         self.setAccessibleName("Autonomy")
         self.setMinimumContentsLength(5)
         for place, meaning in enumerate(_LEVELS.values()):
@@ -48,6 +50,18 @@ class AutonomyChoice(Choice):
 
     def show_level(self, level: Autonomy) -> None:
         self.setCurrentIndex(list(_LEVELS).index(level))
+
+    def fit_to(self, config: RunConfig) -> None:
+        """A level that the run's agents cannot keep is listed with the reason, and cannot be chosen."""
+        model, refused = self.model(), ""
+        assert isinstance(model, QStandardItemModel)
+        for place, (level, meaning) in enumerate(_LEVELS.items()):
+            why = refusal(config.model_copy(update={"autonomy": level})) if level != config.autonomy else None
+            model.item(place).setEnabled(not why)
+            model.item(place).setToolTip(tip(why or meaning))
+            refused = why or refused
+        self.refused = refused
+        self.setToolTip(tip(f"{_LEVELS[self.level]} {refused}".strip()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """A higher level lifts an open gate, so no stray letter or arrow may choose one."""

@@ -86,6 +86,7 @@ class Panes(QWidget):
     def page(self) -> "RunPage":
         """Made when the first run is opened: the transcript's imports would delay the first paint."""
         if self._page is None:
+            from workbench.ui.frame.plugged import PluginPanels
             from workbench.ui.run_page.view import RunPage
 
             self._page = RunPage(self._hub, self._book)
@@ -93,6 +94,7 @@ class Panes(QWidget):
             self.pages.addWidget(self._page)
             for part in (self.debugger, self.stepping, self.forking):
                 part.attach(self._page)
+            self._plugged = PluginPanels(self._hub, self._page.tabs)
         return self._page
 
     def set_session(self, session: RunSession | None) -> None:

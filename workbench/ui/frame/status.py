@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLayout
 from workbench.core.messages import ROLES
 from workbench.core.state import State
 from workbench.core.text import count
+from workbench.ui.abilities import SOFT_CAP, AgentCard
 from workbench.ui.looks import Look
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
@@ -30,12 +31,15 @@ class Status(Panel):
         self.detail, self.models = Elided("", "quiet", SMALL), Elided("", "quiet", SMALL)
         self.omitted = Button("", self._show_omitted, "flat")
         self.omitted.setFont(ui_font(SMALL))
+        self.abilities = Button("What the agents can do", self._show_abilities, "link")
+        self.abilities.setFont(ui_font(SMALL))
         left = row(self._glyph, self.protection, self.detail, gap=6, grow=self.detail)
-        self.setLayout(row(left, self.omitted, self.models, gap=14, margins=(10, 0, 10, 0), grow=left))
+        self.setLayout(row(left, self.omitted, self.models, self.abilities, gap=14, margins=(10, 0, 10, 0), grow=left))
 
     def clear(self) -> None:
         for part in (self._glyph, self.protection, self.omitted, self.models):
             part.setVisible(self.session is not None)
+        self.abilities.hide()
         self.detail.setText("Runs work in the background. Closing this window stops none of them.")
 
     def present(self, session: RunSession) -> None:
@@ -50,16 +54,33 @@ class Status(Panel):
         models = {role: state.config.models.of(role).label for role in ROLES}
         self.models.setText(", ".join(dict.fromkeys(models.values())))
         self.models.setToolTip(tip("\n".join(f"{role.capitalize()}: {label}" for role, label in models.items())))
+        self.abilities.setVisible(state.config.soft_caps)
 
     def _show_omitted(self) -> None:
         assert self.session
-        popup = boxed(_omissions(self.session.state), "card")
+        self._pop_up(self.omitted, "What snapshots omit", _omissions(self.session.state), 460)
+
+    def _show_abilities(self) -> None:
+        assert self.session
+        self._pop_up(self.abilities, "What the agents can do", _agents(self.session.state), 520)
+
+    def _pop_up(self, button: Button, name: str, content: QLayout, width: int) -> None:
+        popup = boxed(content, "card")
         popup.setParent(self, Qt.WindowType.Popup)
         popup.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        popup.setAccessibleName("What snapshots omit")
-        popup.setFixedSize(460, popup.heightForWidth(460))
-        popup.move(self.omitted.mapToGlobal(QPoint(self.omitted.width() - popup.width(), -popup.height() - 6)))
+        popup.setAccessibleName(name)
+        popup.setFixedSize(width, popup.heightForWidth(width))
+        popup.move(button.mapToGlobal(QPoint(button.width() - popup.width(), -popup.height() - 6)))
         popup.show()
+
+
+def _agents(state: State) -> QLayout:
+    held = {role: model.agent for role, model in state.config.models if model and model.agent}
+    cards = [
+        AgentCard(agent.name, [role for role in held if held[role].name == agent.name], agent.abilities)
+        for agent in {agent.name: agent for agent in held.values()}.values()
+    ]
+    return column(*cards, Prose(SOFT_CAP, "quiet", ui_font(SMALL)), margins=(14, 12, 14, 12))
 
 
 def _omissions(state: State) -> QLayout:

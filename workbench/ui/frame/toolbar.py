@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
 from workbench.core.money import format_usd
+from workbench.ui.abilities import SOFT_CAP
 from workbench.ui.actions import Actions, entries
 from workbench.ui.budget.view import money_shares, spend_parts
 from workbench.ui.hub import Hub
@@ -35,7 +36,9 @@ class Gauges(Panel):
         state = session.state
         cap, spent = state.config.limits.max_nano_usd, money(state.spent)
         uncapped = "Cost unknown" if state.spent.unpriced else f"{spent} spent"
-        self.spend.setText(f"{spent} of {format_usd(cap)}" if cap else uncapped)
+        soft = bool(cap and state.config.soft_caps)
+        self.spend.setText(f"{spent} of {format_usd(cap)}{' (soft)' * soft}" if cap else uncapped)
+        self.spend.setToolTip(SOFT_CAP * soft)
         self.parts.setText("\n".join(f"{amount} {word}" for word, amount in spend_parts(state).items()))
         self.parts.setVisible(bool(state.origins))
         self._bar.fill(money_shares(state))

@@ -28,8 +28,9 @@ _OUTSIDE = "With your own files and credentials. No snapshot can undo what it do
 
 
 class GateCard(QFrame):
-    def __init__(self, hub: Hub, run_id: str, gate: Gate) -> None:
+    def __init__(self, hub: Hub, run_id: str, gate: Gate, edit_caveat: str = "") -> None:
         super().__init__()
+        self._edit_caveat, self._caveat = edit_caveat, Prose("", "attention")
         self._hub, self._run_id, self.gate = hub, run_id, gate
         self._steps: dict[Name, Step] = {}  # kept, with what was typed into them
         self._deadline: float | None = None
@@ -58,7 +59,7 @@ class GateCard(QFrame):
         self._answers = boxed(column(self.outside, self._first))
         place = Label(" · ".join(filter(None, (gate.node, gate.id))), "quiet", SMALL)
         top = row(Glyph("shield", "attention"), self.title, self.clock, place, grow=self.title)
-        reasons = column(top, Prose(gate.why, most_lines=3), self._note, gap=4)
+        reasons = column(top, Prose(gate.why, most_lines=3), self._note, self._caveat, gap=4)
         self.setLayout(column(reasons, self._subject, self._answers, self.error, margins=(12, 10, 12, 11)))
         self.outside.setVisible(gate.can_leave_sandbox)
         self._ticker, self._settling = QTimer(self, interval=250), QTimer(self, singleShot=True, interval=_SETTLING_MS)
@@ -91,6 +92,7 @@ class GateCard(QFrame):
         for step in self._steps.values():
             step.setVisible(step is self.step)
         self._first.setVisible(name is None)
+        self._caveat.say(self._edit_caveat if name == "edit" else "")
         self._subject.setVisible(name != "edit")
         self.outside.setVisible(self.gate.can_leave_sandbox and name != "deny")
         if self.step:

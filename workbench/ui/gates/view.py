@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFrame
 
 from workbench.core.state import State
+from workbench.ui.abilities import edit_caveat
 from workbench.ui.gates.card import GateCard
 from workbench.ui.hub import Hub
 from workbench.ui.panel import Panel
@@ -30,7 +31,7 @@ class GateStack(QFrame):
         for key, gate in gates.items():
             deferred = gate in state.deferred
             if key not in self.cards:
-                self.cards[key] = GateCard(self._hub, run_id, gate)
+                self.cards[key] = GateCard(self._hub, run_id, gate, "" if deferred else edit_caveat(state))
                 self._layout.insertWidget(-1 if deferred else 0, self.cards[key])
             self.cards[key].present(deferred=deferred, deadline=None if deferred else state.alarm, live=live)
         if moved:

@@ -1,12 +1,15 @@
 """The Debug menu."""
 
 from workbench.core.stepping import is_stopped
+from workbench.ui.abilities import is_made
 from workbench.ui.menus.entry import ANY_RUN, Entry, Menu, of_live_run, of_run
 from workbench.ui.session import RunSession
 
 
 def _can_edit(session: RunSession) -> bool:
     action, turn = session.summary.next_action, session.state.turn
+    if is_made(session.state):
+        return False
     return bool(action and turn and action.tool != "verdict" and (action.tool or not turn.steps))
 
 
@@ -16,7 +19,7 @@ def _has_unseen(session: RunSession) -> bool:
 
 
 _STOPPED = of_live_run(lambda session: is_stopped(session.state) and not session.state.ended)
-_PENDING = of_live_run(lambda session: session.summary.next_action)
+_PENDING = of_live_run(lambda session: session.summary.next_action and not is_made(session.state))
 _CONTRACT = of_run(lambda session: session.state.plan.nodes)
 _IN_A_COPY = of_live_run(lambda session: session.state.config.copy_of)
 

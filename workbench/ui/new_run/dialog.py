@@ -6,7 +6,9 @@ from contextlib import suppress
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
+from workbench.client.agents import AgentEntry
 from workbench.client.models import split_name
+from workbench.client.plugins import list_plugins
 from workbench.client.providers import Providers
 from workbench.core.errors import BadInput
 from workbench.ui.hub import Hub
@@ -19,6 +21,7 @@ from workbench.ui.settings.prices import FREE
 from workbench.ui.tasks import MENDABLE, Tasks
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.fields import WrongField
+from workbench.ui.widgets.form import Caution
 from workbench.ui.widgets.layout import column, row, rule
 from workbench.ui.widgets.text import Prose
 
@@ -35,19 +38,25 @@ class NewRunDialog(QDialog):
         self.providers_button = Button("Providers…", self._open_settings)
         self.form = form = Form(self.prices, self.providers_button)
         self.error = Prose("", "bad", most_lines=4)
+        self.refusal, self._refused = Caution(), ""
+        self._agents: list[AgentEntry] = []
         self.copying = CopyProgress()
         self.rejected.connect(self.copying.call_off)
         self.cancel = Button("Cancel", self.reject)
         self.start = Button("Start the run", self._submit, "primary")
         self.start.setToolTip("Ctrl+Enter")
         QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.start.click)
-        footer = column(self.error, row(self.copying, None, self.cancel, self.start), margins=(20, 12, 20, 12))
+        footer = column(
+            self.refusal, self.error, row(self.copying, None, self.cancel, self.start), margins=(20, 12, 20, 12)
+        )
         self.setLayout(column(form, rule(), footer, gap=0, grow=form))
-        self.resize(720, min(620, parent.height() - 40))
+        self.resize(720, min(680, parent.height() - 40))
         form.folder.write(hub.preferences.folder)
         form.cap.write(hub.preferences.cap)
-        form.model.edited.connect(self._typed)
-        form.roles.edited.connect(self._typed)
+        for field in (form.model, form.roles, form.cap, form.autonomy):
+            field.edited.connect(self._typed)
+        for switch in (form.sandbox.no_network, form.sandbox.no_sandbox):
+            switch.toggled.connect(self._typed)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -59,27 +68,37 @@ class NewRunDialog(QDialog):
         async def offer() -> None:
             hub, form = self._hub, self.form
             try:
-                names = await hub.call(lambda: lookup.offered_models(hub.workbench, hub.preferences.models))
+                self._agents = agents = await hub.call(lambda: lookup.offered_agents(hub.workbench))
+                names = await hub.call(lambda: lookup.offered_models(hub.workbench, hub.preferences.models, agents))
             except MENDABLE as error:
                 self.error.say(str(error))
                 return
             for choice in (form.names, *(fields.names for fields in form.roles.roles.values())):
                 choice.offer(names)
+            form.agent.offer(agents, next((name for name in names if not lookup.entry_for(name, agents)), ""))
             if not form.model.text:
                 form.names.setCurrentIndex(0)
             self._looking.replace(self._look_up())
+            with suppress(*MENDABLE):
+                form.equipment.offer(await hub.call(lambda: list_plugins(hub.workbench)))
 
         self._tasks.spawn(offer())
 
     def _typed(self) -> None:
+        if self._refused:
+            self.error.say("")
         self._looking.replace(self._look_up(_TYPING_SECONDS))
 
     async def _look_up(self, delay: float = 0) -> None:
         await asyncio.sleep(delay)
-        specs, found = self.form.roles.in_use(self.form.model.text), lookup.Findings()
+        main, roles = self.form.roles.in_use(self.form.model.text)
+        wishes, found = self.form.wishes(), lookup.Findings()
+        self.form.show_agents(lookup.seated(roles, self._agents))
         with suppress(*MENDABLE):  # starting the run says what is wrong
-            found = await self._hub.call(lambda: lookup.look_up(self._providers, specs))
+            found = await self._hub.call(lambda: lookup.look_up(self._providers, main, roles, wishes))
         self.form.model.hint.say(found.note, found.tone)
+        self.refusal.say(found.refusal)
+        self._refused = found.refusal
         self.prices.ask(list(found.unpriced))
 
     async def _make_free(self, model: str) -> None:
@@ -109,6 +128,8 @@ class NewRunDialog(QDialog):
             self._looking.cancel()
             await self._look_up()
             spec, name = form.spec(hub.workbench.home), form.model.text
+            if self._refused:
+                raise BadInput("The run was not started, for the reason above.")
             capped = spec.limits.max_nano_usd or (spec.standing and spec.standing.max_nano_usd)
             prices = self.prices.answers(required=bool(capped))
             self.copying.begin(shown=bool(spec.copy))

@@ -1,5 +1,6 @@
 """The fields of a new run, and the RunSpec that they make."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
@@ -10,7 +11,11 @@ from workbench.client.breakpoints import FORMS, read_breakpoint
 from workbench.client.spec import workspace_folder
 from workbench.core.commands import message
 from workbench.store.home import Home
+from workbench.ui.abilities import SOFT_CAP
 from workbench.ui.controls.fields import AutonomyField, Oversight
+from workbench.ui.new_run.agents import AgentCards, AgentField
+from workbench.ui.new_run.equipment import Equipment
+from workbench.ui.new_run.lookup import Seated, Wishes
 from workbench.ui.new_run.options import LimitOptions, RuleLists, Rules, SandboxOptions
 from workbench.ui.new_run.pricing import PriceQuestions
 from workbench.ui.new_run.roles import RoleOptions, read_model
@@ -35,6 +40,7 @@ class Form(QWidget):
         self.folder = Field("Folder", line("The project that the agents work in"), browse)
         self.names = Choice(placeholder="provider:name")
         self.model = Field("Model", self.names, providers)
+        self.agent, self.agents, self.equipment = AgentField(self.model), AgentCards(), Equipment()
         self.cap = Field("Cap in dollars", line("No cap", width=130), hint=_CAP)
         self.copy = tick("Work in a copy", "The run gets a new folder beside yours, and yours stays as it is.")
         self.autonomy, self.oversight, self.permissions = AutonomyField(), Oversight(), RuleLists()
@@ -51,6 +57,7 @@ class Form(QWidget):
             "Rounds, tokens and time": self.limits,
             "Standing goal, schedules and wakes": self.life,
             "Models for each role": self.roles,
+            "MCP servers and plugins": self.equipment,
             "Sandbox and snapshots": self.sandbox,
             "Breakpoints": self.breakpoints,
         }
@@ -58,7 +65,8 @@ class Form(QWidget):
         for fold in self.folds.values():
             fold.set_open(False)
         folder = column(self.folder, row(self.copy, None, margins=(LABEL_WIDTH + 8, 0, 0, 0)), gap=6)
-        parts = (self.goal, folder, self.model, prices, self.cap, self.autonomy, rule(), column(*self.folds.values()))
+        who = column(self.agent, self.model, self.agents)
+        parts = (self.goal, folder, who, prices, self.cap, self.autonomy, rule(), column(*self.folds.values()))
         self._scroller = Scroller(*parts, gap=12, margins=(20, 18, 20, 12))
         self.setLayout(column(self._scroller))
 
@@ -86,10 +94,19 @@ class Form(QWidget):
             constraints=self.rules.constraints.lines(),
             checks=self.rules.checks.lines(),
             breakpoints=self.breakpoints.each(lambda text: read_breakpoint(text, str(folder)).spec),
+            mcp_files=self.equipment.mcp_files(),
+            plugins=self.equipment.plugins(),
             limits=limits,
             **self.life.life(str(folder)),
             **self.sandbox.confinement(),
         )
+
+    def wishes(self) -> Wishes:
+        return Wishes(self.autonomy.choice.level, self.sandbox.confinement()["network"], bool(self.cap.text))
+
+    def show_agents(self, agents: Sequence[Seated]) -> None:
+        self.agents.show_agents(agents)
+        self.cap.hint.say(SOFT_CAP if agents else _CAP)
 
     def point_at(self, field: Field) -> None:
         for fold in self.folds.values():

@@ -1,15 +1,26 @@
 """What the form finds out about models. All of it blocks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from workbench.client import ModelSpec, Run, RunSpec, Workbench
+from workbench.client.agents import AgentEntry, add_plugins_agents, list_agents
 from workbench.client.copying import Progress
 from workbench.client.describe import Tone
 from workbench.client.models import PROVIDERS
 from workbench.client.providers import Providers
+from workbench.core.agents import refusal
+from workbench.core.config import Autonomy, Limits, ModelChoice, Models, RunConfig, SandboxConfig
 from workbench.core.money import Price
 from workbench.ui.widgets.numbers import write_usd
+
+_AGENT = "agent:"
+
+
+class Seated(NamedTuple):
+    entry: AgentEntry
+    roles: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -17,33 +28,85 @@ class Findings:
     note: str = ""  # on the main model
     tone: Tone = "quiet"
     unpriced: tuple[str, ...] = ()
+    refusal: str = ""
 
 
-def offered_models(workbench: Workbench, tested: Mapping[str, list[str]]) -> list[str]:
-    """The last one used comes first, and then those of providers that are set up."""
+@dataclass(frozen=True)
+class Wishes:
+    """What of the form an agent may be unable to give."""
+
+    autonomy: Autonomy
+    network: bool
+    capped: bool
+
+
+def offered_agents(workbench: Workbench) -> list[AgentEntry]:
+    add_plugins_agents(workbench.settings())
+    return list_agents(workbench.link.environ)
+
+
+def model_name(entry: AgentEntry) -> str:
+    return _AGENT + entry.name.removesuffix("COMMAND")
+
+
+def entry_for(model: str, entries: Sequence[AgentEntry]) -> AgentEntry | None:
+    parts = [part.strip().lower() for part in model.split(":")[:2]]
+    return next((each for each in entries if parts == ["agent", each.name.partition(":")[0].lower()]), None)
+
+
+def seated(specs: Mapping[str, ModelSpec], entries: Sequence[AgentEntry]) -> tuple[Seated, ...]:
+    held = {role: entry_for(spec.name or "", entries) for role, spec in specs.items()}
+    return tuple(
+        Seated(entry, tuple(role for role in held if held[role] == entry))
+        for entry in entries
+        if entry in held.values()
+    )
+
+
+def offered_models(
+    workbench: Workbench, tested: Mapping[str, list[str]], agents: Sequence[AgentEntry] = ()
+) -> list[str]:
+    """The last one used comes first, then those of providers that are set up, and then the installed agents."""
     from workbench.providers.registry import SUGGESTED
 
     providers, settings = Providers(workbench), workbench.settings()
-    ready = {name: bool((url := providers.base_url(name)) or providers.key(name, url)) for name in PROVIDERS}
-    names = [settings.model] if settings.model else []
-    for provider in sorted(PROVIDERS, key=lambda name: not ready[name]):
+    ready = [settings.model] if settings.model else []
+    others = [model_name(entry) for entry in agents if not entry.missing and ":" not in entry.name]
+    for provider in PROVIDERS:
         listed = tested.get(provider)
         usual = [name for name in SUGGESTED[provider] if not listed or name in listed]
+        names = ready if (url := providers.base_url(provider)) or providers.key(provider, url) else others
         names += [f"{provider}:{name}" for name in (*usual, *(listed or ()))]
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys(ready + others))
 
 
-def look_up(providers: Providers, specs: list[ModelSpec]) -> Findings:
-    models = [providers.resolve(spec) for spec in specs]
-    if not models:
-        return Findings()
-    main, unpriced = models[0], tuple(dict.fromkeys(model.id for model in models if model.price is None))
+def look_up(providers: Providers, main: ModelSpec, roles: Mapping[str, ModelSpec], wishes: Wishes) -> Findings:
+    models = {spec: providers.resolve(spec) for spec in dict.fromkeys((main, *roles.values()))}
+    config = RunConfig(
+        goal="",
+        workspace="",
+        models=Models(**{role: models[spec] for role, spec in roles.items()}),
+        autonomy=wishes.autonomy,
+        limits=Limits(max_nano_usd=1 if wishes.capped else None),
+        sandbox=SandboxConfig(network=wishes.network),
+    )
+    unpriced = (
+        model.id
+        for model in config.models.all()
+        if not model.priced and (not model.agent or (wishes.capped and model.agent.abilities.tokens))
+    )
+    note, tone = _note(providers, models[main])
+    return Findings(note, tone, tuple(dict.fromkeys(unpriced)), refusal(config) or "")
+
+
+def _note(providers: Providers, main: ModelChoice) -> tuple[str, Tone]:
+    if main.agent:
+        usual = "" if main.agent.model or ":" in main.agent.name else " Add :MODEL to choose its model."
+        return f"It needs no key if you are logged in to it.{usual}", "quiet"
     if not main.base_url and not providers.key(main.provider, None):
         missing = "No server is set" if main.provider == "openai-chat" else "There is no key"
-        return Findings(f"{missing} for it yet. Add one under Providers.", "attention", unpriced)
-    return Findings(
-        " ".join(filter(None, (_price_words(main.price), main.base_url and f"At {main.base_url}"))), "quiet", unpriced
-    )
+        return f"{missing} for it yet. Add one under Providers.", "attention"
+    return " ".join(filter(None, (_price_words(main.price), main.base_url and f"At {main.base_url}"))), "quiet"
 
 
 def start(workbench: Workbench, spec: RunSpec, name: str, prices: Mapping[str, Price], copying: Progress) -> Run:

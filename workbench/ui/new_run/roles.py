@@ -54,7 +54,7 @@ class RoleOptions(QWidget):
         grid = QGridLayout()
         grid.setSpacing(8)
         grid.setColumnMinimumWidth(0, LABEL_WIDTH)
-        for place, (title, stretch) in enumerate((("Model", 5), ("Server", 4), ("Reasoning", 0)), 1):
+        for place, (title, stretch) in enumerate((("Model or agent", 5), ("Server", 4), ("Reasoning", 0)), 1):
             grid.addWidget(Label(title, "quiet", SMALL), 0, place)
             grid.setColumnStretch(place, stretch)
         for number, fields in enumerate((self.all, *self.roles.values()), 1):
@@ -72,17 +72,15 @@ class RoleOptions(QWidget):
         main = replace(self.all.spec(), name=name, context_window=self.context.optional(_read_window))
         return main, {role: fields.spec() for role, fields in self.roles.items()}
 
-    def in_use(self, name: str) -> list[ModelSpec]:
+    def in_use(self, name: str) -> tuple[ModelSpec, dict[str, ModelSpec]]:
         """As far as they can be read: a field that is still being typed in shows no error."""
-        try:
-            main = ModelSpec(read_model(name), self.all.server.text or None)
-        except BadInput:
-            return []
-        found = [main]
-        for fields in self.roles.values():
-            with suppress(BadInput):
-                found.append(inherit(ModelSpec(fields.model.text or None, fields.server.text or None), main))
-        return list(dict.fromkeys(found))
+        main = ModelSpec(name, self.all.server.text or None)
+        found: dict[str, ModelSpec] = dict.fromkeys(ROLES, main)
+        for role, fields in self.roles.items():
+            if role in ROLES or fields.model.text:
+                with suppress(BadInput):
+                    found[role] = inherit(ModelSpec(fields.model.text or None, fields.server.text or None), main)
+        return main, found
 
     def _edited(self) -> None:
         self.edited.emit()

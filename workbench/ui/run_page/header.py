@@ -78,6 +78,7 @@ class Header(Panel):
         self.autonomy.setEnabled(session.live)
         if not self._changing and not self.autonomy.view().isVisible():
             self.autonomy.show_level(state.config.autonomy)
+            self.autonomy.fit_to(state.config)
         self.scripted.setVisible(state.config.scripted)
         self._folder.setText(PurePath(state.config.workspace).name)
         self._folder.setToolTip(tip(state.config.workspace))

@@ -5,6 +5,7 @@ import json
 
 from workbench.core.summary import NextAction
 from workbench.core.text import excerpt, visible
+from workbench.ui.abilities import stop_caveat
 from workbench.ui.actions import Actions
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
@@ -12,7 +13,7 @@ from workbench.ui.theme import mono_font
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import column, row
 from workbench.ui.widgets.marks import Glyph
-from workbench.ui.widgets.text import Elided, Label, code
+from workbench.ui.widgets.text import Elided, Label, Prose, code
 
 _BUTTONS = {"replace_result": "Replace a result…", "edit_next": "Edit…", "skip_next": "Skip…"}
 _MOST_COMPARED = 20_000
@@ -23,7 +24,7 @@ class Pending(Panel):
         super().__init__("The next action")
         self._glyph, self.title, self.path = Glyph("next", "attention", 14), Label(bold=True), Elided()
         self.path.setFont(mono_font())
-        self.preview = code("", 4)
+        self.preview, self.caveat = code("", 4), Prose("", "quiet")
         self.buttons = {name: Button(label, actions[name].trigger, "link") for name, label in _BUTTONS.items()}
         for name, button in self.buttons.items():
             action = actions[name]
@@ -31,7 +32,7 @@ class Pending(Panel):
             button.setVisible(action.isEnabled())
             action.enabledChanged.connect(button.setVisible)
         top = row(self._glyph, self.title, self.path, *self.buttons.values(), gap=8, grow=self.path)
-        self.setLayout(column(top, self.preview, gap=4, margins=(1, 2, 0, 0)))
+        self.setLayout(column(top, self.preview, self.caveat, gap=4, margins=(1, 2, 0, 0)))
 
     def clear(self) -> None:
         self.hide()
@@ -46,6 +47,7 @@ class Pending(Panel):
         path = action.arguments.get("path")
         self.path.setText(visible(path) if isinstance(path, str) else "")
         self.preview.say(visible(preview(action)))
+        self.caveat.say(stop_caveat(session.state))
 
 
 def action_words(action: NextAction) -> str:

@@ -19,7 +19,15 @@ _MOST_REMEMBERED = 4096
 
 
 class EventRows:
-    def __init__(self, session: RunSession, loader: Loader, opener: Opener, fork: Callable[[int], None]) -> None:
+    def __init__(
+        self,
+        session: RunSession,
+        loader: Loader,
+        opener: Opener,
+        fork: Callable[[int], None],
+        enlarge: Callable[[str, str], None],
+    ) -> None:
+        self._enlarge = enlarge
         self._fork = fork
         self.session, self._loader, self._opener = session, loader, opener
         self.pager = Pager(session.run.log, session.seq)
@@ -66,6 +74,7 @@ class EventRows:
             self._opener,
             session.reveal.emit,
             self._fork,
+            self._enlarge,
         )
         if self.pending and key == self.pending.seq:
             draft = self._draft if self._draft.request == key else Draft()

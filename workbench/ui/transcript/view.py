@@ -18,6 +18,7 @@ from workbench.ui.transcript.loader import Loader
 from workbench.ui.transcript.navigator import Navigator
 from workbench.ui.transcript.source import EventRows
 from workbench.ui.transcript.viewer import Viewer
+from workbench.ui.widgets.pictures import PictureViewer
 
 
 class TranscriptView(Navigator):
@@ -53,7 +54,7 @@ class TranscriptView(Navigator):
             self._rows.session.reveal.disconnect(self.reveal)
         self.loader.clear()
         self.set_current(0)
-        self._rows = EventRows(session, self.loader, self._open, self._fork) if session else None
+        self._rows = EventRows(session, self.loader, self._open, self._fork, self._enlarge) if session else None
         self.placeholder = "" if session else "Choose a run to read its transcript."
         if session:
             session.changed.connect(self._on_changed)
@@ -151,6 +152,10 @@ class TranscriptView(Navigator):
 
     def _open(self, title: str, load: Callable[[], str], diff: bool) -> None:
         Viewer(title, load, self, diff=diff).show()
+
+    def _enlarge(self, ref: str, title: str) -> None:
+        if self._rows:
+            PictureViewer(self._rows.session.run, ref, title, self).show()
 
     def _fork(self, seq: int) -> None:
         if self._rows:

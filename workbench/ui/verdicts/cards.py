@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
+from workbench.client import Run
 from workbench.core.plan import Criterion
 from workbench.core.state import State
 from workbench.core.verdicts import Judgement, Verdict, check_outcome
@@ -16,7 +17,8 @@ from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Fold
 from workbench.ui.widgets.layout import Part, boxed, column, row, rule
 from workbench.ui.widgets.marks import Glyph, beside
-from workbench.ui.widgets.text import SMALL, Label, Prose, code
+from workbench.ui.widgets.pictures import Thumbnail
+from workbench.ui.widgets.text import SMALL, Elided, Label, Prose, code
 
 _FAILED = Look("failed", "Not verified", "bad")
 _ACCEPTED = Look("check", "Accepted by you", "person")
@@ -68,7 +70,7 @@ class VerdictCard(QFrame):
     overrule_wanted = Signal()
     rollback_wanted = Signal()
 
-    def __init__(self, seq: int, round_number: int, verdict: Verdict, reveal: Callable[[int], None]) -> None:
+    def __init__(self, seq: int, round_number: int, verdict: Verdict, reveal: Callable[[int], None], run: Run) -> None:
         super().__init__()
         self.seq, self.round, self.verdict = seq, round_number, verdict
         self.standing: Standing | None = None
@@ -90,6 +92,12 @@ class VerdictCard(QFrame):
             why = column(Prose(objection.title, "bad"), _evidence(objection.evidence), gap=3)
             parts.append(beside(Glyph("flag", "bad", 14), why))
         parts += map(_judgement, verdict.criteria)
+        if verdict.screenshots:
+            parts.append(Label("The auditor's screenshots", "quiet", SMALL))
+        for shot in verdict.screenshots:
+            parts.append(
+                column(Thumbnail(run, shot.image.ref, shot.caption), Elided(shot.caption, "quiet", SMALL), gap=2)
+            )
         if verdict.findings:
             parts.append(_fold("The auditor also saw", lambda: _evidence("\n".join(verdict.findings))))
         self.setLayout(column(*parts, row(None, self.roll_back, self.overrule), margins=_MARGINS))

@@ -140,7 +140,7 @@ class VerdictsPanel(Panel):
     def _insert(self, place: int, records: list[Record], session: RunSession) -> None:
         for index, record in enumerate(records, place):
             assert isinstance(record.event, VerdictReached)
-            card = VerdictCard(record.seq, record.round, record.event.verdict, session.reveal.emit)
+            card = VerdictCard(record.seq, record.round, record.event.verdict, session.reveal.emit, session.run)
             self._cards.insertWidget(self._cards.indexOf(self.cards[index - 1]) + 1 if index else 0, card)
             self.cards.insert(index, card)
             card.overrule_wanted.connect(partial(self._overrule, card))

@@ -75,6 +75,7 @@ class Table:
 @dataclass(frozen=True)
 class Picture:
     image: QImage
+    enlarge: Callable[[], None]
     gap: int = 4
 
 

@@ -144,6 +144,7 @@ class _Layout:
         area = QRect(x + 1, y + 1, size.width(), size.height())
         self.sheet.fills.append(Fill(QRectF(area).adjusted(-1, -1, 1, 1), theme().border))
         self.sheet.images.append((area, picture.image))
+        self.sheet.targets.append((QRectF(area), b.Button("Enlarge the image", picture.enlarge)))
         return y + size.height() + 2
 
     def _item(self, item: b.Item, x: int, y: int, width: int) -> int:

@@ -8,7 +8,7 @@ from workbench.core.results import CheckResult, Outcome
 from workbench.core.role_tools import ENDS_TURN
 from workbench.ui.transcript.canvas.blocks import Block, Head, Ink, Row, Span, Spans
 from workbench.ui.transcript.loader import Trouble
-from workbench.ui.transcript.rows import files
+from workbench.ui.transcript.rows import files, research
 from workbench.ui.transcript.rows.bodies import last_lines, output, under, words
 from workbench.ui.transcript.rows.safe import brief, clean, duration
 from workbench.ui.transcript.rows.scene import Scene
@@ -24,6 +24,11 @@ _TOOLS = {
     "start_process": ("terminal", "Start"),
     "read_process": ("terminal", "Read process"),
     "stop_process": ("terminal", "Stop process"),
+    "web_fetch": ("globe", "Fetch"),
+    "web_search": ("globe", "Search the web"),
+    "read_page": ("globe", "Read stored page"),
+    "find_tools": ("plug", "Find tools"),
+    "read_skill": ("contract", "Read skill"),
     "update_plan": ("plan", "Plan"),
     "assign": ("contract", "Assign"),
     "report": ("claim", "Report"),
@@ -57,8 +62,30 @@ def is_shown(event: e.ToolFinished) -> bool:
 
 def title(tool: str, subject: str) -> tuple[str, Spans]:
     """A call's icon and words."""
-    icon, verb = _TOOLS.get(tool, ("dot", brief(tool, 60)))
-    return icon, (Span(f"{verb}  " if verb else "", "muted"), _subject(subject))
+    icon, verb = _TOOLS.get(tool) or _outside(tool)
+    return icon, (Span(f"{verb}  " if verb else "", "muted"), _subject(_arguments(subject) if verb else subject))
+
+
+def _outside(tool: str) -> tuple[str, str]:
+    """An MCP server's, a plugin's or an agent's own."""
+    if "__" not in tool:
+        return "dot", brief(tool, 60)
+    owner, _, name = tool.removeprefix("mcp__").partition("__")
+    return "globe" if owner == "browser" else "plug", brief(f"{owner} › {name}" if name else owner, 70)
+
+
+def _arguments(subject: str) -> str:
+    """A call with no command, path or address has its arguments, in JSON, for a subject."""
+    try:
+        given = json.loads(subject) if subject.startswith("{") else None
+    except (ValueError, RecursionError):
+        return subject
+    if not given:
+        return subject
+    texts = {
+        name: each if isinstance(each, str) else json.dumps(each, ensure_ascii=False) for name, each in given.items()
+    }
+    return ", ".join(texts.values() if list(texts) == ["name"] else (f"{name}: {text}" for name, text in texts.items()))
 
 
 def call(scene: Scene, event: e.ToolFinished) -> Row:
@@ -76,7 +103,10 @@ def call(scene: Scene, event: e.ToolFinished) -> Row:
             body = files.file_body(scene, event, loaded[0]) if fold.open else []
     else:
         body = _details(scene, event) if fold.open else _glimpse(event)
+        body += research.stored_page(scene, event.page) if event.page else []
         body += [*files.pictures(scene, event.images), *files.changes(scene, event)]
+    if event.unasked:
+        outcome = (Span("made unasked · ", "attention"), *outcome)
     head = Head(icon, ink, spans, _timed(outcome, event.seconds), fold)
     whole_command = event.tool in ("shell", "start_process") and len(event.subject) <= _WHOLE_SUBJECT
     return Row(under(head, body), event.role, below=_room(body), command=clean(event.subject) if whole_command else "")

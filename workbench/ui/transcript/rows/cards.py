@@ -8,6 +8,7 @@ from workbench.core.verdicts import Contract, Judgement, Verdict
 from workbench.ui.transcript.canvas.blocks import Block, Card, Head, Ink, Item, Para, Row, Span
 from workbench.ui.transcript.rows.bodies import folded, output, prose, under, words
 from workbench.ui.transcript.rows.calls import check_words
+from workbench.ui.transcript.rows.files import pictures
 from workbench.ui.transcript.rows.safe import brief, clean, clipped
 from workbench.ui.transcript.rows.scene import Scene
 
@@ -58,6 +59,10 @@ def verdict(scene: Scene, judged: Verdict) -> Row:
         title = Para((Span(objection.title, "bad", bold=True),))
         body.append(Item([title, words(objection.evidence)], "flag", "bad", gap=6))
     body += map(_judgement, judged.criteria)
+    if judged.screenshots:
+        body.append(_caption("The auditor's screenshots"))
+    for shot in judged.screenshots:
+        body += [*pictures(scene, (shot.image,)), Para((Span(brief(shot.caption), "muted"),), 0.92)]
     body += _listed("The auditor also saw", judged.findings)
     met = f"{sum(item.met for item in judged.criteria)} of {len(judged.criteria)} met"
     what = f"{judged.node}: {judged.title}" if judged.node else "closing audit"

@@ -1,11 +1,9 @@
 """What a call did to files, and the images that it returned."""
 
 from functools import partial
-from io import BytesIO
 
 from PySide6.QtGui import QImage
 
-from workbench.client.run import Run
 from workbench.core.events import FilesEvent
 from workbench.core.messages import Image
 from workbench.core.text import count
@@ -14,12 +12,12 @@ from workbench.ui.transcript.canvas.blocks import Block, Button, Code, CodeLine,
 from workbench.ui.transcript.loader import Trouble
 from workbench.ui.transcript.rows.bodies import LONGEST_BODY, MOST_LINES, words
 from workbench.ui.transcript.rows.scene import Scene
+from workbench.ui.widgets.pictures import read_image
 
 _SMALL = 32  # lines; a diff this short starts open
 _MOST_FILES, _MOST_IMAGES = 8, 6
 _DIFF_LIMIT, _WHOLE_LIMIT = 60_000, 1_000_000
 _THUMBNAIL = (800, 560)
-_MOST_PIXELS = 40_000_000
 
 
 def diffs(scene: Scene, event: FilesEvent) -> list[FileDiff] | Trouble | None:
@@ -69,9 +67,9 @@ def changes(scene: Scene, event: FilesEvent, *, may_open: bool = True) -> list[B
 def pictures(scene: Scene, images: tuple[Image, ...]) -> list[Block]:
     blocks: list[Block] = []
     for image in images[:_MOST_IMAGES]:
-        found = scene.loader.get(scene.seq, image.ref, partial(_thumbnail, scene.run, image.ref))
+        found = scene.loader.get(scene.seq, image.ref, partial(read_image, scene.run, image.ref, _THUMBNAIL))
         if isinstance(found, QImage):
-            blocks.append(Picture(found))
+            blocks.append(Picture(found, partial(scene.enlarge, image.ref, f"Image of event {scene.seq}")))
         else:
             blocks.append(words(f"The image cannot be shown: {found.why}" if found else "Loading the image…", "muted"))
     if len(images) > _MOST_IMAGES:
@@ -82,18 +80,3 @@ def pictures(scene: Scene, images: tuple[Image, ...]) -> list[Block]:
 def _whole(scene: Scene, event: FilesEvent, label: str) -> Button:
     load = partial(scene.run.diff, event.before or "", event.tree or "", limit=_WHOLE_LIMIT)
     return Button(label, lambda: scene.open(f"Changes of event {scene.seq}", load, True), gap=4)
-
-
-def _thumbnail(run: Run, ref: str) -> QImage:
-    """Through Pillow: Qt would also read SVG, which can name other files."""
-    import PIL.Image
-
-    try:
-        with PIL.Image.open(BytesIO(run.objects.get(ref)), formats=("PNG", "JPEG", "GIF", "WEBP")) as opened:
-            if opened.width * opened.height > _MOST_PIXELS:
-                raise ValueError("it is too large.")
-            small = opened.convert("RGBA")
-    except (OSError, SyntaxError, PIL.Image.DecompressionBombError) as error:
-        raise ValueError("it is not a sound PNG, JPEG, GIF or WebP file.") from error
-    small.thumbnail(_THUMBNAIL)
-    return QImage(small.tobytes(), small.width, small.height, QImage.Format.Format_RGBA8888).copy()

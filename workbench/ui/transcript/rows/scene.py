@@ -23,6 +23,7 @@ class Scene:
     open: Opener
     reveal: Callable[[int], None]
     fork: Callable[[int], None]  # asks for a fork after that event
+    enlarge: Callable[[str, str], None]  # a stored image, and a title
 
     def fold(self, name: str, default: bool = False) -> Fold:
         return Fold(name, self.folds.get(name, default))
