@@ -1,35 +1,21 @@
 """The box in which a person guides a run, answers the manager, or follows an ended run up."""
 
 from functools import partial
-from typing import Literal
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPlainTextEdit
 
-from workbench.client import Run, agenda
-from workbench.core.commands import ChangeDesk, Constrain, message
-from workbench.core.desk import Item
-from workbench.core.state import State
 from workbench.ui.hub import Hub
 from workbench.ui.panel import Panel
+from workbench.ui.run_page.modes import MODES, Mode, deliver, invitation, modes_of
 from workbench.ui.session import RunSession
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.fields import Choice, tick
 from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.text import SMALL, Elided, Prose
 
-Mode = Literal["answer", "standing", "once", "constraint", "event", "letter", "follow_up"]
 _MOST_LINES = 6
-_MODES: dict[Mode, tuple[str, str, str]] = {  # its name, its button, and what it does
-    "answer": ("The answer", "Answer", "The manager gets it, and the run goes on."),
-    "standing": ("Standing guidance", "Send", "In every model call until you withdraw it."),
-    "once": ("Guidance, once", "Send", "In the next model call only."),
-    "constraint": ("A constraint", "Add", "Audits hold the work to it. It cannot be withdrawn."),
-    "event": ("A wake event", "Send event", "Wakes it. It is read as untrusted data, not as guidance."),
-    "letter": ("To its inbox", "Send message", "Kept on its desk, and wakes it as an event. It is not guidance."),
-    "follow_up": ("A follow-up", "Follow up", ""),
-}
 
 
 class _Editor(QPlainTextEdit):
@@ -99,9 +85,9 @@ class MessageBox(Panel):
 
     def present(self, session: RunSession) -> None:
         state, sending, text = session.state, session.run.id in self._sending, self.editor.toPlainText()
-        self._offer(_modes(state, self._conversing), drafting=bool(text))
-        _, verb, effect = _MODES[self.mode]
-        self.editor.setPlaceholderText(_invitation(session, self.mode))
+        self._offer(modes_of(state, self._conversing), drafting=bool(text))
+        _, verb, effect = MODES[self.mode]
+        self.editor.setPlaceholderText(invitation(session, self.mode))
         self.editor.setEnabled(session.live or bool(text))  # a draft stays within reach
         self.editor.setReadOnly(sending)
         self.button.setText(verb)
@@ -117,7 +103,7 @@ class MessageBox(Panel):
         if modes != self._modes:
             self._modes = modes
             self.kind.clear()
-            self.kind.addItems([_MODES[mode][0] for mode in modes])
+            self.kind.addItems([MODES[mode][0] for mode in modes])
         self.kind.setCurrentIndex(modes.index(chosen) if chosen and chosen in modes else 0)
 
     def _typed(self) -> None:
@@ -146,50 +132,4 @@ class MessageBox(Panel):
         self._sending.add(run_id)
         self.editor.setFocus()
         self.refresh()
-        self._hub.steer(partial(_deliver, self.mode, self.editor.toPlainText(), interrupt), done)
-
-
-def _modes(state: State, conversing: bool) -> list[Mode]:
-    guiding: list[Mode] = ["standing", "once", "constraint"]
-    if conversing:
-        guiding = ["letter", *guiding, "event"]
-    elif state.is_long_lived:
-        guiding = [*guiding, "event", "letter"]
-    return ["follow_up"] if state.ended else ["answer", *guiding] if state.question else guiding
-
-
-def _invitation(session: RunSession, mode: Mode) -> str:
-    if not session.live:
-        return "This is the past. Return to live to write to the run."
-    if session.state.ended:
-        return "Ask for more. The run goes on from what is verified…"
-    if session.state.question:
-        return "Answer the manager…"
-    if mode == "letter":
-        return "Write to its inbox…"
-    if session.state.status == "sleeping":
-        return "Guide it for when it wakes, or wake it with an event…"
-    return "Guide the run. This answers no gate…" if session.state.gate else "Guide the run. Its next call hears it…"
-
-
-def _write_letter(run: Run, text: str) -> None:
-    """Who replies has read what came before."""
-    letter = Item(drawer="inbox", title=" ".join(text.split("\n")[0].split())[:60], text=text)
-    unread = tuple(item.id for item in run.state().desk.values() if item.drawer == "outbox" and not item.read)
-    agenda.send(run, ChangeDesk(put=(letter,), mark_read=unread))
-
-
-def _deliver(mode: Mode, text: str, interrupt: bool, run: Run) -> None:
-    match mode:
-        case "answer":
-            run.answer(text)
-        case "follow_up":
-            run.follow_up(text)
-        case "event":
-            run.wake(text)
-        case "letter":
-            _write_letter(run, message(text, "message"))
-        case "constraint":
-            run.send(Constrain(text=text))
-        case "standing" | "once":
-            run.say(text, once=mode == "once", interrupt=interrupt)
+        self._hub.steer(partial(deliver, self.mode, self.editor.toPlainText(), interrupt), done)
