@@ -94,7 +94,11 @@ class Detail(QWidget):
         cap = f", up to {count(standing.wakes_per_hour, 'wake')} an hour in all" if standing else ""
         return [
             *(f"On news from {path}" for path in triggers.watch if path.startswith("plugin:")),
-            *(f"When {path_words(path, folder)} changes" for path in triggers.watch if not path.startswith("plugin:")),
+            *(
+                f"On a change to {path_words(path, folder)}"
+                for path in triggers.watch
+                if not path.startswith("plugin:")
+            ),
             *(f"At the end of run {other}{titles.get(other, '')}" for other in triggers.after_runs),
             f"On an event or a message{cap}",
         ]

@@ -21,7 +21,7 @@ from workbench.ui.widgets.rows import ROW, Index, Row, dress
 from workbench.ui.widgets.text import SMALL, Label, Prose, caption, tip
 
 _TOP = QModelIndex()
-_DEEPEST = 3
+_DEEPEST, _FEW = 3, 20
 _UNREADABLE = Look("alert", "Cannot be opened", "bad")
 
 
@@ -30,6 +30,7 @@ class RunsModel(QAbstractListModel):
         super().__init__(parent)
         self._hub = hub
         self.runs: list[Summary] = []
+        self._listed: list[Summary] = []  # the same, in the hub's order
         self._places: dict[str, tuple[Summary, int]] = {}
 
     def rowCount(self, parent: Index = _TOP) -> int:
@@ -50,6 +51,13 @@ class RunsModel(QAbstractListModel):
 
     def update(self, runs: list[Summary]) -> int:
         """Returns how many rows came in at the top."""
+        listed, self._listed = self._listed, runs
+        if len(runs) == len(listed):  # a working run changes many times a second, maybe among thousands of sleepers
+            changed = [(old, new) for old, new in zip(listed, runs, strict=True) if old is not new]
+            if len(changed) <= _FEW and all(old.id == new.id for old, new in changed):
+                for _, run in changed:
+                    self._replace(run)
+                return 0
         self._places = {run.id: (run, depth) for run, depth in family_order(runs)}
         runs = [run for run, _ in self._places.values()]
         added = len(runs) - len(self.runs)
@@ -66,6 +74,11 @@ class RunsModel(QAbstractListModel):
         if runs:
             self.dataChanged.emit(self.index(0), self.index(len(runs) - 1))
         return added
+
+    def _replace(self, run: Summary) -> None:
+        place = next(place for place, other in enumerate(self.runs) if other.id == run.id)
+        self.runs[place], self._places[run.id] = run, (run, self._places[run.id][1])
+        self.dataChanged.emit(self.index(place), self.index(place))
 
     def _row(self, run: Summary) -> Row:
         if run.id in self._hub.unreadable:
@@ -122,6 +135,7 @@ class RunsPanel(QWidget):
         elif not self.list.selectionModel().isSelected(self.model.index(place)):
             self.list.setCurrentIndex(self.model.index(place))
         self._syncing = False
+        self.list.viewport().update()  # a row also tells whether its run can be opened
         self._count.setText(f"{len(runs):,}" if runs else "")
         self._none.setVisible(not runs)
         asleep = sum(run.status == "sleeping" for run in runs)
