@@ -1,6 +1,10 @@
 from tests.support.runs import Round, Script, events, shell, write
 from workbench.client.forking import ForkSpec
+from workbench.client.founding import by_the_person, new_run, write_log
 from workbench.core import commands as c
+from workbench.core import events as e
+from workbench.core.verdicts import Answer
+from workbench.demo.setup import demo_config
 from workbench.core.agenda import Standing
 from workbench.memory.for_runs import RunMemory
 from workbench.memory.items import USER
@@ -96,3 +100,14 @@ async def test_retrieval_keeps_to_its_budget_and_its_scope(desk, memories, here)
     (told,) = events(run, "memory_retrieved")
     assert told.items[0].id == pinned.id and len(told.items) + told.left_out == 11 and len(told.items) > 1
     assert sum(len(item.line) for item in told.items) <= 300 and "secret" not in desk.seen("manager")[0].opening
+
+
+def test_a_scripted_run_proposes_nothing_to_the_users_scope_and_a_simulation_nothing_at_all(desk, memories):
+    config, link = demo_config(desk.environ, watched=False), desk.workbench.link
+    said = e.GuidanceGiven(id="g1", text="I prefer short commit messages.")
+    ended = e.RunEnded(status="stopped", answer=Answer(headline="Stopped."))
+    for each in (config, config.model_copy(update={"simulated": True})):
+        with new_run(link) as run:
+            write_log(link, run, by_the_person(None, [e.RunCreated(config=each), said, ended], []))
+    (lesson,) = memories.items()
+    assert lesson.scope == config.project and [source.scripted for source in lesson.sources] == [True]

@@ -1,5 +1,6 @@
 """Memory across runs, for a person to read and correct."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ from workbench.memory.revision import Revision, revising
 from workbench.store.log_reader import LogReader
 
 MOST_USES = 50
+_BATCH, _BREATHER = 250, 0.15  # items and seconds: workers need the control database during a long import
 
 
 def scope_of(folder: str | Path | None, *, must_exist: bool = True) -> str:
@@ -129,20 +131,23 @@ class Memories:
         return len(items)
 
     def import_file(self, path: str | Path, scope: str | None = None, *, approve: bool = False) -> tuple[int, int]:
-        """All of it or nothing. Returns how many items were new, and how many were known.
+        """A broken file is refused whole. Returns how many items were new, and how many were known.
 
         They wait as proposals, unless `approve`, with which an export's items keep their status.
         """
         from workbench.client.memory_files import read_items
 
         items = read_items(Path(path).expanduser(), scope)
-        with self._revising() as revision:
-            before = revision.count()
-            for item in items:
-                stored = revision.propose(item.but(pinned=False)) if item.live else revision.keep(item)
-                if approve and item.status == "approved" and stored.status == "proposed":
-                    revision.edit(revision.approve(stored.id).but(pinned=item.pinned))
-            new = revision.count() - before
+        new = 0
+        for start in range(0, len(items), _BATCH):
+            time.sleep(_BREATHER if start else 0)
+            with self._revising() as revision:
+                before = revision.count()
+                for item in items[start : start + _BATCH]:
+                    stored = revision.propose(item.but(pinned=False)) if item.live else revision.keep(item)
+                    if approve and item.status == "approved" and stored.status == "proposed":
+                        revision.edit(revision.approve(stored.id).but(pinned=item.pinned))
+                new += revision.count() - before
         return new, len(items) - new
 
     def _end(self, items: Sequence[int], now: Status, then: Status, reason: str) -> list[Item]:

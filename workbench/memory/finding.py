@@ -12,6 +12,7 @@ from workbench.core.sizes import BYTES_PER_TOKEN
 from workbench.core.text import one_line, size
 from workbench.memory import meaning
 from workbench.memory.items import LONGEST_TEXT, Item, Status
+from workbench.memory.likeness import any_word
 from workbench.memory.shelf import Shelf
 from workbench.store.control import Control
 from workbench.store.home import Home
@@ -35,7 +36,7 @@ class Finder:
 
     def find(self, text: str, scopes: Sequence[str], statuses: Sequence[Status]) -> Found:
         """Best first. It blocks."""
-        by_words = self.shelf.matching(text, scopes, statuses, _DEPTH)
+        by_words = self.shelf.matching(any_word(text), scopes, statuses, _DEPTH)
         model = settings_or_defaults(self._home).embedding_model
         if not model or not meaning.is_installed() or not (items := self.shelf.items(scopes, statuses)):
             return Found(by_words)

@@ -25,7 +25,8 @@ def learn(home: Home, run: str, log: LogReader, state: State) -> None:
     if mark >= state.seq:
         return
     inherited = state.origins[-1].seq if state.origins else 0
-    records = list(log.records(max(mark, inherited), kinds=_READ, through=state.seq))
+    start = state.seq if state.config.simulated else max(mark, inherited)  # a simulation's events are made up
+    records = list(log.records(start, kinds=_READ, through=state.seq))
     proposals = Proposer(run, log, state, records).proposals()
     with revising(home) as revision:
         if revision.proposed_through(run) != mark:

@@ -28,8 +28,19 @@ def fingerprint(item: Item) -> str:
 
 def any_word(text: str) -> str:
     """An FTS5 query for what shares a telling word with the text. Empty if it has none."""
-    telling = [word for word in _words(text) if word not in _DULL and word[0].isalnum()]
-    return " OR ".join(f'"{word}"' for word in list(dict.fromkeys(telling))[:200])
+    return " OR ".join(_telling(text))
+
+
+def many_words(text: str) -> str:
+    """A query for what holds a whole third of them, which is far quicker."""
+    words = _telling(text)
+    step = max(len(words) // 3, min(len(words) // 2, 2), 1)
+    starts = sorted({min(start, len(words) - step) for start in range(0, len(words), step)})
+    return " OR ".join(f"({' '.join(words[start : start + step])})" for start in starts)
+
+
+def _telling(text: str) -> list[str]:
+    return [f'"{word}"' for word in dict.fromkeys(_words(text)) if word not in _DULL and word[0].isalnum()][:200]
 
 
 def contradict(one: Item, other: Item) -> bool:

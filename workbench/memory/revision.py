@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from workbench.core.errors import BadInput
 from workbench.core.events import MemoryRetrieved, Record
 from workbench.memory.items import LIVE, USER, Item, Status, checked
-from workbench.memory.likeness import contradict, fingerprint
+from workbench.memory.likeness import contradict, fingerprint, many_words
 from workbench.memory.shelf import Shelf
 from workbench.memory.skill_files import write_skills
 from workbench.store.control import Control
@@ -47,7 +47,7 @@ class Revision(Shelf):
 
     def keep(self, item: Item) -> Item:
         """One that no longer counts, from an export."""
-        return self._twin(item := checked(item)) or self._save(item)
+        return self._twin(item := checked(item)) or self._save(item.but(pinned=False))
 
     def approve(self, item: int, note: str = "") -> Item:
         found = self.need(item)
@@ -93,17 +93,18 @@ class Revision(Shelf):
         for item in event.items:
             self.query(query, item.id, run, record.seq, event.role, record.round, record.at)
 
+    # In the next two, `+scope` makes SQLite use the other index, which finds far fewer rows.
     def _twin(self, item: Item, *, ever: bool = False) -> Item | None:
         """`ever`: its first wording counts too, so that a proposal that was edited does not come back."""
         mark = fingerprint(item)
-        twins = self.where("scope = ? AND (wording = ? OR first_wording = ?)", item.scope, mark, mark * ever)
+        twins = self.where("+scope = ? AND (wording = ? OR first_wording = ?)", item.scope, mark, mark * ever)
         return max(twins, key=lambda twin: (twin.live, twin.id != item.id), default=None)
 
     def _older(self, item: Item) -> list[Item]:
         """Other facts on its check, or skills of its name. One audit may prove several facts with one check."""
         if not _subject(item):
             return []
-        others = self.where("scope = ? AND subject = ? AND id != ?", item.scope, _subject(item), item.id)
+        others = self.where("+scope = ? AND subject = ? AND id != ?", item.scope, _subject(item), item.id)
         return [other for other in others if other.live and not _born_together(item, other)]
 
     def _relate(self, item: Item) -> Item:
@@ -112,7 +113,7 @@ class Revision(Shelf):
             if old.status == "proposed":
                 self.end(old.id, "superseded", f"Replaced by {item.id}.")
         scopes = () if item.scope == USER else (item.scope, USER)
-        near = self.matching(item.text, scopes, LIVE, _NEIGHBOURS)
+        near = self.matching(many_words(item.text), scopes, LIVE, _NEIGHBOURS)
         against = [other for other in near if other.id != item.id and contradict(item, other)]
         for other in against:
             self._save(other.but(conflicts=tuple({*other.conflicts, item.id})))

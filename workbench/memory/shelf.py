@@ -6,7 +6,6 @@ from typing import Any
 
 from workbench.core.errors import BadInput
 from workbench.memory.items import Item, Status, Use
-from workbench.memory.likeness import any_word
 
 Query = Callable[..., list[Any]]  # SQL and its values
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -36,12 +35,12 @@ class Shelf:
         condition, values = _within(scopes, statuses)
         return sum(found for (found,) in self.query(f"SELECT count(*) FROM memories WHERE {condition}", *values))
 
-    def matching(self, text: str, scopes: Sequence[str], statuses: Sequence[Status], limit: int) -> list[Item]:
-        """Best first, by BM25."""
-        if not (words := any_word(text)):
+    def matching(self, words: str, scopes: Sequence[str], statuses: Sequence[Status], limit: int) -> list[Item]:
+        """Best first, by BM25. `words` is an FTS5 query."""
+        if not words:
             return []
         condition, values = _within(scopes, statuses)
-        joined = "memory_text JOIN memories ON id = memory_text.rowid"
+        joined = "memory_text CROSS JOIN memories ON id = memory_text.rowid"
         query = f"SELECT body FROM {joined} WHERE memory_text MATCH ? AND {condition} ORDER BY rank, id DESC LIMIT ?"
         return [Item.model_validate_json(body) for (body,) in self.query(query, words, *values, limit)]
 

@@ -19,6 +19,7 @@ from workbench.ui.hub import Hub
 from workbench.ui.icons import icon
 from workbench.ui.inbox.tray import Tray
 from workbench.ui.looks import needs_you
+from workbench.ui.memory.button import MemoryButton
 from workbench.ui.preferences import Appearance
 from workbench.ui.session import RunSession
 from workbench.ui.style import apply_style
@@ -45,6 +46,8 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self.panes)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addPermanentWidget(self.status, 1)
+        self.memory = MemoryButton(hub, self)
+        self.statusBar().addPermanentWidget(self.memory)
         self.setWindowIcon(icon("app"))
         self.tray = Tray(hub, self, self.open_inbox)
         self._bind()
@@ -119,6 +122,7 @@ class MainWindow(QMainWindow):
                 "message": lambda: panes.page.message.editor.setFocus(),
                 "controls": self._open_controls,
                 "needs_you": self.open_inbox,
+                "memory": self.memory.open,
                 "next_waiting": self._open_next_waiting,
                 "delete": self._confirm_delete,
                 "copy_id": lambda: hub.session and copy(hub.session.run.id),
