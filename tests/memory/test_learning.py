@@ -3,9 +3,9 @@ from workbench.client.forking import ForkSpec
 from workbench.client.founding import by_the_person, new_run, write_log
 from workbench.core import commands as c
 from workbench.core import events as e
+from workbench.core.agenda import Standing
 from workbench.core.verdicts import Answer
 from workbench.demo.setup import demo_config
-from workbench.core.agenda import Standing
 from workbench.memory.for_runs import RunMemory
 from workbench.memory.items import USER
 from workbench.store.settings import change_setting
