@@ -21,7 +21,7 @@ async def test_the_real_model_finds_items_that_share_no_word_with_the_question(d
     change_setting(desk.home, ("embedding_model",), None)
     for lesson, question in LESSONS.items():
         found = memories.search(question)
-        assert (found.note, found.method, found.items[0].text) == ("", "text and meaning", lesson)
+        assert (found.note, found.method) == ("", "text and meaning") and found.items[0].text == lesson
     assert memories.search("a recipe for apple pie").items == []
 
     run = await desk.play(Script([("give_up", {"reason": "No."})]), goal="Fix rounding of money amounts.")

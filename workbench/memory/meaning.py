@@ -3,7 +3,6 @@
 import hashlib
 import importlib.util
 import json
-import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
@@ -13,7 +12,7 @@ from typing import Any
 from workbench.memory.items import Item
 from workbench.store.home import Home
 
-_PACKAGES = ("sqlite_vec", "onnxruntime", "tokenizers", "huggingface_hub")
+_PACKAGES = ("apsw", "sqlite_vec", "onnxruntime", "tokenizers", "huggingface_hub")
 _FILES = ("onnx/model.onnx", "tokenizer.json")
 _FARTHEST = 0.75  # cosine distance; beyond it, two texts have little to do with each other
 _BATCH, _MOST_TOKENS = 16, 256
@@ -25,13 +24,15 @@ def is_installed() -> bool:
 
 def nearest(home: Home, model: str, text: str, items: Sequence[Item], limit: int) -> list[Item]:
     """Nearest first. It blocks, and raises whatever the libraries raise."""
+    import apsw  # many Pythons build `sqlite3` so that it loads no extension
     import sqlite_vec
 
     keys = [hashlib.sha256(f"{model}\n{item.text}".encode()).hexdigest() for item in items]
     home.vectors.parent.mkdir(exist_ok=True)
-    with closing(sqlite3.connect(home.vectors, timeout=30)) as connection:
+    with closing(apsw.Connection(str(home.vectors))) as connection:
+        connection.set_busy_timeout(30_000)
         connection.enable_load_extension(True)
-        sqlite_vec.load(connection)
+        connection.load_extension(sqlite_vec.loadable_path())
         connection.execute("CREATE TABLE IF NOT EXISTS vectors (digest TEXT PRIMARY KEY, vector BLOB NOT NULL)")
         known = {key for (key,) in connection.execute("SELECT digest FROM vectors")}
         new = [(key, item.text) for key, item in zip(keys, items, strict=True) if key not in known]
