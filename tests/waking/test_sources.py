@@ -195,7 +195,6 @@ def test_a_plugins_source_goes_on_from_its_cursor_and_its_faults_stay_its_own(de
     desk.workbench.link.environ["PYTHONPATH"] = str(site)
     watch = ["plugin:counter", "plugin:counter:hang", "plugin:counter:raise", "plugin:once", "plugin:absent"]
     run, control = desk.workbench.create(desk.spec(Script(), watch=watch)), desk.workbench.link.control
-    control.set_fault(run.id, "No worker is needed for this test.")
     background.start(desk.workbench)
     pid = owner(desk.home.service_lock)
 
@@ -210,6 +209,7 @@ def test_a_plugins_source_goes_on_from_its_cursor_and_its_faults_stay_its_own(de
         "tick 1",
         "tick 2",
     ]
+    assert run.summary().interrupted and run.log.last_seq() == 1  # no event resumes a run that nobody serves
     assert "counter died" in background.status(desk.workbench).problems[0]
     children = psutil.Process(pid).children()
     desk.workbench.stop_service()

@@ -114,7 +114,7 @@ class Supervisor:
     def _standing(self, run: str) -> dict[str, object]:
         charge = self._charges.get(run)
         return {
-            "attended": bool(charge or (self._home.control.exists() and self._control.next_command(run))),
+            "attended": bool(charge or self._control.commanded_runs(run)),
             "restarting": bool(charge and charge.kept and charge.has_place),
             "queued": bool(charge and charge.queued),
             "fault": charge and charge.fault,
@@ -162,7 +162,7 @@ class Supervisor:
                 charge.start(entry.last_seq, self._keys.get(ANY_RUN, {}) | self._keys.get(run, {}))
 
     def _worker_left(self, charge: Charge) -> None:
-        entry, commanded = self._control.run(charge.run), charge.run in self._control.commanded_runs()
+        entry, commanded = self._control.run(charge.run), self._control.commanded_runs(charge.run)
         code = charge.worker_left()
         if entry and charge.kept and (entry.going or code):
             charge.crashed(entry.last_seq)

@@ -119,12 +119,14 @@ class Control:
         rows = self._execute("SELECT id, body FROM commands WHERE settled = 0 AND run = ? ORDER BY number LIMIT 1", run)
         return rows[0] if rows else None
 
-    def commanded_runs(self) -> list[str]:
-        """Those that need a worker now. A time too far ahead means that the clock was set back."""
-        due = "not_before IS NULL OR not_before NOT BETWEEN ? AND ?"
-        query = f"SELECT run FROM commands WHERE settled = 0 AND ({due}) GROUP BY run ORDER BY min(number)"
-        now = time.time()
-        return [run for (run,) in self.read(query, now, now + 2 * wakes.GATHER_SECONDS)]
+    def commanded_runs(self, only: str | None = None) -> list[str]:
+        """Those that need a worker now. An event from outside resumes no run that was interrupted at work."""
+        asked = "not_before IS NULL OR json_extract(body, '$.source') = 'message'"
+        due = "not_before NOT BETWEEN ? AND ?"  # a time too far ahead means that the clock was set back
+        resting = "NOT (SELECT going FROM runs WHERE runs.id = run)"
+        where = f"settled = 0 AND run = coalesce(?, run) AND ({asked} OR {due} AND {resting})"
+        query, now = f"SELECT run FROM commands WHERE {where} GROUP BY run ORDER BY min(number)", time.time()
+        return [run for (run,) in self.read(query, only, now, now + 2 * wakes.GATHER_SECONDS)]
 
     def is_told_to_halt(self, run: str) -> bool:
         verbs = "json_extract(body, '$.verb') IN ('pause', 'stop')"
