@@ -154,7 +154,8 @@ async def _tested(servers: Servers, report: ServerReport, source: Source, server
         box = servers.connect(servers.prepared(source, server).model_copy(update={"roles": ("executor",)}))
         offers = await box.tools("executor")
     except WorkbenchError as problem:
-        return replace(report, status="failed", problem=redact(str(problem), servers.secrets()))
+        why = redact(str(problem), servers.secrets())
+        return replace(report, status="failed", problem=f"It {why[3:]}" if why.startswith("it ") else why)
     finally:
         if box:
             await box.close()

@@ -74,3 +74,13 @@ def compact(number: int) -> str:
     if number < 1000:
         return f"{number:,}"
     return f"{number / 1000:.1f}k".replace(".0", "") if number < 999_950 else f"{number / 1e6:.2f}M".replace(".00", "")
+
+
+def outside_tool(name: str) -> str:
+    """`mcp__browser__navigate` as "browser › navigate"."""
+    return name.removeprefix("mcp__").replace("__", " › ", 1)
+
+
+def shot_caption(caption: str) -> str:
+    tool, space, rest = caption.partition(" ")
+    return outside_tool(tool) + space + rest

@@ -53,9 +53,9 @@ class NewRunDialog(QDialog):
         self.resize(720, min(680, parent.height() - 40))
         form.folder.write(hub.preferences.folder)
         form.cap.write(hub.preferences.cap)
-        for field in (form.model, form.roles, form.cap, form.autonomy):
+        for field in (form.model, form.roles, form.cap, form.life.budgets.money, form.autonomy):
             field.edited.connect(self._typed)
-        for switch in (form.sandbox.no_network, form.sandbox.no_sandbox):
+        for switch in (form.sandbox.no_network, form.sandbox.no_sandbox, form.life.standing):
             switch.toggled.connect(self._typed)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -102,7 +102,8 @@ class Form(QWidget):
         )
 
     def wishes(self) -> Wishes:
-        return Wishes(self.autonomy.choice.level, self.sandbox.confinement()["network"], bool(self.cap.text))
+        capped = self.cap.text or (self.life.standing.isChecked() and self.life.budgets.money.text)
+        return Wishes(self.autonomy.choice.level, self.sandbox.confinement()["network"], bool(capped))
 
     def show_agents(self, agents: Sequence[Seated]) -> None:
         self.agents.show_agents(agents)

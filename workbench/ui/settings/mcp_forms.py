@@ -20,7 +20,7 @@ from workbench.ui.widgets.layout import boxed, column
 from workbench.ui.widgets.text import Elided, Prose, code
 
 _ROLES = {"Executor and auditor": None, "Executor": ["executor"], "Auditor": ["auditor"]}
-_PAIRS = "One a line: NAME=VALUE for a command, NAME: VALUE for a URL. Write a secret as ${VARIABLE}."
+_PAIRS = "One a line: NAME=VALUE for a command, NAME: VALUE for a URL.\nWrite a secret as ${VARIABLE}."
 _PIECE = 4000  # one `code` block shortens what is much longer, and nothing may be left out of what is trusted
 
 

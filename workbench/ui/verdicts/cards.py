@@ -10,7 +10,7 @@ from workbench.client import Run
 from workbench.core.plan import Criterion
 from workbench.core.state import State
 from workbench.core.verdicts import Judgement, Verdict, check_outcome
-from workbench.ui.looks import CLAIMED, VERIFIED, Look, node_look
+from workbench.ui.looks import CLAIMED, VERIFIED, Look, node_look, shot_caption
 from workbench.ui.theme import ui_font
 from workbench.ui.verdicts.standing import Standing, rollback_words
 from workbench.ui.widgets.buttons import Button
@@ -95,9 +95,8 @@ class VerdictCard(QFrame):
         if verdict.screenshots:
             parts.append(Label("The auditor's screenshots", "quiet", SMALL))
         for shot in verdict.screenshots:
-            parts.append(
-                column(Thumbnail(run, shot.image.ref, shot.caption), Elided(shot.caption, "quiet", SMALL), gap=2)
-            )
+            about = shot_caption(shot.caption)
+            parts.append(column(Thumbnail(run, shot.image.ref, about), Elided(about, "quiet", SMALL), gap=2))
         if verdict.findings:
             parts.append(_fold("The auditor also saw", lambda: _evidence("\n".join(verdict.findings))))
         self.setLayout(column(*parts, row(None, self.roll_back, self.overrule), margins=_MARGINS))

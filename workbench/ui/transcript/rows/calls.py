@@ -6,6 +6,7 @@ from workbench.core import events as e
 from workbench.core.messages import ToolCall
 from workbench.core.results import CheckResult, Outcome
 from workbench.core.role_tools import ENDS_TURN
+from workbench.ui.looks import outside_tool
 from workbench.ui.transcript.canvas.blocks import Block, Head, Ink, Row, Span, Spans
 from workbench.ui.transcript.loader import Trouble
 from workbench.ui.transcript.rows import files, research
@@ -70,8 +71,7 @@ def _outside(tool: str) -> tuple[str, str]:
     """An MCP server's, a plugin's or an agent's own."""
     if "__" not in tool:
         return "dot", brief(tool, 60)
-    owner, _, name = tool.removeprefix("mcp__").partition("__")
-    return "globe" if owner == "browser" else "plug", brief(f"{owner} › {name}" if name else owner, 70)
+    return "globe" if tool.startswith("mcp__browser__") else "plug", brief(outside_tool(tool), 70)
 
 
 def _arguments(subject: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from workbench.client.describe import Line
 from workbench.core import events as e
 from workbench.core.verdicts import Contract, Judgement, Verdict
+from workbench.ui.looks import shot_caption
 from workbench.ui.transcript.canvas.blocks import Block, Card, Head, Ink, Item, Para, Row, Span
 from workbench.ui.transcript.rows.bodies import folded, output, prose, under, words
 from workbench.ui.transcript.rows.calls import check_words
@@ -62,7 +63,7 @@ def verdict(scene: Scene, judged: Verdict) -> Row:
     if judged.screenshots:
         body.append(_caption("The auditor's screenshots"))
     for shot in judged.screenshots:
-        body += [*pictures(scene, (shot.image,)), Para((Span(brief(shot.caption), "muted"),), 0.92)]
+        body += [*pictures(scene, (shot.image,)), Para((Span(brief(shot_caption(shot.caption)), "muted"),), 0.92)]
     body += _listed("The auditor also saw", judged.findings)
     met = f"{sum(item.met for item in judged.criteria)} of {len(judged.criteria)} met"
     what = f"{judged.node}: {judged.title}" if judged.node else "closing audit"
