@@ -10,6 +10,7 @@ from typing import Literal
 
 from workbench.client.errands import errand
 from workbench.client.run import Run
+from workbench.client.variables import secrets_of_servers
 from workbench.core import bisection
 from workbench.core.commands import message
 from workbench.core.config import RunConfig
@@ -80,7 +81,9 @@ def bisect(
     with ExitStack() as stack:
         name, objects = stack.enter_context(errand(run.link.home, like=run.id))
         config = _viewing(state.config, stack)
-        workplace = LocalWorkplace(config, run.link.home, name, objects, lambda: list(run.link.keys.values()))
+        _, of_servers = secrets_of_servers(run.link, state.config)
+        hidden = sorted({*run.link.keys.values(), *of_servers}, key=len, reverse=True)  # one may hold another
+        workplace = LocalWorkplace(config, run.link.home, name, objects, lambda: hidden)
         culprit = asyncio.run(work(workplace, redirect(check, config, shell=True)))
     outcomes: dict[frozenset[bool], Outcome] = {frozenset([True]): "never_failed", frozenset([False]): "never_passed"}
     outcome = "found" if culprit else outcomes.get(frozenset(passed.values()), "never_broke")

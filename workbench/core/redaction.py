@@ -1,5 +1,6 @@
 """The last guard before an event or a command is written."""
 
+import json
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ def cleaned(event: Written, secrets: Sequence[str]) -> Written:
     """Without keys, and without the lone surrogates that JSON and file names can hold but UTF-8 cannot."""
     try:
         text = event.model_dump_json()
-        if redact(text, secrets) == text:
+        if redact(text, (json.dumps(secret, ensure_ascii=False)[1:-1] for secret in secrets)) == text:
             return event
     except PydanticSerializationError:
         pass
