@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from workbench.api.tools import Toolbox
 from workbench.core.config import RunConfig
+from workbench.core.redirection import redirect
 from workbench.core.results import Page
 from workbench.store import keys
 from workbench.store.home import Home
@@ -31,7 +33,8 @@ class Outfit:
         self._config, self._handed = config, handed
         self._saved: dict[str, str] = {}
         mark, network = run_mark(home.scratch(run)), config.sandbox.network
-        ground = Ground(home, config.workspace, config.environment, self._variable, mark, secrets, network)
+        moved = partial(redirect, config=config.model_copy(update={"former": (*config.former, config.project)}))
+        ground = Ground(home, config.workspace, config.environment, self._variable, mark, secrets, network, moved)
         self.servers = Servers(ground, lambda: sources(home, config.project, config.mcp_files))
         self.skills = SkillToolbox(home, config.workspace, config.environment, config.project)
         self._web = WebToolbox(config, objects, pages, self._variable, secrets)

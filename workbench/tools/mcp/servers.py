@@ -27,6 +27,7 @@ class Ground:
     mark: str
     secrets: Callable[[], Sequence[str]] = tuple
     network: bool = True
+    moved: Callable[[str], str] = str  # turns paths in the folder that a fork or a copy came from into its own
 
 
 class Servers:
@@ -68,8 +69,15 @@ class Servers:
         if source.scope == "user":
             with contextlib.suppress(OSError):  # the start says so
                 folder["user"].mkdir(exist_ok=True)
-            server = self._clear_of_the_workspace(server)
-        return server.model_copy(update={"cwd": str(folder[source.scope] / Path(server.cwd).expanduser())})
+        start = Path(ground.moved(str(folder[source.scope])))
+        places = {
+            "cwd": ground.moved(str(start / os.path.expanduser(server.cwd))),
+            "args": tuple(map(ground.moved, server.args)),
+            "env": {name: ground.moved(value) for name, value in server.env.items()},
+        }
+        server = server.model_copy(update=places)
+        is_inside = ground.workspace and start.is_relative_to(ground.workspace)
+        return server if is_inside else self._clear_of_the_workspace(server)
 
     def lend(self, server: McpServer) -> Toolbox:
         """To a plugin. It is ended with the others, even if the plugin forgets."""
