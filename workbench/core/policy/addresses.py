@@ -2,7 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 FETCH = "web_fetch"
 
@@ -16,6 +16,12 @@ def host_of(url: str) -> str | None:
         return None
     plain = parts.scheme in ("http", "https") and "@" not in parts.netloc and re.fullmatch(r"[\w.:-]+", host)
     return host if plain else None
+
+
+def likely_host(url: str) -> str | None:
+    """Where a lenient reader, such as a browser, would go. Deny and ask rules are read that widely."""
+    rest = re.sub(r"(?i)^(?:https?:[/\\]*|[a-z][\w+.-]*://|//)", "", re.sub(r"[\t\r\n]", "", url.strip()))
+    return host_of("http://" + unquote(re.split(r"[/\\?#]", rest)[0].rpartition("@")[2]))
 
 
 def fits_host(pattern: str, host: str | None) -> bool:

@@ -1,7 +1,7 @@
 """Decides whether a call runs, waits at a gate or is refused: deny rules, ask rules, allow rules, then the level."""
 
 from workbench.core.messages import Role, ToolCall
-from workbench.core.policy.addresses import fits_host, host_of
+from workbench.core.policy.addresses import fits_host, likely_host
 from workbench.core.policy.always import offer, path_rule, with_allowed
 from workbench.core.policy.destruction import is_unguarded
 from workbench.core.policy.globs import literal
@@ -81,7 +81,7 @@ def _path_restriction(setting: Setting, effect: str, tool: str, paths: list[str]
 
 def _judge_address(setting: Setting, url: object) -> Ruling | None:
     """A rule against a host holds for every tool that takes a `url`, such as a browser's."""
-    host = host_of(url if "://" in url else f"http://{url.strip()}") if isinstance(url, str) else None
+    host = likely_host(url) if isinstance(url, str) else None
     for rule in (*rules_of(setting, "deny"), *rules_of(setting, "ask")):
         if fits_host(rule.pattern, host):
             return Ruling(rule.effect, f"The host {host} meets {named(rule)}.")
