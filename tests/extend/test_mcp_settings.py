@@ -30,7 +30,8 @@ def test_servers_are_added_tested_trusted_and_removed_at_the_command_line(desk, 
     assert next(tool for tool in mine["tools"] if tool["name"].endswith("__drop"))["read_only"]
     assert "'old' has a type that is not supported" in listed["problems"][0]
     assert desk.home.mcp_servers.stat().st_mode & 0o077 == 0
-    assert "sums_server.py" in cli("mcp", "trust", desk.workspace)
+    trusted = cli("mcp", "trust", desk.workspace)
+    assert "sums_server.py" in trusted and "'old' has a type" in trusted
     assert "There are no MCP servers" in cli("mcp", "remove", "my sums")
     assert "needs the variable UNSET" in cli("mcp", "list", "--project", desk.workspace)
     assert "untrusted" in cli("mcp", "trust", desk.workspace, "--revoke")

@@ -52,7 +52,7 @@ def trust_servers(arguments: Namespace) -> int:
     is_folder = os.path.isdir(arguments.place)
     servers = McpServers(Workbench(), project=arguments.place if is_folder else None)
     reports = servers.trust(None if is_folder else arguments.place, trusted=not arguments.revoke)
-    return _print(reports, [], arguments)
+    return _print(reports, servers.problems(), arguments)
 
 
 def list_skills(arguments: Namespace) -> int:

@@ -17,7 +17,7 @@ from workbench.core.text import redact
 from workbench.store import keys
 from workbench.store.settings import change_setting
 from workbench.tools.mcp import sources
-from workbench.tools.mcp.definitions import parse_server, shown
+from workbench.tools.mcp.definitions import parse_server, shown, variables
 from workbench.tools.mcp.servers import Ground, Servers
 from workbench.tools.mcp.sources import Scope, Source
 from workbench.workspace.environment import recordable
@@ -81,7 +81,7 @@ class McpServers:
         servers = Servers(ground, self._sources)
 
         async def each() -> list[ServerReport]:
-            return await asyncio.gather(*(_tested(servers, *entry) for entry in entries))
+            return await asyncio.gather(*(_tested(servers, workspace, *entry) for entry in entries))
 
         return asyncio.run(each())
 
@@ -146,9 +146,13 @@ def _entries(found: Sequence[Source]) -> list[tuple[ServerReport, Source, McpSer
     return entries
 
 
-async def _tested(servers: Servers, report: ServerReport, source: Source, server: McpServer) -> ServerReport:
+async def _tested(
+    servers: Servers, workspace: str | None, report: ServerReport, source: Source, server: McpServer
+) -> ServerReport:
     if report.status != "untested":
         return report
+    if "workspaceFolder" in variables(server) and not workspace:
+        return replace(report, problem="Not tried: it works on a project's folder, and none is named.")
     box = None
     try:
         box = servers.connect(servers.prepared(source, server).model_copy(update={"roles": ("executor",)}))

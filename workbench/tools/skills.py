@@ -109,11 +109,11 @@ def read_skill(file: Path, scope: Scope, usual_name: str) -> Skill:
 def _front_matter(text: str) -> Json:
     import yaml
 
-    # People write "description: Use when: …", which other programs accept and YAML does not.
-    lenient = re.sub(r"(?m)^description: +(?![|>'\"])(.*: .*)", r"description: >-\n \1", text)
+    # People write "description: Use when: …", which YAML refuses, and "See #12", which it cuts short.
+    lenient = re.sub(r"(?m)^description: +(?![ |>'\"])(.+)", r"description: >-\n \1", text)
     try:
         front = yaml.load(lenient, yaml.BaseLoader)  # every value stays text, even "1.0" or "no"
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         raise BadInput(f"its front matter is not valid YAML: {one_line(str(error), 200)}") from error
     return front if isinstance(front, dict) else {}
 

@@ -43,6 +43,8 @@ def _server(servers: McpServers, known: ServerReport, check: Check) -> Iterator[
                 yield check.found("ok", f"{count(len(report.tools), 'tool')}, {looking} read-only.")
             elif report.status == "failed":
                 yield check.found("problem", report.problem, f"Correct or remove its entry in {report.file}.")
+            elif report.problem:
+                yield check.found("absent", report.problem, "Try it with `workbench doctor --project DIR`.")
 
 
 def _mcp_files(servers: McpServers, check: Check) -> Iterator[Finding]:
