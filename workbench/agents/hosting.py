@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
-from workbench.agents import telling
-from workbench.agents.logins import Logins
+from workbench.agents import installs, telling
+from workbench.agents.logins import Logins, lent_keys
 from workbench.agents.overseer import Listener
 from workbench.api.agent import Backend, Child, Conversation
 from workbench.api.model import ModelError
@@ -42,7 +42,7 @@ async def live(
     assert choice.agent and request.seat
     config, abilities = premises.config, choice.agent.abilities
     try:
-        needs = await asyncio.to_thread(backend.needs, config.environment)
+        needs = await asyncio.to_thread(installs.as_installed, backend, config.environment, config.workspace)
     except BadInput as problem:
         raise ModelError("rejected", str(problem)) from problem
     berth = Berth(await premises.site(), None if request.role == "executor" else request.seat.tree, needs.readable)
@@ -58,7 +58,9 @@ async def live(
             sync()
 
     async def spawn(argv: Sequence[str], environment: Mapping[str, str] | None = None) -> Child:
-        return await berth.spawn(argv, {**needs.environment, **(environment or {})})
+        variables = {**needs.environment, **(environment or {})}
+        premises.secrets.update(await asyncio.to_thread(lent_keys, berth.private, variables))
+        return await berth.spawn(argv, variables)
 
     try:
         async with AsyncExitStack() as stack:

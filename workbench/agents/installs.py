@@ -1,12 +1,15 @@
 """Finds a program that the person has installed, and reads its settings. Nothing here writes to their files."""
 
 import os
+import re
 import shutil
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from workbench.api.agent import Backend, Needs
 from workbench.api.model import ModelError
 from workbench.core.errors import BadInput
 from workbench.core.messages import Json
@@ -29,6 +32,18 @@ def find(name: str, environment: Mapping[str, str], title: str, mend: str) -> tu
     if interpreter := shutil.which(_interpreter(real), path=folders):
         places += _installation(Path(interpreter)) + _installation(Path(interpreter).resolve())
     return found, tuple(dict.fromkeys(places))
+
+
+def as_installed(backend: Backend, environment: Mapping[str, str], workspace: str) -> Needs:
+    """A PATH often starts with the project's .venv/bin, where an executor could put its own auditor, or its `node`."""
+    folders = filter(os.path.isabs, environment.get("PATH", os.defpath).split(os.pathsep))
+    path = os.pathsep.join(sorted(folders, key=lambda folder: Path(folder).resolve().is_relative_to(workspace)))
+    needs = backend.needs({**environment, "PATH": path})
+    with suppress(OSError), open(needs.program[0], "rb") as file:
+        script = re.fullmatch(rb"#! *\S*/env +([\w.-]+)\s*", file.readline(400))
+        if script and (interpreter := shutil.which(script[1].decode(), path=path)):
+            return replace(needs, program=(interpreter, *needs.program))
+    return needs
 
 
 def _installation(program: Path) -> list[Path]:

@@ -14,10 +14,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from workbench.workspace.environment import is_secret, settings_in
+
 _RENEWED = re.compile(r"(?i)(token|^access|^refresh)$|^expir|expires_?(at|in)?(_?ms)?$|^last_?refresh$")
 _SECRET = re.compile(r"(?i)token|key|secret|^access$|^refresh$")
 _SHORTEST_SECRET = 20
 _LARGEST = 1 << 20
+_SETTINGS_FILES = (".env", ".json", ".toml", ".yaml")
+_KEY = re.compile(rf"(?![A-Z_]+$|[/~$])\S{{{_SHORTEST_SECRET},}}")  # not a variable's name, and not a path
 
 
 class Logins:
@@ -48,6 +52,17 @@ class Logins:
             _write(theirs, content)
             self._agreed[copy] = content
             self.secrets.update(_secrets(renewed))
+
+
+def lent_keys(private: Path, variables: Mapping[str, str]) -> set[str]:
+    """Those that a backend has put into the agent's variables and settings. Blocks."""
+    pairs = list(variables.items())
+    for folder, _, names in os.walk(private):
+        for name in names:
+            if name.endswith(_SETTINGS_FILES):
+                with suppress(OSError):
+                    pairs += settings_in(_read(Path(folder, name)).decode(errors="replace"))
+    return {value for name, value in pairs if _KEY.fullmatch(value) and is_secret(name, value)}
 
 
 def _renewed(old: Any, new: Any, name: str = "") -> Any:

@@ -50,6 +50,11 @@ def without_secrets(environ: Mapping[str, str]) -> dict[str, str]:
     }
 
 
+def settings_in(text: str) -> list[tuple[str, str]]:
+    """Names and values, from a settings file of any usual format."""
+    return [(name, value.strip("\"'")) for name, value in _SETTING.findall(text)]
+
+
 def blank_secrets(settings: str) -> str:
     """The text of a settings file, with the values that look secret emptied and the rest intact."""
 
