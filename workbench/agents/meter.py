@@ -53,7 +53,8 @@ class Meter:
     def take(self, *, last: bool = False) -> Bill:
         """`last`: the turn is over, so an agent that has reported nothing is not free, but unknown."""
         doubtful = self._unpriced or (last and not self._total.total and not self._cost)
-        known = self._choice.priced or not doubtful
+        counts = self._choice.agent is not None and self._choice.agent.abilities.tokens
+        known = (self._choice.priced and counts) or not doubtful
         bill = Bill(self._usage, self._nano_usd if known else None, self._unpriced and known)
         self._usage, self._nano_usd, self._unpriced = Usage(), 0, False
         return bill

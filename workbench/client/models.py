@@ -159,7 +159,13 @@ def changed_model(old: ModelChoice, spec: ModelSpec, settings: Settings, environ
 def require_prices(models: Models, capped: bool, settings: Settings) -> None:
     for model in models.all():
         if not model.priced and (capped or settings.daily_usd is not None):
+            cap = "a money cap" if capped else "the daily cap"
+            if model.agent and not model.agent.abilities.tokens:
+                raise BadInput(
+                    f"The agent {model.name} does not report its tokens, so at any given price {cap} cannot be kept. "
+                    "Limit the rounds or the time instead, or choose another agent."
+                )
             raise BadInput(
-                f"The price of {model.id} is unknown, so {'a money' if capped else 'the daily'} cap cannot be kept. "
+                f"The price of {model.id} is unknown, so {cap} cannot be kept. "
                 "Give it with --price IN,OUT,CACHED (USD per million tokens) or in Settings, or cap tokens instead."
             )

@@ -47,7 +47,9 @@ class ModelChoice(Frozen):
     @property
     def priced(self) -> bool:
         """Whether a money cap can be kept."""
-        return self.price is not None or bool(self.agent and self.agent.abilities.cost)
+        if self.price is None:
+            return bool(self.agent and self.agent.abilities.cost)
+        return not self.agent or self.agent.abilities.tokens
 
     @property
     def id(self) -> str:
