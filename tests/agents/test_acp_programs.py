@@ -107,6 +107,7 @@ async def test_opencode_is_judged_on_the_arguments_that_follow_its_question_and_
     folder = Path(witness.variables["XDG_CONFIG_HOME"])
     config = json.loads((folder / "opencode/opencode.json").read_text())
     assert (config["model"], config["provider"], config["permission"]["*"]) == ("a/b", {"a": {}}, "ask")
+    assert config["permission"]["webfetch"] == "deny"
     assert "plugin" not in config and (folder / "git/ignore").read_text() == "*.bak"
     assert Path(witness.variables["XDG_DATA_HOME"], "opencode/auth.json").exists()
 

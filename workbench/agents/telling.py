@@ -24,8 +24,8 @@ _RECENT, _RECENT_RESULT, _OLDER_RESULT = 6, 12_000, 1500
 
 
 def served(request: Request, abilities: Abilities) -> tuple[ToolSpec, ...]:
-    """An agent has its own shell and file tools."""
-    own = {*CANONICAL, "read_output"}.difference(abilities.borrows)
+    """An agent has its own shell and file tools. It keeps `read_output`, for the long results of ours."""
+    own = set(CANONICAL).difference(abilities.borrows)
     return tuple(tool for tool in request.tools if tool.name not in own)
 
 

@@ -4,6 +4,9 @@ from typing import Literal
 
 from workbench.core.frozen import Frozen
 
+# Agents' own tools that neither change nor look at anything.
+NOTE_TAKING = ("todo", "todowrite", "write_todos", "update_topic", "skill", "think", "switch_mode")
+
 
 class Abilities(Frozen):
     gate: Literal["all", "some", "none"]  # which of its calls wait for our word

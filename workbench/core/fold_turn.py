@@ -6,6 +6,7 @@ import re
 
 from workbench.core import events as e
 from workbench.core import sizes
+from workbench.core.abilities import NOTE_TAKING
 from workbench.core.frozen import replace
 from workbench.core.indirection import FIND_TOOLS, direct
 from workbench.core.messages import Text, ToolCall
@@ -17,7 +18,7 @@ from workbench.core.verdicts import Screenshot
 
 _REMEMBERED_CALLS = 48
 _MOST_SCREENSHOTS = 8
-_NOT_A_LOOK = ("verdict", FIND_TOOLS)
+_NOT_A_LOOK = ("verdict", FIND_TOOLS, *NOTE_TAKING)
 
 
 def fold_turn(state: State, record: e.Record) -> State:

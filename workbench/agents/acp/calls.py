@@ -9,11 +9,11 @@ from typing import Any
 from workbench.agents.commands import from_workspace, unwrapped
 from workbench.agents.steps import CANONICAL
 from workbench.api.agent import Call
+from workbench.core.abilities import NOTE_TAKING
 from workbench.core.messages import Json
 from workbench.core.results import ToolResult
 
 _LOOKING = ("read", "search", "think", "fetch", "switch_mode")
-_NOTE_TAKING = ("todo", "todowrite", "write_todos", "update_topic", "skill")
 _PATCHED = re.compile(r"(?m)^\s*\*\*\*\s*(?:(?:Add|Update|Delete|Move)\s+File|Move to):\s*(.+?)(?:\s*->\s*(.+?))?\s*$")
 
 
@@ -79,7 +79,7 @@ def call_of(seen: Sighting, tool: str, workspace: Path) -> Call:
         span = {"start": given.get("offset"), "lines": given.get("limit")}
         span = {name: number for name, number in span.items() if isinstance(number, int) and number > 0}
         return Call(seen.id, "read_file", {"path": paths[0], **span}, native)
-    name, looks = f"agent_{tool}" if tool in CANONICAL else tool, seen.kind in _LOOKING or tool in _NOTE_TAKING
+    name, looks = f"agent_{tool}" if tool in CANONICAL else tool, seen.kind in _LOOKING or tool in NOTE_TAKING
     writes = paths if seen.kind in ("edit", "delete", "move") else ()
     preview = "".join(_unified(diff) for diff in seen.diffs)
     arguments = given or {"title": seen.title}

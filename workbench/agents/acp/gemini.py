@@ -23,7 +23,8 @@ _OURS: Json = {
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
     "tools": {"shell": {"enableInteractiveShell": False}},
 }
-# A subagent's calls are not reported, and plan mode waits for a person at its own prompt.
+# A subagent's calls are not reported, and plan mode waits for a person at its own prompt. Its fetch would
+# store no page for the auditor, and names its addresses in prose, where no rule finds them.
 _POLICY = """
 [[rule]]
 toolName = "*"
@@ -31,7 +32,7 @@ decision = "ask_user"
 priority = 900
 
 [[rule]]
-toolName = ["invoke_agent", "enter_plan_mode"]
+toolName = ["invoke_agent", "enter_plan_mode", "web_fetch"]
 decision = "deny"
 priority = 950
 """

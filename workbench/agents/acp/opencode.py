@@ -33,6 +33,7 @@ _OURS: Json = {
         "bash": "deny",
         "task": "deny",
         "question": "deny",
+        "webfetch": "deny",  # ours stores the page for the auditor
         "external_directory": "allow",
         "doom_loop": "allow",
     },
@@ -43,7 +44,7 @@ class Opencode(Program):
     title = "opencode"
     command = ("opencode", "acp", "--pure")
     # Its own shell does not ask before a command that starts no program, such as `> file`.
-    abilities = Abilities(gate="all", step=True, cost=True, tokens=False, borrows=("shell", "read_output"))
+    abilities = Abilities(gate="all", step=True, cost=True, tokens=False, borrows=("shell",))
     install = "Install or update it with `npm install -g opencode-ai`."
     login = "Run `opencode auth login`."
     arguments_come_late = True
