@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -84,15 +85,19 @@ def _outward(state: State) -> tuple[object, ...]:
     return state.status, state.hold, state.round, retry_at, state.alarm, state.deferred, state.config.triggers
 
 
+@cache
+def _commands() -> TypeAdapter[Command]:
+    return TypeAdapter(Command)
+
+
 class CommandInbox:
     def __init__(self, control: Control, run: str, bell: asyncio.Event) -> None:
         self._control, self._run, self._bell = control, run, bell
-        self._commands: TypeAdapter[Command] = TypeAdapter(Command)
 
     def next(self) -> tuple[str, Command] | None:
         while entry := self._control.next_command(self._run):
             try:
-                return entry[0], self._commands.validate_json(entry[1])
+                return entry[0], _commands().validate_json(entry[1])
             except ValidationError:
                 self.settle(entry[0], "The running service does not know this command. Run `workbench service stop`.")
         return None
