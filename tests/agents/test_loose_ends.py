@@ -14,10 +14,12 @@ from tests.support.runs import Round, Script, events
 from workbench.api.agent import Abilities, Call
 from workbench.client import ModelSpec
 from workbench.core.agenda import Standing
+from workbench.core.agents import unsafe
 from workbench.core.config import Limits
 from workbench.core.errors import BadInput
+from workbench.core.events import PluginsLoaded
 from workbench.core.money import Price
-from workbench.core.results import ToolResult
+from workbench.core.results import Protection, ToolResult
 
 PRICE = Price(input=Decimal(1), output=Decimal(1), cached=Decimal(1))
 
@@ -89,3 +91,15 @@ async def test_an_agent_that_should_report_its_cost_and_does_not_is_not_free(des
     toy.sessions = [[("ask", "touch a"), REPORT]]
     run = await desk.go_on(desk.workbench.create(toy.spec(desk, limits=Limits(max_nano_usd=10**9))))
     assert run.summary().usage.usd is None
+
+
+async def test_a_run_waits_where_its_agent_would_escape_a_guard_or_the_audits_view(desk, toy):
+    toy.abilities = Abilities(gate="none")
+    run = await desk.play(Script(Round()), executor=ModelSpec("agent:toy"), plugins={"secrets": True})
+    assert "the guard secrets cannot hold" in run.summary().detail and desk.server.requests == []
+
+    state = replace(run.state(), plugins=PluginsLoaded(), protection=Protection(level="copy", detail=""))
+    models = state.config.models
+    assert unsafe(state) is None
+    judging = state.config.model_copy(update={"models": models.model_copy(update={"auditor": models.executor})})
+    assert "Install bubblewrap" in unsafe(replace(state, config=judging))

@@ -66,5 +66,5 @@ class McpServer(Frozen):
     disabled: bool = False
     roles: tuple[Literal["executor", "auditor"], ...] = ("executor", "auditor")
     read_only: tuple[str, ...] = ()  # globs of tools that only look, though the server does not say so
-    start_seconds: float = Field(60, gt=0, allow_inf_nan=False)
-    call_seconds: float | None = Field(None, gt=0, allow_inf_nan=False)  # the run's command time-out holds too
+    start_seconds: float = Field(30, gt=0, allow_inf_nan=False)
+    call_seconds: float | None = Field(60, gt=0, allow_inf_nan=False)  # the run's command time-out holds too

@@ -48,6 +48,23 @@ def refusal(config: RunConfig, outside_rules: Sequence[Rule] = ()) -> str | None
     return None
 
 
+def unsafe(state: State) -> str | None:
+    """As `refusal`, for what only the worker can know: this machine's sandbox, and the guards that have loaded."""
+    models = state.config.models
+    # The scanner is on for everyone, and so counts only where the person asked for it.
+    guards = [name for name in state.plugins.guards if name != "secrets" or state.config.plugins.get(name)]
+    for model in models.all():
+        if not model.agent:
+            continue
+        name = one_line(model.agent.name, 60)
+        unconfined = state.protection is not None and state.protection.level == "copy"
+        if unconfined and model in (models.manager, models.auditor, models.fallback):
+            return f"With no sandbox, the agent {name} could change your files. Install bubblewrap, and resume."
+        if guards and not model.agent.abilities.holds_changes:
+            return f"The agent {name} acts unasked, so the guard {guards[0]} cannot hold. Turn that off, and resume."
+    return None
+
+
 def judge(setting: Setting, role: Role, call: ToolCall, changes_files: bool, real_path: str | None) -> Ruling:
     """An agent's own call is judged by its name, and as a file tool's on each path that it touches."""
     if not call.agent:

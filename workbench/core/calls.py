@@ -19,7 +19,7 @@ _SUBJECTS = ("command", "pattern", "path", "url", "query", "id", "goal", "questi
 # A weak model mends its call from an example sooner than from a list of errors.
 _FORMS = {
     "assign": '{"goal": "…", "criteria": [{"text": "…", "check": "…"}]}',
-    "verdict": '{"criteria": [{"id": "c1", "met": false, "evidence": "…"}]}',
+    "verdict": '{"criteria": [{"id": "c1", "met": false, "evidence": "I ran X, and it printed Y."}]}',
 }
 
 

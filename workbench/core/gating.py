@@ -55,8 +55,10 @@ def admit(state: State, action: Action) -> Action:
         return _admit_check(state, action)
     if isinstance(action, Bisect) and judge_check(setting(state), action.check).effect != "allow":
         return emit(Bisected(check=action.check, culprit=None, tried=0))  # nothing that asks is run again unasked
-    if isinstance(action, CallModel) and (why := agents.refusal(state.config, rules_in_force(state))):
-        return emit(RunHeld(reason="provider", detail=why))  # a file of rules has changed
+    if isinstance(action, CallModel) and (
+        why := agents.refusal(state.config, rules_in_force(state)) or agents.unsafe(state)
+    ):
+        return emit(RunHeld(reason="provider", detail=why))
     review = _review(state, action)
     return OpenGate(review) if review else action
 
