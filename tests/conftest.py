@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 from contextlib import ExitStack
@@ -12,6 +13,12 @@ os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 os.environ["WORKBENCH_KEEP_AWAKE"] = "0"
 os.environ["WORKBENCH_LOCAL_SERVERS"] = ""
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+def pytest_collection_finish():
+    """Every full collection would walk Qt's and the SDKs' modules again."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture

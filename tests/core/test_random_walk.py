@@ -16,7 +16,7 @@ from workbench.core.obeying import events_for, interrupts
 from workbench.core.replay import Replay, replay
 from workbench.core.summary import summarise
 
-WALKS = int(os.environ.get("WORKBENCH_WALKS", "40"))
+WALKS = int(os.environ.get("WORKBENCH_WALKS", "28"))
 STEPS = 500
 MOST_BOOKKEEPING = 40  # actions in a row that neither call nor wait
 

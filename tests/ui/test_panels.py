@@ -1,5 +1,6 @@
 import os
 import threading
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -76,13 +77,15 @@ def test_new_verdicts_and_nodes_move_neither_the_scroll_nor_the_selection(ui, de
     ui.banner("The manager asks")
     bar = panel.scroller.verticalScrollBar()
     ui.until(lambda: len(panel.cards) == 4 and bar.maximum() > 40)
-    ui.until(lambda: all(card.height() >= card.heightForWidth(card.width()) for card in panel.cards))  # laid out
+    ui.until(lambda: all(card.height() >= card.heightForWidth(card.width()) for card in panel.cards))
+    ui.until(lambda: all(above.geometry().bottom() < below.y() for above, below in pairwise(panel.cards)))  # laid out
     bar.setValue(40)
     read = panel.cards[1]
     place = read.y() - bar.value()
     run.answer("Yes")
     ui.status("Verified")
-    ui.until(lambda: len(panel.cards) == 5 and bar.value() > 40 and read.y() - bar.value() == place)
+    ui.until(lambda: len(panel.cards) == 5 and len({card.height() for card in panel.cards}) == 1)  # all at rest
+    ui.until(lambda: bar.value() > 40 and read.y() - bar.value() == place)
 
     click_row(plan.tree, plan.tree.indexFromItem(plan.items["n1"]))
     desk.server.answer.rounds += [[("update_plan", {"add": ["Last"]})]]

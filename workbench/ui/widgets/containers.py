@@ -14,22 +14,19 @@ class Scroller(QScrollArea):
         super().__init__()
         self._body = boxed(column(*parts, None, gap=gap, margins=margins), "clear")
         self._anchor: tuple[QWidget, int] | None = None
-        self._release = QTimer(self, singleShot=True, interval=250)  # wrapped text takes a few passes to settle
-        self._release.timeout.connect(self._let_go)
         self.setProperty("kind", "clear")
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWidget(self._body)
         self.verticalScrollBar().actionTriggered.connect(self._let_go)
+        self.verticalScrollBar().rangeChanged.connect(self._return_to_anchor)
 
     def hold_on(self, widget: QWidget) -> None:
-        """Keeps `widget` where it is on the screen while what is above it changes, unless the view is at the top."""
-        if scrolled := self.verticalScrollBar().value():
-            if self._anchor is None:
-                self._anchor = widget, widget.y() - scrolled
-                widget.installEventFilter(self)
-            self._release.start()
+        """Keeps `widget` where it is on the screen until somebody scrolls, unless the view is at the top."""
+        if (scrolled := self.verticalScrollBar().value()) and self._anchor is None:
+            self._anchor = widget, widget.y() - scrolled
+            widget.installEventFilter(self)
 
     def to_top(self) -> None:
         self._let_go()
@@ -45,6 +42,10 @@ class Scroller(QScrollArea):
     def _return_to_anchor(self) -> None:
         if self._anchor:
             self.verticalScrollBar().setValue(self._anchor[0].y() - self._anchor[1])
+
+    def focusNextPrevChild(self, forward: bool, /) -> bool:
+        self._let_go()  # Tab scrolls too
+        return super().focusNextPrevChild(forward)
 
     def _let_go(self) -> None:
         if self._anchor:
