@@ -96,6 +96,8 @@ async def photograph(workbench: Workbench, scratch: str) -> None:
     await debug(window, scratch)
     window.close()
     others = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in others:
+        task.cancel()
     await asyncio.gather(*others, return_exceptions=True)
 
 
