@@ -112,6 +112,7 @@ def test_any_model_can_play_and_another_can_judge(desk, scenario):
         ('"10s"', '"soon"', "length of time"),
         ("in/order.txt", "../order.txt", "inside the workspace"),
         ('message = "4711"', "", "either"),
+        ('every = "1d"', "times = 5", "needs `every`"),
         ("Europe/Berlin", "Mars/Base", "no time zone"),
         ('every = "1d"', "every = 0.01", "at most"),
     ],

@@ -232,3 +232,13 @@ def test_start_at_login_is_an_autostart_entry_that_can_be_removed(desk):
     assert f'Exec=env "WORKBENCH_HOME={desk.root}/100%% my \\\\$home" ' in entry.read_text()
     assert [desk.cli_json("service", "login", verb)["at_login"] for verb in ("on", "off")] == [True, False]
     assert list(entry.parent.iterdir()) == [entry]
+
+
+async def test_a_key_that_comes_round_again_after_a_week_is_a_new_event(desk):
+    run = await desk.play(Script(SLEEP, SLEEP, SLEEP))
+    control = desk.workbench.link.control
+    for text in ("first", "second"):
+        assert [control.wake(run.id, text, "webhook", "weekly") for _ in range(2)] == [True, False]
+        await desk.go_on(run)
+        control.write(lambda connection: connection.execute("UPDATE commands SET settled_at = settled_at - 8 * 86400"))
+    assert heard(run) == ["first", "second"]

@@ -1,5 +1,6 @@
 """An agent's notebook, calendar, contacts and messages."""
 
+import os
 from argparse import Namespace
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def desk(arguments: Namespace) -> int:
         if arguments.export:
             from workbench.client.calendars import write_calendar
 
-            Path(arguments.export).expanduser().write_bytes(write_calendar(items))
+            Path(os.path.expanduser(arguments.export)).write_bytes(write_calendar(items))
     except OSError as error:
         raise BadInput(f"Cannot use {error.filename}: {error.strerror}.") from error
     if arguments.json:
@@ -40,7 +41,7 @@ def _change(run: Run, arguments: Namespace) -> ChangeDesk:
     if arguments.source:
         from workbench.client.calendars import LARGEST_FILE, read_calendar
 
-        with Path(arguments.source).expanduser().open("rb") as file:
+        with Path(os.path.expanduser(arguments.source)).open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
         try:
             return ChangeDesk(put=tuple(read_calendar(data, zone, wakes=not arguments.no_wake)))

@@ -1,6 +1,7 @@
 """The memory as a file. It writes JSON, and reads that, JSON Lines, a SKILL.md, or notes in Markdown or plain text."""
 
 import json
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -32,7 +33,7 @@ def write_items(path: Path, items: Sequence[Item]) -> None:
 
 def read_items(path: Path, scope: str | None) -> list[Item]:
     """`scope` takes the place of the file's own. Raises BadInput if any part is broken."""
-    path = path / "SKILL.md" if (path / "SKILL.md").is_file() else path
+    path = path / "SKILL.md" if os.path.isfile(path / "SKILL.md") else path
     try:
         entries = _entries(path)
         if not entries or len(entries) > _MOST_ITEMS:

@@ -1,5 +1,6 @@
 """A scenario: a standing goal, outside events at set times, and what is expected of the agent."""
 
+import os
 import re
 import tomllib
 from collections.abc import Iterator
@@ -51,6 +52,12 @@ class _Timed(_Part):
     at: When  # an ISO 8601 time, or "day 3 10:00"
     every: Seconds = 0  # whole days keep the time of day
     times: int | None = Field(None, ge=1)  # by default once, or with `every` until the end
+
+    @model_validator(mode="after")
+    def _repeats(self) -> Self:
+        if (self.times or 1) > 1 and not self.every:
+            raise ValueError("`times` needs `every`")
+        return self
 
 
 class Happening(_Timed):
@@ -154,7 +161,7 @@ def bundled() -> list[str]:
 
 def load_scenario(given: str) -> Scenario:
     """From a file, or by a bundled one's name."""
-    path = Path(given).expanduser()
+    path = Path(os.path.expanduser(given))
     path = resource("scenarios", f"{given}.toml") if given in bundled() and not path.is_file() else path
     try:
         with path.open("rb") as file:
@@ -171,5 +178,5 @@ def load_scenario(given: str) -> Scenario:
         raise BadInput(f"Cannot read {given}: {error.strerror}. Bundled scenarios: {', '.join(bundled())}.") from error
     except ValidationError as error:
         raise BadInput(f"{given}: {explain(error)}.") from error
-    except (tomllib.TOMLDecodeError, RecursionError, BadInput) as error:
+    except (tomllib.TOMLDecodeError, RecursionError, OverflowError, BadInput) as error:
         raise BadInput(f"{given}: {error}") from error

@@ -54,8 +54,8 @@ def catch_up(home: Home) -> None:
 
 def _offer(revision: Revision, proposal: Item) -> None:
     item = revision.propose(proposal)
-    pinned = any(revision.need(old).pinned for old in item.replaces)
-    if item.status == "proposed" and item.scope in revision.automatic() and not item.conflicts and not pinned:
+    theirs = any(old.pinned or not old.sources for old in map(revision.need, item.replaces))  # pinned or written
+    if item.status == "proposed" and item.scope in revision.automatic() and not item.conflicts and not theirs:
         revision.approve(item.id, "Approved automatically.")
 
 

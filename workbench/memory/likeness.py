@@ -23,7 +23,10 @@ def _words(text: str) -> list[str]:
 def fingerprint(item: Item) -> str:
     """Merging loses a wording, so only case, punctuation and articles may differ."""
     said = [word for word in _words(item.text) if word not in _IDLE] or [item.text]
-    return hashlib.sha256(repr((item.kind, said, item.check, item.name, item.body.split())).encode()).hexdigest()[:32]
+    signed = re.findall(r"(?<![\w-])--?\w+", item.text)  # -5 is not 5, and -d is not -D
+    return hashlib.sha256(
+        repr((item.kind, said, signed, item.check, item.name, item.body.split())).encode()
+    ).hexdigest()[:32]
 
 
 def any_word(text: str) -> str:

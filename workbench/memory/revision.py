@@ -68,8 +68,10 @@ class Revision(Shelf):
             return self._save(item)
         if item.kind == "skill":
             self.skill_scopes.add(old.scope)
-            if item.name != old.name and (taken := self._older(item)):
+            if (item.name, item.scope) != (old.name, old.scope) and (taken := self._older(item)):
                 raise BadInput(f"Item {taken[0].id} is a skill of that name.")
+            if (item.name, item.scope) == (old.name, old.scope):  # a new wording replaces nothing
+                return self._save(item)
         self.reconcile(item.id)
         item = self._relate(self._save(item.but(conflicts=())))
         return self.approve(item.id, item.note) if item.status == "approved" else item

@@ -19,7 +19,7 @@ class Home:
     @classmethod
     def default(cls) -> Home:
         if chosen := os.environ.get("WORKBENCH_HOME"):
-            return cls(Path(chosen).expanduser().resolve())
+            return cls(Path(os.path.expanduser(chosen)).resolve())
         from platformdirs import user_data_path
 
         return cls(user_data_path("horizon-workbench", appauthor=False).resolve())

@@ -38,9 +38,11 @@ def queue(
     *,
     bounded: bool = True,
 ) -> bool:
-    """False if the run has had an event with this key from this source."""
-    command = uuid.uuid4().hex if key is None else hashlib.sha256(json.dumps([run, source, key]).encode()).hexdigest()
-    if connection.execute("SELECT 1 FROM commands WHERE id = ? AND rejection IS NULL", (command,)).fetchone():
+    """False if the run has lately had an event with this key from this source."""
+    mark = "" if key is None else hashlib.sha256(json.dumps([run, source, key]).encode()).hexdigest()
+    command = mark + uuid.uuid4().hex  # new each time, or a key that came round again would pass for a crash's replay
+    seen = "SELECT 1 FROM commands WHERE id > ? AND id < ? AND rejection IS NULL AND (NOT settled OR settled_at >= ?)"
+    if mark and connection.execute(seen, (mark, f"{mark}g", time.time() - REMEMBERED_SECONDS)).fetchone():
         return False
     found = connection.execute("SELECT events FROM runs WHERE id = ?", (run,)).fetchone()
     if not found:

@@ -1,5 +1,6 @@
 """The calendar to and from an iCalendar file."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -37,7 +38,7 @@ class _FileForm(FormDialog):
 
         def call() -> None:
             try:
-                use(Path(given).expanduser())
+                use(Path(os.path.expanduser(given)))
             except (OSError, RuntimeError) as error:
                 raise BadInput(f"Cannot use {given}: {getattr(error, 'strerror', None) or error}.") from error
 
