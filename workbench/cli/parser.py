@@ -4,7 +4,11 @@ import difflib
 import re
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
+from workbench.cli.dataset_flags import add_dataset
 from workbench.cli.debugging_flags import add_debugging
+from workbench.cli.eval_flags import add_evaluation
+from workbench.cli.export_flags import add_export
+from workbench.cli.import_flags import add_import
 from workbench.cli.looking_flags import add_looking
 from workbench.cli.memory_flags import add_memory
 from workbench.cli.run_flags import add_cap_flags, add_run_flags
@@ -33,6 +37,10 @@ def parse(words: list[str]) -> Namespace:
     add_looking(command)
     add_tools(command, subcommands)
     add_memory(command, subcommands)
+    add_evaluation(command)
+    add_import(command)
+    add_export(command)
+    add_dataset(command)
     _housekeeping(command)
     if not words or (words[0] not in names and not words[0].startswith("-")):
         close = difflib.get_close_matches(words[0], names, 1, 0.7) if words else []

@@ -16,7 +16,7 @@ from workbench.core.errors import BadInput
 from workbench.core.summary import Summary
 from workbench.store.locks import owner
 
-_EXIT_CODES = {"verified": 0, "failed": 1, "stopped": 1}
+_EXIT_CODES = {"verified": 0, "imported": 0, "claimed": 1, "failed": 1, "stopped": 1}
 _WAITS = 3
 
 

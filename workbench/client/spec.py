@@ -21,6 +21,7 @@ from workbench.core.config import (
     RunConfig,
     SandboxConfig,
     Search,
+    Workflow,
 )
 from workbench.core.errors import BadInput
 from workbench.core.policy.addresses import host_of
@@ -44,6 +45,7 @@ class RunSpec:
     auditor: ModelSpec | None = None
     fallback: ModelSpec | None = None
     stronger: ModelSpec | None = None  # takes over from an executor that is stuck
+    workflow: Workflow = "audited"
     constraints: Sequence[str] = ()
     checks: Sequence[str] = ()
     autonomy: Autonomy = "guarded"
@@ -86,6 +88,7 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
         goal=goal,
         workspace=str(workspace),
         models=models,
+        workflow=spec.workflow,
         constraints=tuple(dict.fromkeys(message(text, "constraint") for text in spec.constraints)),
         checks=tuple(dict.fromkeys(message(text, "check") for text in spec.checks)),
         autonomy=spec.autonomy,

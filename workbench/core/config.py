@@ -16,6 +16,7 @@ from workbench.core.text import duration
 Provider = Literal["anthropic", "openai", "openai-chat", "scripted", "plugin", "agent"]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Autonomy = Literal["ask", "guarded", "full"]
+Workflow = Literal["audited", "linear"]
 Review = Literal["plan", "contract", "verdict", "result"]
 
 KEY_VARIABLES: dict[Provider, str] = {
@@ -136,6 +137,7 @@ class RunConfig(Frozen):
     goal: str
     workspace: str  # a real path
     models: Models
+    workflow: Workflow = "audited"
     constraints: tuple[str, ...] = ()
     checks: tuple[str, ...] = ()  # the person's: each must exit 0 for the run to be verified
     autonomy: Autonomy = "guarded"

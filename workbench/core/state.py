@@ -31,7 +31,7 @@ from workbench.core.plan import Plan
 from workbench.core.results import CheckResult, Culprit, Page, Protection
 from workbench.core.verdicts import Contract, Fact, Screenshot, Verdict
 
-Status = Literal["running", "waiting", "sleeping", "verified", "failed", "stopped"]
+Status = Literal["running", "waiting", "sleeping", "verified", "claimed", "failed", "stopped", "imported"]
 Stage = Literal[
     "between",  # rounds
     "manage",

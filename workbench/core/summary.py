@@ -1,10 +1,12 @@
 """A run at a glance: what `--json` prints, and what the list of runs shows."""
 
+from typing import get_args
+
 from pydantic import Field
 
 from workbench.core.agenda import Triggers
 from workbench.core.config import Autonomy
-from workbench.core.events import Reason
+from workbench.core.events import Ending, Reason
 from workbench.core.frozen import Frozen
 from workbench.core.gates import Gate
 from workbench.core.messages import ROLES, Json, Role
@@ -94,7 +96,7 @@ class Summary(Frozen):
 
     @property
     def ended(self) -> bool:
-        return self.status in ("verified", "failed", "stopped")
+        return self.status in get_args(Ending)
 
     @property
     def needs_person(self) -> bool:

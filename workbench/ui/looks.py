@@ -42,6 +42,10 @@ def run_look(summary: Summary) -> Look:
     word = status_words(summary)
     if summary.status == "verified":
         return VERIFIED
+    if summary.status == "claimed":
+        return CLAIMED
+    if summary.status == "imported":
+        return Look("file", word, "quiet")
     if summary.status == "failed":
         return Look("failed", word, "bad")
     if summary.status == "stopped":

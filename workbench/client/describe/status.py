@@ -9,7 +9,14 @@ from workbench.core.plan import Node
 from workbench.core.state import State
 from workbench.core.summary import Summary, UsageSummary
 
-_ENDED = {"verified": "Verified", "failed": "Not verified", "stopped": "Stopped", "sleeping": "Sleeping"}
+_ENDED = {
+    "verified": "Verified",
+    "claimed": "Claimed",
+    "imported": "Imported",
+    "failed": "Not verified",
+    "stopped": "Stopped",
+    "sleeping": "Sleeping",
+}
 
 
 def status_words(summary: Summary) -> str:

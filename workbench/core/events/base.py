@@ -11,7 +11,7 @@ from workbench.core.results import FileChange
 Reason = Literal[
     "gate", "question", "budget", "breakpoint", "paused", "stuck", "provider", "workspace", "unknown_effect"
 ]
-Ending = Literal["verified", "failed", "stopped"]
+Ending = Literal["verified", "claimed", "failed", "stopped", "imported"]
 Purpose = Literal["turn", "summary", "memory", "search"]
 SnapshotCause = Literal["round", "call", "work", "audit", "finish"]
 CheckPurpose = Literal["baseline", "criterion", "standing", "person", "finish"]

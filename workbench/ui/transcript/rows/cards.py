@@ -16,6 +16,8 @@ from workbench.ui.transcript.rows.scene import Scene
 _MOST_LISTED = 60
 _ENDINGS: dict[e.Ending, tuple[str, Ink, str]] = {
     "verified": ("verified", "good", "Verified"),
+    "claimed": ("claim", "claim", "Claimed"),
+    "imported": ("file", "muted", "Imported"),
     "failed": ("failed", "bad", "Not verified"),
     "stopped": ("stop", "muted", "Stopped"),
 }

@@ -1,0 +1,1 @@
+"""Formats in which runs come and go."""
