@@ -1,0 +1,2 @@
+def percent_of(cents, percent):
+    return round(cents * percent / 100)
