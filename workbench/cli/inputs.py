@@ -108,6 +108,7 @@ def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
         constraints=arguments.constraint,
         checks=arguments.check,
         stronger=stronger,
+        workflow=arguments.workflow,
         autonomy=arguments.autonomy or "guarded",
         reviews=reviews(arguments) or (),
         away_seconds=away_seconds(arguments),

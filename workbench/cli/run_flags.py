@@ -16,6 +16,8 @@ def add_run_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--constraint", metavar="TEXT", action="append", default=[], help="binds every role; repeatable"
     )
+    about = "audited (the default), or linear: one context with no manager and no auditor"
+    parser.add_argument("--workflow", choices=("audited", "linear"), type=str.lower, default="audited", help=about)
     parser.add_argument("--copy", action="store_true", help="work in a copy of the folder, made beside it")
     parser.add_argument("--copy-into", metavar="DIR", help="work in a copy, made in this new folder")
     about = "MCP servers, in the format of .mcp.json; repeatable"

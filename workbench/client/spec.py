@@ -8,6 +8,7 @@ from pathlib import Path
 from workbench.client.breakpoints import with_breakpoints
 from workbench.client.models import ModelSpec, require_prices, resolve_models
 from workbench.client.scheduling import checked_standing, checked_triggers, time_zone
+from workbench.core import linear
 from workbench.core.agenda import Standing
 from workbench.core.commands import message
 from workbench.core.config import (
@@ -118,7 +119,7 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
         ),
         environment=recordable(environ),
     )
-    return with_breakpoints(config, tuple(spec.breakpoints))
+    return with_breakpoints(linear.fitted(config), tuple(spec.breakpoints))
 
 
 def _search(settings: Settings, executor: ModelChoice) -> Search | None:

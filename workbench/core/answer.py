@@ -9,6 +9,7 @@ from workbench.core.verdicts import Answer, check_outcome
 _UNFINISHED = {
     "open": "Not done",
     "active": "Not finished",
+    "claimed": "Claimed, not verified",
     "failed": "Failed its audit",
     "stale": "No longer verified",
     "blocked": "Blocked by a gate",

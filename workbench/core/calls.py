@@ -7,13 +7,14 @@ from pydantic import ValidationError
 from workbench.core import desk_tools, judging, managing
 from workbench.core.actions import Action, Emit, RunTool, emit
 from workbench.core.errors import BadInput
-from workbench.core.events import Event, ToolFinished, TurnEnded, WorkReported
+from workbench.core.events import Event, RunEnded, ToolFinished, TurnEnded, WorkReported
 from workbench.core.messages import Role, ToolCall
 from workbench.core.results import Outcome
-from workbench.core.role_tools import ENDS_TURN, ROLE_TOOLS, GiveVerdict, Report
+from workbench.core.role_tools import ENDS_TURN, ROLE_TOOLS, FinalReport, GiveVerdict, Report, role_tools
 from workbench.core.schema import explain
 from workbench.core.state import PendingCall, State, Turn
 from workbench.core.text import excerpt, one_line
+from workbench.core.verdicts import Answer
 
 _SUBJECTS = ("command", "pattern", "path", "url", "query", "id", "goal", "question", "title")
 # A weak model mends its call from an example sooner than from a list of errors.
@@ -94,17 +95,25 @@ def _check_form(turn: Turn, pending: PendingCall) -> None:
 
 
 def _answer(state: State, turn: Turn, call: ToolCall) -> tuple[str, list[Event]]:
+    tools = role_tools(turn.role, state.config.workflow) | desk_tools.DESK_TOOLS
     try:
-        arguments = (ROLE_TOOLS[turn.role] | desk_tools.DESK_TOOLS)[call.name].model_validate(call.arguments)
+        arguments = tools[call.name].model_validate(call.arguments)
     except ValidationError as error:
         example = f" The form is: {_FORMS[call.name]}" if call.name in _FORMS else ""
         raise BadInput(f"Wrong arguments for `{call.name}`: {explain(error)}.{example}") from error
-    if isinstance(arguments, Report):
+    if isinstance(arguments, Report | FinalReport):
         if turn.unread_failure and turn.warned_at is None:
             raise BadInput("Not reported: a call in this same reply failed. Read its result, then go on or report.")
-        return "Reported.", [WorkReported(summary=arguments.summary, notes=arguments.notes or "")]
+        return "Reported.", _reported(arguments)
     if isinstance(arguments, GiveVerdict):
         return "Recorded.", judging.judge(state, turn, arguments)
     return (
         desk_tools.answer(state, arguments) if call.name in desk_tools.DESK_TOOLS else managing.answer(state, arguments)
     )
+
+
+def _reported(report: Report | FinalReport) -> list[Event]:
+    if isinstance(report, Report):
+        return [WorkReported(summary=report.summary, notes=report.notes or "")]
+    answer = Answer(headline="Not verified: the agent says that it could not reach the goal.", claim=report.summary)
+    return [WorkReported(summary=report.summary), *([] if report.done else [RunEnded(status="failed", answer=answer)])]

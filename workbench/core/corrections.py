@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from workbench.core import checks
+from workbench.core import checks, linear
 from workbench.core import commands as c
 from workbench.core import events as e
 from workbench.core.endings import interrupt_turn, stop_run
@@ -33,6 +33,7 @@ class Impact:
 
 def impact(state: State, command: c.EditPlan) -> Impact:
     """Raises BadInput for an edit that does not fit."""
+    linear.refuse(state, "plan to edit")
     if not command.edits or (len(command.edits) > 1 and Undo() in command.edits):
         raise BadInput("Give at least one edit, and an undo by itself.")
     old, new, edits = state.plan, state.plan, []
@@ -77,6 +78,7 @@ def constrain(state: State, command: c.Constrain) -> list[e.Event]:
 
 
 def overrule(state: State, command: c.Overrule) -> list[e.Event]:
+    linear.refuse(state, "audit to overrule")
     reason = c.message(command.reason, "reason")
     if command.node is None:
         if not state.closing_failed:

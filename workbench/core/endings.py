@@ -7,13 +7,18 @@ from workbench.core.answer import compose
 from workbench.core.calls import finished
 from workbench.core.events import Event, RunEnded, TurnEnded, WorkReported
 from workbench.core.judging import fail_closed
+from workbench.core.linear import is_linear
 from workbench.core.state import State, Turn
+from workbench.core.verdicts import Answer
 
 
 def end_unanswered(state: State, turn: Turn, outcome: Literal["timeout", "no_answer"], detail: str) -> Emit:
-    """A role's failure never ends the run: work is audited all the same, and an audit fails closed."""
+    """A role's failure never ends an audited run: work is audited all the same, and an audit fails closed."""
     events: list[Event] = [TurnEnded(role=turn.role, outcome=outcome, detail=detail)]
-    if turn.role == "executor":
+    if is_linear(state):
+        headline = f"Not verified: the agent never said that it was done. {detail}"
+        events.append(RunEnded(status="failed", answer=Answer(headline=headline, claim=turn.prose)))
+    elif turn.role == "executor":
         last_words = f" Its last words: {turn.prose}" if turn.prose else ""
         events.append(WorkReported(summary=f"The executor made no report. {detail}{last_words}"))
     elif turn.role == "auditor":

@@ -54,6 +54,9 @@ def fold_round(state: State, record: e.Record) -> State:
         case e.FinishRefused():
             state = tell_manager(state, "Your `finish` was refused:\n" + excerpt("\n".join(event.reasons), 6000))
             return replace(_summed_up(state, "finish refused"), stage="between", closing=None)
+        case e.RunEnded(status="claimed") if state.work and not state.work.verdict:
+            node = replace(state.plan.nodes[state.work.contract.node], status="claimed")
+            return _enter(replace(state, plan=state.plan.put(node), work=None), "between")
         case e.RunEnded():
             return _enter(abandon_work(state), "between")
     return state

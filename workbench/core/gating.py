@@ -159,7 +159,7 @@ def _review(state: State, action: Action) -> Gate | None:
     if isinstance(first, RoundStarted) and work and work.verdict and "verdict" in due:
         title = f"{'Passed' if work.verdict.passed else 'Failed'}: {work.verdict.title}"
         return _gate(state, "verdict", "You asked to review each verdict.", title, _evidence(work.verdict))
-    if isinstance(first, RunEnded) and first.status == "verified" and "result" in due:
+    if isinstance(first, RunEnded) and first.status in ("verified", "claimed") and "result" in due:
         return _gate(state, "result", "You asked to review the final result.", "The result", first.answer.text())
     return None
 

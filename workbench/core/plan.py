@@ -17,6 +17,7 @@ NodeStatus = Literal[
     "failed",
     "stale",  # it was verified, until one of its checks broke or its criteria changed
     "dropped",
+    "claimed",  # by the agent of a linear run
     "accepted",  # by the person, against its verdict
     "blocked",  # by a gate that was deferred
 ]

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from workbench.core.config import Workflow
 from workbench.core.frozen import Frozen
 from workbench.core.messages import Role, ToolSpec
 from workbench.core.schema import parameters
@@ -141,6 +142,13 @@ class Report(Frozen):
     notes: MaybeWords = Field(None, description="For the next executor: layout, commands, pitfalls. A few lines.")
 
 
+class FinalReport(Frozen):
+    """End the job."""
+
+    summary: Words = Field(description="What you did, what you ran and saw, and what is still not done.")
+    done: bool = Field(True, description="False if you could not reach the whole goal.")
+
+
 class Finding(Frozen):
     id: Annotated[str, BeforeValidator(_criterion_id)] = Field(description="Such as c1.")
     met: bool
@@ -176,9 +184,13 @@ ROLE_TOOLS: dict[Role, dict[str, type[Frozen]]] = {
 ENDS_TURN = frozenset({"assign", "finish", "ask_user", "sleep", "give_up", "report", "verdict"})
 
 
+def role_tools(role: Role, workflow: Workflow) -> dict[str, type[Frozen]]:
+    return {"report": FinalReport} if workflow == "linear" else ROLE_TOOLS[role]
+
+
 @cache
-def role_specs(role: Role) -> tuple[ToolSpec, ...]:
+def role_specs(role: Role, workflow: Workflow = "audited") -> tuple[ToolSpec, ...]:
     return tuple(
         ToolSpec(name=name, description=arguments.__doc__ or "", parameters=parameters(arguments))
-        for name, arguments in ROLE_TOOLS[role].items()
+        for name, arguments in role_tools(role, workflow).items()
     )

@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from workbench.core import checks, waking
+from workbench.core import checks, linear, waking
 from workbench.core.actions import Action, OpenTurn, RecordRound, TakeSnapshot, emit
 from workbench.core.answer import compose
 from workbench.core.events import FinishRefused, RoundStarted, RunEnded, RunHeld
@@ -15,6 +15,8 @@ _MOST_CLOSING_AUDITS = 2  # files that never stop changing, such as a server's l
 
 
 def propose(state: State) -> Action:
+    if linear.is_linear(state) and (action := _linear(state)):
+        return action
     match state.stage:
         case "between":
             return _scan(state, TakeSnapshot("round")) or _baseline(state) or _standing(state) or _next_round(state)
@@ -47,6 +49,20 @@ def propose(state: State) -> Action:
             return _scan(state, TakeSnapshot("audit")) or _confirm(state, state.closing)
         case _:
             assert_never(state.stage)
+
+
+def _linear(state: State) -> Action | None:
+    """Where a run with no manager and no auditor differs."""
+    match state.stage, state.work:
+        case "between", _:
+            return _await_gates(state)  # there is no other work to go on with
+        case "manage", _:
+            return _scan(state, TakeSnapshot("round")) or linear.assign(state)
+        case "audit", Work() as work:
+            return _scan(state, TakeSnapshot("work")) or linear.judge(state, work)
+        case "settle", Work() as work:
+            return _record(state) or linear.end(state, work)
+    return None
 
 
 def _scan(state: State, snapshot: TakeSnapshot) -> Action | None:

@@ -8,6 +8,8 @@ from workbench.core.plan import Criterion
 from workbench.core.results import CheckResult
 from workbench.core.text import excerpt
 
+CLAIM = "The agent's own claim"
+
 
 class Contract(Frozen):
     node: str
@@ -96,10 +98,12 @@ class Answer(Frozen):
     conclusion: tuple[str, ...] = ()  # what the closing audit found
     verified: tuple[str, ...] = ()
     caveats: tuple[str, ...] = ()  # what is unfinished, dropped, retired or flaky
+    claim: str = ""  # of a linear run: the agent's own report, always shown as such
 
     def sections(self) -> list[tuple[str, tuple[str, ...]]]:
         titled = (("Closing audit", self.conclusion), ("Verified", self.verified), ("Worth knowing", self.caveats))
-        return [(title, lines) for title, lines in titled if lines]
+        claimed = (CLAIM, (self.claim,) if self.claim else ())
+        return [(title, lines) for title, lines in (*titled, claimed) if lines]
 
     def text(self) -> str:
         parts = ("\n".join([f"{title}:", *(f"- {line}" for line in lines)]) for title, lines in self.sections())

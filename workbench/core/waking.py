@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workbench.core import budget, clock, remembering, sizes
+from workbench.core import budget, clock, linear, remembering, sizes
 from workbench.core import commands as c
 from workbench.core import events as e
 from workbench.core.actions import Action, CallModel, Emit, Wait, emit
@@ -97,6 +97,7 @@ def tell_of_wakes(state: State, turn: Turn) -> Emit | None:
 
 
 def wake(state: State, command: c.WakeUp) -> list[e.Event]:
+    linear.refuse(state, "manager to wake")
     if command.text is not None:
         return [e.WakeReceived(source=command.source, text=c.message(command.text, "event's text"))]
     if state.status != "sleeping":
@@ -111,6 +112,7 @@ def reschedule(state: State, command: c.Reschedule) -> list[e.Event]:
 
 
 def set_agenda(state: State, command: c.SetAgenda) -> list[e.Event]:
+    linear.refuse(state, "manager to wake")
     config = state.config
     if command.standing and not config.standing:
         raise BadInput("Only a standing run has budgets for each period.")

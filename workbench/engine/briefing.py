@@ -17,6 +17,7 @@ from workbench.core.desk_tools import desk_specs
 from workbench.core.events import TurnStarted
 from workbench.core.fold_waking import period
 from workbench.core.judging import audit_criteria
+from workbench.core.linear import is_linear
 from workbench.core.messages import Role, ToolSpec
 from workbench.core.money import format_usd
 from workbench.core.role_tools import role_specs
@@ -61,7 +62,7 @@ async def open_turn(recorder: Recorder, workplace: Workplace, objects: Objects, 
     room = _Room(min(1.0, window * sizes.BYTES_PER_TOKEN * 0.3 / _FULL_BRIEFING) if window else 1.0)
     rules = await project_rules(workplace, state.tree, room(16_000)) if role == "executor" else {}
     equipment = await workplace.equip(role)
-    fixed = state.config.prompts.get(role) or prompt(role)
+    fixed = state.config.prompts.get(role) or prompt("linear" if is_linear(state) else role)
     skills = _skill_lines(equipment.skills, room(8000))
     request = prompt("request", config=state.config, follow_ups=state.follow_ups, rules=rules, skills=skills)
     brief = {"manager": _manager, "executor": _executor, "auditor": _auditor}[role]
@@ -101,7 +102,8 @@ async def open_turn(recorder: Recorder, workplace: Workplace, objects: Objects, 
 
 def _own_tools(state: State, role: Role) -> list[ToolSpec]:
     desk = desk_specs() if state.is_long_lived and role != "auditor" else ()
-    return [*desk, *(spec for spec in role_specs(role) if spec.name != "finish" or not state.config.standing)]
+    specs = role_specs(role, state.config.workflow)
+    return [*desk, *(spec for spec in specs if spec.name != "finish" or not state.config.standing)]
 
 
 async def _manager(state: State, workplace: Workplace, room: _Room) -> str:
@@ -134,7 +136,8 @@ async def _executor(state: State, workplace: Workplace, room: _Room) -> str:
     assert state.tree and state.work
     contract = state.work.contract
     return prompt(
-        "executor_briefing",
+        "linear_briefing" if is_linear(state) else "executor_briefing",
+        news=excerpt("\n".join(state.news), room(4000)),
         contract=contract,
         foreign=_foreign(state, state.round - 1),
         failure=excerpt(state.plan.nodes[contract.node].failure, room(6000)),

@@ -24,6 +24,7 @@ _NODES: dict[NodeStatus, Look] = {
     "open": Look("open", "To do", "quiet"),
     "active": Look("active", "In progress", "person"),
     "verified": VERIFIED,
+    "claimed": CLAIMED,
     "failed": Look("failed", "Failed its audit", "bad"),
     "stale": STALE,
     "accepted": Look("check", "Accepted by you", "person"),

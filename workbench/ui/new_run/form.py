@@ -20,6 +20,7 @@ from workbench.ui.new_run.options import LimitOptions, RuleLists, Rules, Sandbox
 from workbench.ui.new_run.pricing import PriceQuestions
 from workbench.ui.new_run.roles import RoleOptions, read_model
 from workbench.ui.new_run.standing import StandingOptions
+from workbench.ui.new_run.workflow import WorkflowField
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Fold, Scroller
 from workbench.ui.widgets.fields import LABEL_WIDTH, Choice, Field, line, lines, tick
@@ -48,6 +49,7 @@ class Form(QWidget):
         self.breakpoints = Field(
             "Stop at", lines("Such as: role:executor", 2, mono=True), hint=f"One a line: {', '.join(FORMS.values())}."
         )
+        self.workflow = WorkflowField()
         self.life = StandingOptions()
         self.life.standing.toggled.connect(self.limits.set_standing)
         sections = {
@@ -66,7 +68,8 @@ class Form(QWidget):
             fold.set_open(False)
         folder = column(self.folder, row(self.copy, None, margins=(LABEL_WIDTH + 8, 0, 0, 0)), gap=6)
         who = column(self.agent, self.model, self.agents)
-        parts = (self.goal, folder, who, prices, self.cap, self.autonomy, rule(), column(*self.folds.values()))
+        how = (self.cap, self.autonomy, self.workflow)
+        parts = (self.goal, folder, who, prices, *how, rule(), column(*self.folds.values()))
         self._scroller = Scroller(*parts, gap=12, margins=(20, 18, 20, 12))
         self.setLayout(column(self._scroller))
 
@@ -85,6 +88,7 @@ class Form(QWidget):
             auditor=roles["auditor"],
             fallback=roles["fallback"],
             stronger=roles["stronger"],
+            workflow=self.workflow.workflow,
             autonomy=self.autonomy.choice.level,
             reviews=self.oversight.reviews(),
             away_seconds=self.oversight.away_seconds(),

@@ -1,5 +1,6 @@
 """The node that is chosen in the tree. The session carries it, so that any action can ask for it."""
 
+from workbench.core.linear import is_linear
 from workbench.core.plan import Node
 from workbench.ui.session import RunSession
 
@@ -15,4 +16,4 @@ def chosen_node(session: RunSession) -> Node | None:
 
 
 def editable(session: RunSession) -> bool:
-    return session.live and not session.state.ended
+    return session.live and not session.state.ended and not is_linear(session.state)

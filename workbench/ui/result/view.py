@@ -11,6 +11,7 @@ from workbench.client.describe import cost_words
 from workbench.core.events import RunEnded
 from workbench.core.results import FileChange
 from workbench.core.text import count, one_line
+from workbench.core.verdicts import CLAIM
 from workbench.ui.changes.files import change_look, load_diff
 from workbench.ui.diff.view import DiffView
 from workbench.ui.looks import run_look
@@ -25,7 +26,11 @@ from workbench.ui.widgets.marks import Glyph, Ink, beside
 from workbench.ui.widgets.text import SMALL, Label, Prose, caption, tip
 
 _MOST_FILES, _OPEN_FILES, _MOST_LINES, _TALLEST_DIFF = 40, 4, 60, 480
-_MARKS: dict[str, tuple[str, Ink]] = {"Verified": ("check", "good"), "Worth knowing": ("alert", "attention")}
+_MARKS: dict[str, tuple[str, Ink]] = {
+    "Verified": ("check", "good"),
+    "Worth knowing": ("alert", "attention"),
+    CLAIM: ("claim", "claim"),
+}
 _NOT_ENDED = "The run has not ended. Its result will stand here, made from what was verified and from no model's claim."
 
 
