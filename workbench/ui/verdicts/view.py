@@ -44,6 +44,7 @@ class VerdictsPanel(Panel):
         self._note = Prose("", "quiet")
         self.older = Button("Show earlier verdicts", self._show_older)
         self.scroller = Scroller(self._filter, self._brief, self._cards, self._note, self.older)
+        self.scroller.hold_on(lambda: self.cards)
         self.setLayout(column(self.scroller))
 
     def show_node(self, node_id: str | None) -> None:
@@ -62,7 +63,6 @@ class VerdictsPanel(Panel):
         node = self._node or working
         brief = Brief.of(state, node) if node in state.plan.nodes else None
         if brief != self.brief:
-            self._keep_place()
             self.brief = brief
             empty(self._brief)
             if brief:
@@ -98,11 +98,6 @@ class VerdictsPanel(Panel):
         self._older_wanted = True
         self._reload.request()
 
-    def _keep_place(self) -> None:
-        if self.cards:  # one that is partly out of view may itself change its height
-            top = self.scroller.verticalScrollBar().value()
-            self.scroller.hold_on(next((card for card in self.cards if card.y() >= top), self.cards[-1]))
-
     async def _load(self) -> None:
         if not (session := self.session):
             return
@@ -119,8 +114,6 @@ class VerdictsPanel(Panel):
                     self._start_over(node)
                     self.refresh()
                     return
-                if newer:
-                    self._keep_place()
                 self._insert(0, newer, session)
                 self._corrections += corrections
             self._read_through = seq
@@ -147,7 +140,6 @@ class VerdictsPanel(Panel):
             card.rollback_wanted.connect(partial(self._roll_back, card))
 
     def _show_standings(self, session: RunSession) -> None:
-        self._keep_place()
         shown = [(card.seq, card.round, card.verdict) for card in self.cards]
         for card, standing in zip(self.cards, standings(session, shown, self._corrections), strict=True):
             card.show_standing(standing)

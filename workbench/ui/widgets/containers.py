@@ -1,8 +1,8 @@
 """Scrolling columns, and a section that folds away."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QSplitter, QWidget
 
 from workbench.ui.widgets.buttons import Button
@@ -14,43 +14,47 @@ class Scroller(QScrollArea):
         super().__init__()
         self._body = boxed(column(*parts, None, gap=gap, margins=margins), "clear")
         self._anchor: tuple[QWidget, int] | None = None
+        self._candidates: Callable[[], Sequence[QWidget]] = tuple
+        self._returning = False
         self.setProperty("kind", "clear")
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWidget(self._body)
-        self.verticalScrollBar().actionTriggered.connect(self._let_go)
+        self.verticalScrollBar().valueChanged.connect(self._take_anchor)
         self.verticalScrollBar().rangeChanged.connect(self._return_to_anchor)
 
-    def hold_on(self, widget: QWidget) -> None:
-        """Keeps `widget` where it is on the screen until somebody scrolls, unless the view is at the top."""
-        if (scrolled := self.verticalScrollBar().value()) and self._anchor is None:
-            self._anchor = widget, widget.y() - scrolled
-            widget.installEventFilter(self)
+    def hold_on(self, candidates: Callable[[], Sequence[QWidget]]) -> None:
+        """The first of them that begins in view keeps its place on the screen, unless the view is at the top."""
+        self._candidates = candidates
 
     def to_top(self) -> None:
-        self._let_go()
         self.verticalScrollBar().setValue(0)
+        self._take_anchor()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         anchor = getattr(self, "_anchor", None)
-        if anchor and event.type() in (QEvent.Type.Move, QEvent.Type.Resize):
-            QTimer.singleShot(0, self, self._return_to_anchor)
+        if anchor and watched is anchor[0] and event.type() == QEvent.Type.Move:
             self._return_to_anchor()
         return super().eventFilter(watched, event)
 
-    def _return_to_anchor(self) -> None:
-        if self._anchor:
-            self.verticalScrollBar().setValue(self._anchor[0].y() - self._anchor[1])
-
-    def focusNextPrevChild(self, forward: bool, /) -> bool:
-        self._let_go()  # Tab scrolls too
-        return super().focusNextPrevChild(forward)
-
-    def _let_go(self) -> None:
+    def _take_anchor(self) -> None:
+        """At the scroll itself, since any later layout may already have moved things."""
+        if self._returning:
+            return
         if self._anchor:
             self._anchor[0].removeEventFilter(self)
-        self._anchor = None
+        top, candidates, self._anchor = self.verticalScrollBar().value(), self._candidates(), None
+        if top and candidates:
+            widget = next((each for each in candidates if each.y() >= top), candidates[-1])
+            self._anchor = widget, widget.y() - top
+            widget.installEventFilter(self)
+
+    def _return_to_anchor(self) -> None:
+        if self._anchor:
+            self._returning = True
+            self.verticalScrollBar().setValue(self._anchor[0].y() - self._anchor[1])
+            self._returning = False
 
 
 class Fitted(QScrollArea):
