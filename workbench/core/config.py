@@ -111,6 +111,17 @@ class SandboxConfig(Frozen):
     enabled: bool = True
     network: bool = True
     writable: tuple[str, ...] = ()  # real paths of extra folders that the executor may write
+    workdir: str | None = None  # where the roles see the workspace, such as /app; they then have a /logs too
+    hidden: tuple[str, ...] = ()  # real paths that no role sees
+
+
+class TrialOf(Frozen):
+    """Marks a run as measured: it has none of the person's memory, MCP servers or skills, and teaches nothing."""
+
+    experiment: str
+    place: int = 0  # among its trials
+    task: str
+    repeat: int = 1
 
 
 class Pool(Frozen):
@@ -152,6 +163,7 @@ class RunConfig(Frozen):
     mcp_files: tuple[McpFile, ...] = ()
     search: Search | None = None
     pool: Pool | None = None
+    trial: TrialOf | None = None
     standing: Standing | None = None
     simulated: bool = False  # its times are those of a virtual clock
     triggers: Triggers = Field(default_factory=Triggers)
@@ -166,6 +178,11 @@ class RunConfig(Frozen):
     def project(self) -> str:
         """The person's own folder, whose rules apply."""
         return self.copy_of or self.workspace
+
+    @property
+    def workdir(self) -> str:
+        """The workspace's path, as the roles see it."""
+        return self.sandbox.workdir or self.workspace
 
     @property
     def soft_caps(self) -> bool:

@@ -5,7 +5,7 @@ from typing import get_args
 from pydantic import Field
 
 from workbench.core.agenda import Triggers
-from workbench.core.config import Autonomy
+from workbench.core.config import Autonomy, TrialOf
 from workbench.core.events import Ending, Reason
 from workbench.core.frozen import Frozen
 from workbench.core.gates import Gate
@@ -89,6 +89,7 @@ class Summary(Frozen):
     parent: str | None = None
     forked_at: int | None = None  # the last event that it shares with its parent
     contest: str | None = None  # shared by the forks that try one contract
+    trial: TrialOf | None = None  # an experiment attends to it; a fork of one is the person's again
     accepted: bool = False  # stopped by the person, who overruled its closing audit
     answer: str | None = None
     created_at: float
@@ -101,7 +102,7 @@ class Summary(Frozen):
     @property
     def needs_person(self) -> bool:
         held = self.reason is not None and not self.behind and (self.reason != "paused" or self.interrupted)
-        return held or bool(self.gates)
+        return not self.trial and (held or bool(self.gates))
 
     @property
     def going(self) -> bool:
@@ -153,6 +154,7 @@ def summarise(run_id: str, state: State) -> Summary:
         parent=origin.parent if origin else None,
         forked_at=origin.seq if origin else None,
         contest=origin.contest if origin else None,
+        trial=None if origin else state.config.trial,
         accepted=state.accepted,
         answer=state.ended.answer.text() if state.ended else None,
         created_at=state.created_at,

@@ -66,6 +66,18 @@ class Home:
         return self.root / "runs"
 
     @property
+    def experiments(self) -> Path:
+        return self.root / "experiments"
+
+    def experiment_lock(self, experiment_id: str) -> Path:
+        return self.experiments / experiment_id / "runner.lock"
+
+    @property
+    def trials(self) -> Path:
+        """The workspaces of experiments. They lie beside the home, since no workspace may be in it."""
+        return self.root.with_name(f"{self.root.name}-trials")
+
+    @property
     def service_lock(self) -> Path:
         return self.root / "service.lock"
 
