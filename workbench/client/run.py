@@ -15,6 +15,7 @@ from workbench.core.errors import BadInput, WorkbenchError
 from workbench.core.events import FilesRolledBack, Record
 from workbench.core.gate_answers import find_gate
 from workbench.core.gates import Gate
+from workbench.core.imported import refuse_steering
 from workbench.core.messages import Json
 from workbench.core.obeying import events_for
 from workbench.core.plan_edits import PlanEdit
@@ -181,6 +182,7 @@ class Run:
 
     def post(self, command: Command) -> str:
         """Queues the command, and sees to it that a worker will come."""
+        refuse_steering(self.state())
         self.link.refuse_agents()
         offer_variables(self.link, self.state().config)
         self.link.hand_over_keys(self.id)

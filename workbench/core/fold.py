@@ -11,6 +11,7 @@ from workbench.core.fold_steering import fold_steering
 from workbench.core.fold_turn import fold_turn, refreshed
 from workbench.core.fold_waking import answered, fold_waking
 from workbench.core.frozen import replace
+from workbench.core.imported import fold_imported
 from workbench.core.research import fold_pages
 from workbench.core.sharing import fold_sharing
 from workbench.core.state import Share, Spend, State
@@ -68,6 +69,8 @@ def _fold_run(state: State, record: e.Record) -> State:
             return replace(state, worked=state.worked + event.result.seconds)
         case e.WorkerStarted():
             return _rescan(replace(state, protection=event.protection))
+        case e.RunImported() | e.RunForked():
+            return fold_imported(state, event)
         case e.PauseRequested():
             return replace(state, pausing=True)
         case e.RunHeld():

@@ -7,6 +7,7 @@ from workbench.core import commands as c
 from workbench.core import events as e
 from workbench.core.endings import stop_run
 from workbench.core.errors import BadInput
+from workbench.core.imported import refuse_steering
 from workbench.core.policy.protect import check_glob
 from workbench.core.policy.rules import Rule, check_pattern
 from workbench.core.state import State
@@ -36,6 +37,7 @@ def interrupts(state: State, command: c.Command) -> bool:
 
 def events_for(state: State, command: c.Command) -> list[e.Event]:
     """Raises BadInput for a command that does not fit the run as it is now. No events: nothing to do."""
+    refuse_steering(state)
     only_reads = isinstance(command, c.ChangeDesk) and not command.put
     if state.ended and not isinstance(command, _AFTER_THE_END) and not only_reads:
         raise BadInput("The run has ended. A follow-up continues it.")

@@ -10,6 +10,7 @@ from workbench.core.clock import HOUR
 from workbench.core.config import ModelChoice, Pool, Review, RunConfig
 from workbench.core.desk import Item
 from workbench.core.events import (
+    BUNDLE,
     CallGuarded,
     CheckRetired,
     GuidanceGiven,
@@ -20,6 +21,7 @@ from workbench.core.events import (
     RulesRead,
     RunEnded,
     RunHeld,
+    RunImported,
     SummaryPlanned,
     ToolStarted,
     WorkReported,
@@ -203,6 +205,7 @@ class State:
     at: float = 0.0
     last_command: str | None = None
     protection: Protection | None = None
+    imported: RunImported | None = None  # then it is a record, which no engine serves
 
     round: int = 0
     stage: Stage = "between"
@@ -285,6 +288,11 @@ class State:
         if self.ended:
             return self.ended.status
         return "waiting" if self.hold else "running" if self.agenda.asleep_since is None else "sleeping"
+
+    @property
+    def foreign_record(self) -> bool:
+        """It was imported from a transcript, so it has no files, and its events were never decided here."""
+        return self.imported is not None and self.imported.format != BUNDLE
 
     @property
     def spent(self) -> Spend:

@@ -91,6 +91,7 @@ class Summary(Frozen):
     contest: str | None = None  # shared by the forks that try one contract
     trial: TrialOf | None = None  # an experiment attends to it; a fork of one is the person's again
     accepted: bool = False  # stopped by the person, who overruled its closing audit
+    imported_from: str | None = None  # the format
     answer: str | None = None
     created_at: float
     updated_at: float
@@ -128,7 +129,7 @@ def summarise(run_id: str, state: State) -> Summary:
         round=state.round,
         max_rounds=state.config.limits.round_cap,
         last_seq=state.seq,
-        workspace=state.config.workspace,
+        workspace=state.imported.folder if state.imported and state.foreign_record else state.config.workspace,
         usage=UsageSummary.of(sum(state.own_spend.values(), Spend())),
         inherited_usage=UsageSummary.of(sum(state.inherited.values(), Spend())) if origin else None,
         usage_by_role={role: UsageSummary.of(state.own_spend.get(role, Spend())) for role in ROLES},
@@ -156,6 +157,7 @@ def summarise(run_id: str, state: State) -> Summary:
         contest=origin.contest if origin else None,
         trial=None if origin else state.config.trial,
         accepted=state.accepted,
+        imported_from=state.imported.format if state.imported else None,
         answer=state.ended.answer.text() if state.ended else None,
         created_at=state.created_at,
         updated_at=state.at,

@@ -17,6 +17,7 @@ SILENT = {
 # These have a row only when there is something to tell.
 TELLING = {
     "model_replied": {"blocks": (Text(text="Hello."),)},
+    "turn_imported": {"label": "Sub-agent: reviewer"},
     "turn_ended": {"outcome": "timeout"},
     "snapshot_taken": {"changed": 1},
     "output_dropped": {"through": 1},

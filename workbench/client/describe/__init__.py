@@ -1,5 +1,6 @@
 """Events and summaries in words, for the terminal and the window alike. All of it is plain text."""
 
+from workbench.client.describe.imports import of_import
 from workbench.client.describe.influences import of_debugging, of_plugins, of_steering, of_waking
 from workbench.client.describe.line import Line, Tone, moment_words
 from workbench.client.describe.status import cost_words, countdown, forecast_words, seen_words, status_words
@@ -26,7 +27,8 @@ def describe(record: e.Record) -> Line | None:
     if isinstance(event, e.PlanEdited) and record.author == "person":
         return Line("person", "You changed the plan", "\n".join(map(describe_edit, event.edits)))
     return (
-        of_round(event)
+        of_import(event)
+        or of_round(event)
         or of_turn(event)
         or of_run(event)
         or of_steering(event)

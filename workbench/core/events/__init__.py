@@ -3,6 +3,7 @@
 # ruff: noqa: F403
 from workbench.core.events.base import *
 from workbench.core.events.debugging import *
+from workbench.core.events.importing import *
 from workbench.core.events.memory import *
 from workbench.core.events.plugins import *
 from workbench.core.events.round import *

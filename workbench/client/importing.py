@@ -1,0 +1,85 @@
+"""Brings another tool's trajectory in as a run that can be read."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench.client.copying import Progress
+from workbench.client.founding import new_run, write_log
+from workbench.client.link import Link
+from workbench.core.errors import BadInput
+from workbench.core.events import Record, RunImported
+from workbench.core.text import one_line, redact
+from workbench.exchange.importing import accounts, formats
+from workbench.exchange.importing.hiding import hidden
+from workbench.exchange.importing.recording import Recorder
+from workbench.exchange.importing.source import Source
+from workbench.store.objects import ObjectStore
+from workbench.workspace.environment import is_secret
+
+_MOST_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Imported:
+    run_id: str
+    format: str
+    notes: tuple[str, ...] = ()  # what the source lacks
+    warnings: tuple[str, ...] = ()  # what was skipped
+
+
+def import_run(
+    link: Link, path: str | Path, progress: Progress | None = None, *, format: str | None = None
+) -> Imported:
+    """Raises BadInput, having made nothing, if it is broken. `progress` counts events, and may raise to call it off."""
+    source, hide = Source(located(path)), _hider(link)
+    try:
+        name, transcript = formats.read(source, format)
+    except BadInput as error:
+        raise BadInput(hide(str(error))) from None
+    transcript, rests = hidden(transcript, hide), dict[int, accounts.Rest]()
+    accounts.settle(transcript, rests)
+    imported = RunImported(
+        format=name,
+        source=hidden(source.path.name, hide),
+        agent=one_line(transcript.agent),
+        folder=one_line(transcript.folder, 500),
+        notes=_listed(hidden([*accounts.lacks(transcript), *source.notes], hide)),
+        warnings=_listed(hidden(source.warnings, hide)),
+    )
+    objects = ObjectStore(link.home.objects)
+    try:
+        with new_run(link) as run_id:
+            records = Recorder(transcript, rests, objects.put, time.time()).records(imported, formats.TITLES[name])
+            objects.flush()
+            write_log(link, run_id, _counted(records, progress))
+    finally:
+        objects.leases.release()
+    return Imported(run_id, name, imported.notes, imported.warnings)
+
+
+def located(path: str | Path) -> Path:
+    found = Path(os.path.expanduser(path))
+    if not str(path).strip() or not os.path.exists(found):
+        raise BadInput(f"There is no file or folder {str(path)!r}.")
+    return found
+
+
+def _hider(link: Link) -> Callable[[str], str]:
+    secrets = [*link.keys.values(), *(value for name, value in link.environ.items() if is_secret(name, value))]
+    return lambda text: redact(text, secrets)
+
+
+def _listed(lines: Sequence[str]) -> tuple[str, ...]:
+    distinct = tuple(dict.fromkeys(lines))
+    more = len(distinct) - _MOST_LISTED
+    return (*distinct[:_MOST_LISTED], f"And {more:,} more.") if more > 1 else distinct
+
+
+def _counted(records: Sequence[Record], progress: Progress | None) -> Iterator[Record]:
+    for record in records:
+        if progress and (record.seq % 64 == 0 or record.seq == len(records)):
+            progress(record.seq, len(records))
+        yield record

@@ -1,0 +1,157 @@
+"""Harbor's Agent Trajectory Interchange Format, with its sub-agents and continuation files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from workbench.core.errors import BadInput
+from workbench.core.money import Usage
+from workbench.core.text import one_line
+from workbench.exchange.importing import atif_shapes as shapes
+from workbench.exchange.importing.source import MOST_GENERATIONS, Source, checked
+from workbench.exchange.importing.transcript import (
+    Audit,
+    Call,
+    Content,
+    Item,
+    Reply,
+    Result,
+    Round,
+    Said,
+    Thread,
+    Transcript,
+    nano,
+)
+
+VERSIONS = [f"ATIF-v1.{minor}" for minor in range(9)]
+
+
+def read(source: Source, path: Path) -> Transcript:
+    return _Reader(source).transcript(path)
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self._source, self._files = source, set[Path]()
+        self._placed: dict[int, shapes.Trajectory] = {}  # by identity
+
+    def transcript(self, path: Path) -> Transcript:
+        root = self._load(path)
+        agent = f"{root.agent.name} {root.agent.version}".strip()
+        items: list[Said | Audit | Round | Thread] = [*self._threads(root, path, "", 0)]
+        return Transcript(agent, items)
+
+    def _load(self, path: Path) -> shapes.Trajectory:
+        self._files.add(path)
+        document = self._source.document(path)
+        version = document.get("schema_version", VERSIONS[-1]) if isinstance(document, dict) else VERSIONS[-1]
+        if version not in VERSIONS:
+            known = f"{VERSIONS[0]} to {VERSIONS[-1]}"
+            raise BadInput(f"{path}, at schema_version: {one_line(str(version), 40)} is not one of {known}.")
+        return checked(shapes.Trajectory, document, str(path))
+
+    def _threads(self, trajectory: shapes.Trajectory, path: Path, label: str, depth: int) -> Iterator[Thread]:
+        """One for it, and one for each continuation, which has a context of its own."""
+        if depth > MOST_GENERATIONS:
+            raise BadInput(f"{path}: sub-agents are nested more than {MOST_GENERATIONS} deep.")
+        threads = [self._thread(trajectory, path, label, depth)]
+        while (name := trajectory.continued_trajectory_ref) and (
+            following := self._source.referenced(name, path, "a continuation")
+        ):
+            if following in self._files:
+                raise BadInput(f"{path}, at continued_trajectory_ref: {following.name} leads round in a circle.")
+            trajectory, path = self._load(following), following
+            threads.append(self._thread(trajectory, path, f"Continued in {path.name}", depth))
+        yield from threads
+
+    def _thread(self, trajectory: shapes.Trajectory, path: Path, label: str, depth: int) -> Thread:
+        agent, totals = trajectory.agent, trajectory.final_metrics or shapes.Totals()
+        thread = Thread(label=label, model=agent.model_name or "", tools=agent.tool_definitions or [])
+        thread.usage = _usage(totals.total_prompt_tokens, totals.total_cached_tokens, totals.total_completion_tokens)
+        thread.nano_usd = nano(totals.total_cost_usd)
+        for place, step in enumerate(trajectory.steps):
+            if step.step_id != place + 1:
+                raise BadInput(f"{path}, at steps[{place}].step_id: {place + 1} was expected, not {step.step_id}.")
+            if step.is_copied_context:
+                self._source.notes.append("Steps that were copied into a new context are shown only where they began.")
+            elif place == 0 and step.source == "system" and not step.observation and len(trajectory.steps) > 1:
+                thread.system = self._content(step.message, path).text
+            else:
+                thread.items += [*self._items(step, path), *self._subagents(step, trajectory, path, depth)]
+        for child in trajectory.subagent_trajectories or ():  # that no step refers to
+            thread.items += self._subagent(child, path, depth)
+        if trajectory.notes:
+            thread.items.append(Said("note", Content(trajectory.notes), "The trajectory's notes"))
+        return thread
+
+    def _items(self, step: shapes.Step, path: Path) -> Iterator[Item]:
+        said, at = self._content(step.message, path), step.timestamp
+        calls = [Call(call.tool_call_id, call.function_name, call.arguments) for call in step.tool_calls or ()]
+        if step.source == "agent":
+            counts = step.metrics or shapes.Metrics()
+            usage = _usage(counts.prompt_tokens, counts.cached_tokens, counts.completion_tokens)
+            thinking, model = step.reasoning_content or "", step.model_name or ""
+            yield Reply(said.text, thinking, calls, model, usage, nano(counts.cost_usd), at)
+            if said.pictures:
+                yield Said("note", Content(pictures=said.pictures), "The reply's images", at)
+        elif said.text or said.pictures:
+            yield Said(step.source, said, at=at)
+        loose = []
+        for observed in step.observation.results if step.observation else ():
+            content = self._content(observed.content, path)
+            named = [call for call in calls if call.id == observed.source_call_id]
+            if not named:
+                loose.append(content)
+            elif call := next((call for call in named if not call.result), None):
+                call.result = Result(content, "error" if _failed(observed) else "ok")
+            elif earlier := named[-1].result:
+                earlier.content = Content.joined([earlier.content, content])
+        shared = Content.joined(loose)
+        if loose and (waiting := [call for call in calls if not call.result]):
+            for call in waiting:  # such as a terminal's screen after several commands
+                call.result = Result(shared if call is waiting[-1] else Content("[Its output is with the last call.]"))
+        elif shared.text or shared.pictures:
+            yield Said("system", shared, "Observation", at)
+
+    def _subagents(self, step: shapes.Step, parent: shapes.Trajectory, path: Path, depth: int) -> Iterator[Thread]:
+        embedded = {child.trajectory_id: child for child in parent.subagent_trajectories or ()}
+        for observed in step.observation.results if step.observation else ():
+            for reference in observed.subagent_trajectory_ref or ():
+                if reference.trajectory_id and reference.trajectory_id in embedded:
+                    yield from self._subagent(embedded[reference.trajectory_id], path, depth)
+                elif not reference.trajectory_path:
+                    name = one_line(reference.trajectory_id or reference.session_id or "")
+                    self._source.warnings.append(f"{path.name} names a sub-agent that it does not hold: {name}")
+                elif (
+                    found := self._source.referenced(reference.trajectory_path, path, "a sub-agent's file")
+                ) and found not in self._files:
+                    child = self._load(found)
+                    yield from self._threads(child, found, f"Sub-agent: {child.agent.name}", depth + 1)
+
+    def _subagent(self, child: shapes.Trajectory, path: Path, depth: int) -> Iterator[Thread]:
+        if id(child) not in self._placed:
+            self._placed[id(child)] = child
+            yield from self._threads(child, path, f"Sub-agent: {child.agent.name}", depth + 1)
+
+    def _content(self, message: str | list[shapes.Part] | None, path: Path) -> Content:
+        if not isinstance(message, list):
+            return Content(message or "")
+        return Content.joined(self._part(part, path) for part in message)
+
+    def _part(self, part: shapes.Part, path: Path) -> Content:
+        if part.type == "text" or not part.source:
+            return Content(part.text or "")
+        if part.type == "image":
+            return self._source.image(part.source.path, path)
+        self._source.notes.append("Audio is not imported.")
+        return Content(f"[Audio not imported: {one_line(part.source.path, 200)}]")
+
+
+def _failed(observed: shapes.Observed) -> bool:
+    """ATIF has no field for it. These are the ones that Harbor's converters use."""
+    return any((observed.extra or {}).get(name) is True for name in ("is_error", "tool_result_is_error"))
+
+
+def _usage(prompt: int | None, cached: int | None, completion: int | None) -> Usage | None:
+    if prompt is None and completion is None:
+        return None
+    return Usage(input_tokens=prompt or 0, cached_tokens=cached or 0, output_tokens=completion or 0)

@@ -1,0 +1,105 @@
+"""ATIF v1.0 to v1.8, as far as it is read. Each version only added to the last."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from workbench.core.messages import Json, Role
+from workbench.exchange.importing.source import Amount, Count, Dollars, Shape, Time
+
+
+class Media(Shape):
+    path: str
+
+
+class Part(Shape):
+    type: Literal["text", "image", "audio"]
+    text: str | None = None
+    source: Media | None = None
+
+
+class Ours(Shape):
+    """What our own exports keep under `extra.workbench`."""
+
+    role: str | None = None
+    round: Count | None = None
+    seconds: Amount | None = None
+
+    @property
+    def seat(self) -> Role | None:
+        seats: dict[str | None, Role] = {"manager": "manager", "executor": "executor", "auditor": "auditor"}
+        return seats.get(self.role)
+
+
+class Extra(Shape):
+    workbench: Ours | None = None
+
+
+class ToolCall(Shape):
+    tool_call_id: str
+    function_name: str
+    arguments: Json
+
+
+class Reference(Shape):
+    trajectory_id: str | None = None
+    session_id: str | None = None
+    trajectory_path: str | None = None
+
+
+class Observed(Shape):
+    source_call_id: str | None = None
+    content: str | list[Part] | None = None
+    subagent_trajectory_ref: list[Reference] | None = None
+    extra: Json | None = None
+
+
+class Observation(Shape):
+    results: list[Observed]
+
+
+class Metrics(Shape):
+    prompt_tokens: Count | None = None
+    completion_tokens: Count | None = None
+    cached_tokens: Count | None = None
+    cost_usd: Dollars | None = None
+
+
+class Totals(Shape):
+    total_prompt_tokens: Count | None = None
+    total_completion_tokens: Count | None = None
+    total_cached_tokens: Count | None = None
+    total_cost_usd: Dollars | None = None
+
+
+class Step(Shape):
+    step_id: int
+    timestamp: Time | None = None
+    source: Literal["system", "user", "agent"]
+    model_name: str | None = None
+    message: str | list[Part]
+    reasoning_content: str | None = None
+    tool_calls: list[ToolCall] | None = None
+    observation: Observation | None = None
+    metrics: Metrics | None = None
+    is_copied_context: bool | None = None
+    extra: Extra | None = None
+
+
+class Agent(Shape):
+    name: str
+    version: str = ""
+    model_name: str | None = None
+    tool_definitions: list[Json] | None = None
+
+
+class Trajectory(Shape):
+    session_id: str | None = None
+    trajectory_id: str | None = None
+    agent: Agent
+    steps: list[Step] = Field(min_length=1)
+    notes: str | None = None
+    final_metrics: Totals | None = None
+    continued_trajectory_ref: str | None = None
+    subagent_trajectories: list["Trajectory"] | None = None
+    extra: Json | None = None

@@ -1,0 +1,198 @@
+"""The files of one import. Nothing outside its folder is read, and every error names a file and a place."""
+
+import base64
+import json
+import os
+import stat
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from workbench.core.encoding import decode
+from workbench.core.errors import BadInput
+from workbench.core.messages import Json
+from workbench.core.text import one_line
+from workbench.exchange.importing.transcript import Content
+
+MOST_BYTES = 512 * 2**20  # of all files together
+MOST_NESTING = 100  # of JSON
+MOST_GENERATIONS = 16  # of sub-agents
+_IMAGES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
+
+
+def _seconds(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    try:
+        moment = datetime.fromisoformat(value.strip())
+    except ValueError:
+        raise ValueError(f"{one_line(value, 40)!r} is not an ISO 8601 time") from None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def _in_our_age(seconds: float) -> float:
+    if not 0 <= seconds < 2**33:
+        raise ValueError("the time is not between the years 1970 and 2242")
+    return seconds
+
+
+Time = Annotated[float, BeforeValidator(_seconds), AfterValidator(_in_our_age)]
+Count = Annotated[int, Field(ge=0, le=10**12)]
+Amount = Annotated[float, Field(ge=0, le=10**9, allow_inf_nan=False)]
+Dollars = Annotated[float, Field(ge=0, le=10**6, allow_inf_nan=False)]
+
+
+class Shape(BaseModel):
+    """The fields of a record that a reader uses. Others are ignored, since these formats keep growing."""
+
+    model_config = ConfigDict(defer_build=True)
+
+
+Shaped = TypeVar("Shaped", bound=Shape)
+
+
+def checked(shape: type[Shaped], value: object, place: str) -> Shaped:
+    try:
+        return shape.model_validate(value)
+    except ValidationError as error:
+        worst = max(error.errors(include_input=False), key=lambda each: len(each["loc"]))
+        # The name of a union's member is no place in the file.
+        steps = [step for step in worst["loc"] if step != "str" and "[" not in str(step)]
+        path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
+        why = "Input should be an object" if worst["type"] == "model_type" else worst["msg"]
+        raise BadInput(f"{place}{f', at {path}' if path else ''}: {why.removeprefix('Value error, ')}.") from None
+
+
+class Source:
+    def __init__(self, path: Path) -> None:
+        self.path = Path(os.path.realpath(path))
+        self.root = self.path if self.path.is_dir() else self.path.parent
+        self.notes: list[str] = []  # what it lacks
+        self.warnings: list[str] = []  # what was skipped
+        self._sizes: dict[Path, int] = {}
+
+    def inside(self, path: Path) -> Path | None:
+        """The file, if it is there. One that a path or a link puts outside the folder is left with a warning."""
+        try:
+            real = Path(os.path.realpath(path))
+            if real.is_relative_to(self.root):
+                return real if real.is_file() else None
+        except (OSError, ValueError):
+            return None
+        self.warnings.append(f"{one_line(str(path), 200)} is outside the imported folder, so it was not read.")
+        return None
+
+    def referenced(self, name: str, by: Path, what: str) -> Path | None:
+        """An absolute path goes stale when its folder moves, so its end is looked for beside the file that names it."""
+        given, warned = Path(name), len(self.warnings)
+        if "://" not in name and given.is_absolute() and not given.is_relative_to(self.root):
+            ends = (by.parent.joinpath(*given.parts[-size:]) for size in (3, 2, 1) if size < len(given.parts))
+            given = next((end for end in ends if os.path.lexists(end)), given)
+        found = None if "://" in name else self.inside(by.parent / given)
+        if not found and len(self.warnings) == warned:
+            self.warnings.append(f"{by.name} names {what} that is not in the imported folder: {one_line(name, 200)}")
+        return found
+
+    def data(self, path: Path) -> bytes:
+        try:
+            if not stat.S_ISREG((found := path.stat()).st_mode):
+                raise BadInput(f"{path} is not a file.")
+            self._sizes[path] = found.st_size
+            if sum(self._sizes.values()) > MOST_BYTES:
+                raise BadInput(f"With {path}, the import is larger than the limit of {MOST_BYTES >> 20} MB.")
+            return path.read_bytes()
+        except OSError as error:
+            raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+
+    def text(self, path: Path) -> str:
+        data = self.data(path)
+        # A file that was torn inside a character is still in its own encoding.
+        for cut in (1, 2, 3) if data and data[-1] >= 0x80 else ():
+            if data[-cut:][0] >= 0xC2 and _is_utf8(data[:-cut]) and not _is_utf8(data):
+                data = data[:-cut]
+                break
+        text = decode(data)
+        if text is None and (text := decode(data[:-1])) is None:
+            raise BadInput(f"{path} is not a text file.")
+        return text
+
+    def document(self, path: Path) -> Any:
+        try:
+            return parsed(self.text(path), str(path))
+        except json.JSONDecodeError as error:
+            raise BadInput(f"{path}, line {error.lineno}, column {error.colno}: {_not_json(error)}") from None
+
+    def lines(self, path: Path, *, tail: bool = False) -> Iterator[tuple[str, Json]]:
+        """Each record with its place. `tail`: its writer keeps only the end, so the first line may be torn too."""
+        lines = [(number, line) for number, line in enumerate(split(self.text(path)), 1) if line.strip()]
+        for number, line in lines:
+            place = f"{path}, line {number}"
+            try:
+                record = parsed(line, place)
+            except json.JSONDecodeError as error:
+                if number != lines[-1][0] and not (tail and number == 1):
+                    raise BadInput(f"{place}, column {error.colno}: {_not_json(error)}") from None
+                self.warnings.append(f"Line {number} of {path.relative_to(self.root)} is torn, and was skipped.")
+                continue
+            if not isinstance(record, dict):
+                raise BadInput(f"{place}: a JSON object was expected.")
+            yield place, record
+
+    def image(self, name: str, by: Path) -> Content:
+        """From a file or a data address."""
+        if name.startswith("data:"):
+            return self.encoded_image(name.partition(",")[2])
+        found = self.referenced(name, by, "an image")
+        return self._picture(self.data(found)) if found else Content(f"[Image not imported: {one_line(name, 200)}]")
+
+    def encoded_image(self, text: str) -> Content:
+        try:
+            return self._picture(base64.b64decode(text))
+        except ValueError:
+            return self._picture(b"")
+
+    def _picture(self, data: bytes) -> Content:
+        for mark, media_type in _IMAGES.items():
+            if data.startswith(mark):
+                return Content(pictures=[(media_type, data)])
+        self.warnings.append("An image that is not PNG, JPEG, GIF or WebP was left out.")
+        return Content("[Image not imported]")
+
+
+def split(text: str) -> list[str]:
+    """Not `splitlines`: a JSON string may hold U+2028 as it is."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def parsed(text: str, place: str) -> Any:
+    too_deep = BadInput(f"{place}: the JSON is nested more than {MOST_NESTING} deep.")
+    try:
+        value = json.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    except json.JSONDecodeError:
+        raise
+    except ValueError:
+        raise BadInput(f"{place}: a number has too many digits.") from None
+    level = [value]
+    for _ in range(MOST_NESTING + 1):
+        level = [each for each in level if isinstance(each, dict | list)]
+        if not level:
+            return value
+        level = [child for each in level for child in (each.values() if isinstance(each, dict) else each)]
+    raise too_deep
+
+
+def _not_json(error: json.JSONDecodeError) -> str:
+    return f"this is not valid JSON ({error.msg.removesuffix(' at').removesuffix(' starting').lower()})."
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeError:
+        return False
+    return True
