@@ -139,7 +139,7 @@ class Recorder:
             role=thread.role,
             system_ref=self._put(_encoded(thread.system)),
             tools_ref=self._put(tools),
-            tools={},
+            tools={call.name: False for item in thread.items if isinstance(item, Reply) for call in item.calls},
             opening=self._opening,
             fixed_bytes=size(thread.system) + len(tools),
             other_bytes=size(self._opening),
