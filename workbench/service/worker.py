@@ -2,9 +2,12 @@
 
 import asyncio
 import math
+import os
 import signal
 import time
-from contextlib import AsyncExitStack
+from collections.abc import Callable, Sized
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
 
 from workbench.core.commands import Command
 from workbench.engine.engine import Engine
@@ -26,6 +29,8 @@ from workbench.workspace import orphans
 LINGER_SECONDS = 20.0
 LINGER_ASLEEP = 5.0
 LINGER_WITH_PROCESSES = 3600.0  # its background processes end with it
+# Names a file. A foreground worker makes it when its work is over, and then keeps the run's servers up for a grader.
+STAY = "WORKBENCH_STAY"
 
 
 async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, first: Command | None = None) -> bool:
@@ -84,11 +89,24 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
             host.release_folder()
             await host.plugins.notify(began, engine.state)
             engine.note_plugins()
+            if not supervised and (sign := os.environ.get(STAY)):
+                await _stay(Path(sign), workplace.background)
             if engine.state.ended or not supervised:
                 return True
             if not await _linger(home, run, engine, inbox, has_processes=bool(workplace.background())):
                 return True
             await host.plugins.load(engine.state.plugins)
+
+
+async def _stay(sign: Path, running: Callable[[], Sized]) -> None:
+    """Until the last background process ends, or a signal comes."""
+    dismissed = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, dismissed.set)
+    sign.touch()
+    while running() and not dismissed.is_set():
+        with suppress(TimeoutError):
+            await asyncio.wait_for(dismissed.wait(), 1)
 
 
 async def _linger(home: Home, run: str, engine: Engine, inbox: CommandInbox, *, has_processes: bool) -> bool:
