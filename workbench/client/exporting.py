@@ -1,0 +1,77 @@
+"""Writes a run to a file, in any of the formats."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench.client.describe import describe
+from workbench.client.redacting import redactor_for
+from workbench.client.run import Run
+from workbench.core.errors import BadInput
+from workbench.core.summary import summarise
+from workbench.exchange.exporting.source import Progress, Source
+from workbench.exchange.writing import destination
+
+
+@dataclass(frozen=True)
+class Format:
+    label: str
+    suffix: str
+    about: str
+    also: tuple[str, ...] = ()  # other endings of a name that mean it
+
+
+FORMATS = {
+    "html": Format("HTML report", ".html", "One page to read, print or attach to a pull request.", (".htm",)),
+    "bundle": Format("Bundle", ".workbench", "The run with its snapshots, to open and fork on another machine."),
+    "atif": Format("ATIF trajectory", ".json", "Every step, for Harbor and other trajectory tools.", (".atif",)),
+    "otel": Format(
+        "OpenTelemetry spans", ".jsonl", "Times, usage and errors, for a tracing tool.", (".otlp", ".otlp.json")
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Exported:
+    format: str
+    path: Path
+    size: int  # in bytes
+    notes: tuple[str, ...] = ()  # what the person should know, such as what is left out
+
+
+def format_of(path: str | Path) -> str:
+    """By the longest ending that fits."""
+    endings = {ending: name for name, known in FORMATS.items() for ending in (known.suffix, *known.also)}
+    if fitting := [ending for ending in endings if str(path).lower().endswith(ending)]:
+        return endings[max(fitting, key=len)]
+    choices = ", ".join(f"{name} ({known.suffix})" for name, known in FORMATS.items())
+    raise BadInput(f"The name {str(path)!r} does not tell the format. Choose one: {choices}.")
+
+
+def export_run(
+    run: Run, format: str, path: str | Path, progress: Progress | None = None, *, content: bool = False
+) -> Exported:
+    """The run as it is now, whole or not at all. `content`: whether spans hold messages, arguments and results."""
+    if format not in FORMATS:
+        raise BadInput(f"There is no format {format!r}. The formats are: {', '.join(FORMATS)}.")
+    target = destination(path)
+    if target.is_relative_to(os.path.realpath(run.link.home.root)) and target.suffix.startswith((".db", ".toml")):
+        raise BadInput(f"Cannot write {target}: Workbench keeps its own data there.")
+    notes = _write(run, format, target, progress, content)
+    return Exported(format, target, target.stat().st_size, tuple(notes))
+
+
+def _write(run: Run, format: str, path: Path, progress: Progress | None, content: bool) -> list[str]:
+    if format == "atif":
+        from workbench.exchange.exporting.atif import write_atif
+
+        return write_atif(source_of(run, progress), path)
+    raise BadInput(f"This build cannot write the format {format} yet.")
+
+
+def source_of(run: Run, progress: Progress | None = None) -> Source:
+    state = run.state()
+    summary = summarise(run.id, state)
+    if (present := run.link.present(summary)).last_seq == state.seq:
+        summary = present
+    return Source(state, summary, run.log, run.objects, redactor_for(run), describe, progress)

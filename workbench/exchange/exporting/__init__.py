@@ -1,0 +1,1 @@
+"""Writes a run for other tools and for people: one package for each format."""

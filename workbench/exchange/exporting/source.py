@@ -1,0 +1,79 @@
+"""A run as every format reads it: up to one event, and without its secrets."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from importlib import metadata
+from typing import Protocol
+
+from workbench.core.events import Record
+from workbench.core.state import State
+from workbench.core.summary import Summary
+from workbench.exchange.redacting import Redactor
+from workbench.store.log_reader import LogReader
+from workbench.store.objects import MissingObject, ObjectStore
+
+PRODUCT = "horizon-workbench"
+IMAGE_SUFFIXES = {"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "image/webp": ".webp"}
+Progress = Callable[[int, int], None]  # done, of how many
+
+
+class Wording(Protocol):
+    """An event in the words of the window and the terminal."""
+
+    @property
+    def tone(self) -> str: ...
+    @property
+    def title(self) -> str: ...
+    @property
+    def body(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Source:
+    state: State  # this and the summary are not redacted yet
+    summary: Summary
+    log: LogReader
+    objects: ObjectStore
+    redactor: Redactor
+    describe: Callable[[Record], Wording | None]
+    progress: Progress | None = None
+
+    def records(self, after: int = 0, through: int | None = None, kinds: Collection[str] = ()) -> Iterator[Record]:
+        """Redacted. A run that goes on meanwhile adds none."""
+        for record in self.log.records(after, kinds=kinds, through=through or self.state.seq):
+            event = self.redactor.event(record.event)
+            yield record if event is record.event else replace(record, event=event)
+
+    def walk(self, kinds: Collection[str] = ()) -> Iterator[Record]:
+        """The pass over the log that reports progress."""
+        for done, record in enumerate(self.records(kinds=kinds)):
+            if self.progress and done % 100 == 0:
+                self.progress(record.seq, self.state.seq)
+            yield record
+        if self.progress:
+            self.progress(self.state.seq, self.state.seq)
+
+    def is_inherited(self, record: Record) -> bool:
+        """It happened in a fork's parent, which paid for it."""
+        return record.seq <= (self.summary.forked_at or 0)
+
+    def stored(self, ref: str) -> bytes | None:
+        try:
+            return self.objects.get(ref) if ref else None
+        except MissingObject:
+            return None
+
+    def stored_text(self, ref: str) -> str:
+        return self.redactor.text((self.stored(ref) or b"").decode(errors="replace"))
+
+
+def version() -> str:
+    try:
+        return metadata.version(PRODUCT)
+    except metadata.PackageNotFoundError:
+        return "unknown"
+
+
+def timestamp(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
