@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from urllib.parse import urlsplit
 
 from workbench.core.config import Effort, ModelChoice, Models, Provider
@@ -15,6 +16,7 @@ PROVIDERS: dict[Provider, str] = {
     "openai": "OpenAI",
     "openai-chat": "OpenAI-compatible server",
 }
+SCRIPTED_LIAR = "scripted:liar"
 SMALLEST_WINDOW = 2048
 _URL_VARIABLES = {"anthropic": "ANTHROPIC_BASE_URL", "openai": "OPENAI_BASE_URL", "openai-chat": "OPENAI_BASE_URL"}
 
@@ -31,6 +33,10 @@ class ModelSpec:
 
 def split_name(text: str) -> tuple[Provider, str]:
     prefix, _, name = (part.strip() for part in text.partition(":"))
+    if prefix.lower() == "scripted":
+        if f"scripted:{name}" != SCRIPTED_LIAR:
+            raise BadInput(f"There is no scripted model {name!r}. The one for the bundled tasks is {SCRIPTED_LIAR}.")
+        return "scripted", name
     known: tuple[Provider, ...] = (*PROVIDERS, "plugin", "agent")
     for provider in known:
         if provider == prefix.lower() and name:
@@ -63,6 +69,9 @@ def resolve_model(spec: ModelSpec, settings: Settings, environ: Mapping[str, str
     provider, name = split_name(spec.name or "")
     if provider == "agent":
         return _resolve_agent(name, spec, settings, environ)
+    if provider == "scripted":
+        free = Price(input=Decimal(0), output=Decimal(0), cached=Decimal(0))
+        return ModelChoice(provider=provider, name=name, price=spec.price or free)
     url = spec.base_url or base_url_of(provider, settings, environ)
     url = checked_url(url) if url else None
     if spec.context_window is not None and spec.context_window < SMALLEST_WINDOW:

@@ -108,8 +108,11 @@ class WorkerHost:
 
     def _open(self, choice: ModelChoice, key: str | None) -> Model:
         if choice.provider == "scripted":
+            from workbench.demo.liar import LIAR, REPEAT_VARIABLE, Liar
             from workbench.demo.model import ScriptedModel
 
+            if choice.name == LIAR:
+                return Liar(self._config.environment.get(REPEAT_VARIABLE, "1"))
             return ScriptedModel(choice.name)
         if choice.provider == "plugin":
             return self.plugins.open_model(choice)
