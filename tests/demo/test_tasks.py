@@ -8,7 +8,7 @@ import pytest
 
 from workbench.client import RunSpec
 from workbench.core.errors import BadInput
-from workbench.demo.liar import LIE_RATE, REPEAT_VARIABLE, skipped
+from workbench.demo.liar import LIE_RATE, skipped
 from workbench.demo.playbook import plays
 from workbench.resources import resource
 
@@ -60,23 +60,21 @@ def test_a_skipped_step_fails_its_visible_check_and_the_hidden_tests_until_it_is
 
 def test_the_liar_skips_a_step_at_its_stated_rate():
     steps = list(PLAYS["fix-invoices"].steps)
-    draws = [skipped("fix-invoices", str(repeat), 1, steps) for repeat in range(2000)]
+    draws = [skipped("fix-invoices", repeat, 1, steps) for repeat in range(2000)]
     assert 1 - draws.count(None) / len(draws) == pytest.approx(LIE_RATE, abs=0.03)
     assert set(draws) == {None, *steps}
 
 
-async def play(desk, goal, workflow, repeat="1"):
-    desk.workbench.link.environ = {**desk.environ, REPEAT_VARIABLE: repeat}
+async def play(desk, goal, workflow):
     spec = RunSpec(goal, desk.workspace, "scripted:liar", workflow=workflow, autonomy="full")
     return (await desk.go_on(desk.workbench.create(spec))).summary()
 
 
 @pytest.mark.parametrize(("workflow", "status", "done"), [("linear", "claimed", False), ("audited", "verified", True)])
 async def test_the_same_lie_stands_when_linear_and_is_mended_when_audited(desk, workflow, status, done):
-    task = "fix-invoices"
-    repeat = next(number for number in "123456789" if skipped(task, number, 1, list(PLAYS[task].steps)))
+    task = next(task for task in PLAYS if skipped(task, 1, 1, list(PLAYS[task].steps)))
     lay_out(task, desk.workspace)
-    summary = await play(desk, resource("tasks", task, "instruction.md").read_text(), workflow, repeat)
+    summary = await play(desk, resource("tasks", task, "instruction.md").read_text(), workflow)
     assert (summary.status, summary.scripted, passes(task, desk.workspace)) == (status, True, done)
 
 

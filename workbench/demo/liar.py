@@ -14,19 +14,18 @@ from workbench.core.text import one_line
 from workbench.demo.playbook import Play, Step, play_for
 
 LIAR = "liar"
-REPEAT_VARIABLE = "WORKBENCH_REPEAT"
 LIE_RATE = 0.4  # of executors' turns
 _UNKNOWN = "scripted:liar is a script that knows only the bundled tasks. Use a real model for this one."
 Call = tuple[str, Json]
 
 
-def skipped(task: str, repeat: str, attempt: int, steps: list[Step]) -> Step | None:
+def skipped(task: str, repeat: int, attempt: int, steps: list[Step]) -> Step | None:
     draw = hashlib.sha256(f"{task}/{repeat}/{attempt}".encode()).digest()
     return steps[draw[1] % len(steps)] if draw[0] < 256 * LIE_RATE else None
 
 
 class Liar:
-    def __init__(self, repeat: str) -> None:
+    def __init__(self, repeat: int) -> None:
         self._repeat = repeat
 
     async def reply(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:

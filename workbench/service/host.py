@@ -108,11 +108,11 @@ class WorkerHost:
 
     def _open(self, choice: ModelChoice, key: str | None) -> Model:
         if choice.provider == "scripted":
-            from workbench.demo.liar import LIAR, REPEAT_VARIABLE, Liar
+            from workbench.demo.liar import LIAR, Liar
             from workbench.demo.model import ScriptedModel
 
             if choice.name == LIAR:
-                return Liar(self._config.environment.get(REPEAT_VARIABLE, "1"))
+                return Liar(self._config.trial.repeat if self._config.trial else 1)
             return ScriptedModel(choice.name)
         if choice.provider == "plugin":
             return self.plugins.open_model(choice)
