@@ -50,6 +50,7 @@ def _forks(command: AddCommand) -> None:
     fork.add_argument("--add-node", metavar="TEXT", action="append", default=[], help="`plan` has the other edits")
     fork.add_argument("--result", metavar="TEXT|@FILE", help="in place of the result that event SEQ is")
     fork.add_argument("--no-rebuildable", action="store_true", help="leave .venv, node_modules and the like out")
+    fork.add_argument("--trust", action="store_true", help="of a bundle of your own: keep what its settings allow")
     add_break_flag(fork)
     models = fork.add_argument_group("models", "Each also exists for one role, as in --executor-model.")
     for prefix in ("", "manager-", "executor-", "auditor-"):

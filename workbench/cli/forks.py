@@ -34,6 +34,7 @@ def fork(arguments: Namespace) -> int:
         breakpoints=arguments.breakpoints,
         caps=inputs.caps(arguments),
         rebuildable=not arguments.no_rebuildable,
+        trust=arguments.trust,
     )
     with copying(quiet=arguments.json) as progress:
         made = Workbench().run(arguments.run).fork(spec, progress)

@@ -4,10 +4,11 @@ import os
 import sys
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 from workbench.cli import inputs
 from workbench.cli.printing import print_summary
-from workbench.cli.progress import Progress
+from workbench.cli.progress import Progress, copying
 from workbench.cli.prompts import ask_person
 from workbench.client import Run, Workbench
 from workbench.client.agenda import key_warning
@@ -21,7 +22,9 @@ _WAITS = 3
 
 
 def window(arguments: Namespace, *, demo: bool = False) -> int:
-    run_id = Workbench().run(arguments.run).id if getattr(arguments, "run", None) else None
+    given = getattr(arguments, "run", None)
+    bundle = given and (given.lower().endswith(".workbench") or (not given.isalnum() and os.path.isfile(given)))
+    run_id = Workbench().run(given).id if given and not bundle else None
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(os.environ.get(name) for name in screens):
         raise BadInput("There is no display to open the window on. Try `workbench demo --headless` or `--help`.")
@@ -29,7 +32,14 @@ def window(arguments: Namespace, *, demo: bool = False) -> int:
         from workbench.ui.app import open_window
     except ImportError as error:
         raise BadInput(f"Qt cannot start: {error}. `packaging/setup` installs its system libraries.") from error
-    return open_window(run_id, demo=demo)
+    return open_window(_unbundled(arguments.run) if bundle else run_id, demo=demo)
+
+
+def _unbundled(path: str) -> str:
+    from workbench.client.bundles import open_bundle
+
+    with copying(quiet=False) as progress, closing(open_bundle(Workbench().link, path, progress)) as opened:
+        return opened.id
 
 
 def run(arguments: Namespace) -> int:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from workbench.client.adopting import require_own
 from workbench.client.errands import errand
 from workbench.client.run import Run
 from workbench.client.variables import secrets_of_servers
@@ -56,6 +57,7 @@ def bisect(
 ) -> Bisection:
     """It blocks. `on_probe` may raise to call it off."""
     run.link.refuse_agents()
+    require_own(run, "run a check in")
     state = run.state()
     check, through = message(check, "check"), state.seq if through is None else through
     if not 0 <= after <= through <= state.seq:

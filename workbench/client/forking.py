@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
+from workbench.client import adopting
 from workbench.client.breakpoints import with_breakpoints
 from workbench.client.copying import Progress, moved_to, new_folder
 from workbench.client.founding import by_the_person, known_keys, new_run, write_log
@@ -20,6 +21,7 @@ from workbench.core.config import Pool, RunConfig
 from workbench.core.errors import BadInput
 from workbench.core.fold import fold_all
 from workbench.core.history import History
+from workbench.core.imported import refuse_foreign
 from workbench.core.lasting import lasting_effects
 from workbench.core.messages import ROLES, Role
 from workbench.core.obeying import events_for
@@ -46,6 +48,7 @@ class ForkSpec:
     breakpoints: Sequence[str] = ()
     caps: c.Caps = field(default_factory=c.Caps)
     rebuildable: bool = True  # such folders come along
+    trust: bool = False  # of a bundle: what its settings allow is kept
 
 
 def whole_moment(run: Run, at: int | None) -> int:
@@ -53,7 +56,8 @@ def whole_moment(run: Run, at: int | None) -> int:
     last = run.log.last_seq()
     if at is not None and not 1 <= at <= last:
         raise BadInput(f"Run {run.id} has no event {at}. Its events are 1 to {last}.")
-    return next(record.seq for record in run.log.records((at or last) - 1) if not record.more)
+    at = min(at or last, adopting.last_of_bundle(run) or last)
+    return next(record.seq for record in run.log.records(at - 1) if not record.more)
 
 
 class Fork:
@@ -70,7 +74,12 @@ class Fork:
     ) -> None:
         self._parent, self._spec, self._link, self._contest = parent, spec, parent.link, contest
         self._link.refuse_agents()
+        refuse_foreign(parent.state(), "be forked")
         self.state = parent.log.state(whole_moment(parent, spec.at))
+        refuse_foreign(self.state, "be forked")  # a bundle may hold such a run
+        self.foreign = adopting.is_foreign(parent, self.state.seq)
+        if self.foreign and not parent.state().first_tree:
+            raise BadInput(f"Run {parent.id} was exported before its first snapshot, so there are no files to fork.")
         # A later change of the money cap would take the run out of its pool.
         limits = spec.caps.over(self.state.config.limits) if pool else self.state.config.limits
         self.config = self._configured(in_place).model_copy(update={"pool": pool, "limits": limits})
@@ -85,12 +94,16 @@ class Fork:
         later = self._parent.log.records(self.state.seq, kinds=[e.ToolStarted.kind])
         return lasting_effects(self.state, (record.event for record in later))
 
+    def powers(self) -> list[str]:
+        """Of a bundle's fork: what its settings allowed, and what becomes of that."""
+        return adopting.powers(self.state.config, self.config, trusted=self._spec.trust) if self.foreign else []
+
     def make(self, progress: Progress | None = None) -> Run:
         from workbench.workspace.removal import remove_tree
 
         objects, folder = ObjectStore(self._link.home.objects), Path(self.config.workspace)
         before = tree = self.state.tree or self._parent.state().first_tree
-        copied, existed = self.config.workspace != self.state.config.workspace, folder.exists()
+        copied, existed = self.foreign or self.config.workspace != self.state.config.workspace, folder.exists()
         notes = self._copy(objects, before, progress) if copied else []
         try:
             with new_run(self._link) as run_id:
@@ -99,7 +112,8 @@ class Fork:
                     parent=self._parent.id,
                     config=self.config,
                     system_ref=self._system_prompt(objects),
-                    notes=(*notes, *self.cannot_undo()),
+                    notes=(*self.powers(), *notes, *self.cannot_undo()),
+                    foreign=self.foreign,
                     contest=self._contest,
                     before=self.state.tree,
                     tree=tree,
@@ -118,24 +132,35 @@ class Fork:
 
     @property
     def _has_new_models(self) -> bool:
+        """Such as need a key now. A bundle can be forked to look at its files, with none."""
+        if self.foreign:
+            return any(self._model(role) != ModelSpec() for role in ROLES)
         return self.config.models != self.state.config.models
 
     def _configured(self, in_place: bool) -> RunConfig:
         spec, old, settings = self._spec, self.state.config, load_settings(self._link.home)
         now = self._parent.state().config  # it names every folder that the parent has worked in
-        config = old if in_place else moved_to(old, new_folder(now, spec.into, self._link.home, "fork"))
-        models = old.models.model_copy(
+        if self.foreign:
+            into = spec.into or (adopting.free_folder(old, self._link) if self._parent.state().imported else None)
+            config = adopting.settled(old, new_folder(now, into, self._link.home, "fork"), self._link)
+            config = config if spec.trust else adopting.tamed(config, self._link, settings)
+        elif in_place:
+            config = old
+        else:
+            config = moved_to(old, new_folder(now, spec.into, self._link.home, "fork"))
+            config = config.model_copy(update={"former": (*old.former, old.workspace), "triggers": Triggers()})
+        models = config.models.model_copy(
             update={
-                role: changed_model(old.models.of(role), self._model(role), settings, self._link.environ)
+                role: changed_model(config.models.of(role), self._model(role), settings, self._link.environ)
                 for role in ROLES
             }
         )
+        if self.foreign and not spec.trust:
+            adopting.refuse_commands(models, {role for role in ROLES if self._model(role).name})
         require_prices(models, bool(old.limits.max_nano_usd or (old.standing and old.standing.max_nano_usd)), settings)
         changes = {
             "models": models,
-            "triggers": old.triggers if in_place else Triggers(),
             "prompts": old.prompts | {role: c.message(text, "prompt") for role, text in spec.prompts.items()},
-            "former": old.former if in_place else (*old.former, old.workspace),
         }
         return with_breakpoints(config.model_copy(update=changes), tuple(spec.breakpoints))
 
@@ -172,17 +197,19 @@ class Fork:
     def _system_prompt(self, objects: ObjectStore) -> str | None:
         if not (start := self._history.start) or not self.state.turn:
             return None
-        text = redirect(objects.get(start.system_ref).decode(), self.config)
+        text = redirect(objects.get(start.system_ref).decode(errors="replace"), self.config)
         if start.role in self._spec.prompts:
-            text = f"{self.config.prompts[start.role]}\n\n{text[text.index(_GOAL_HEADING) :]}"
+            text = f"{self.config.prompts[start.role]}\n\n{text[max(0, text.find(_GOAL_HEADING)) :]}"
         ref = objects.put(redact(text, self._hidden).encode(errors="replace"))
         objects.flush()
         return ref
 
     def _copy(self, objects: ObjectStore, tree: str | None, progress: Progress | None) -> list[str]:
-        from workbench.workspace import copies
+        from workbench.workspace import copies, foreign
 
         source, into = Path(self.state.config.workspace), Path(self.config.workspace)
+        if tree and self.foreign:
+            return foreign.unpack(objects, tree, source, into, trusted=self._spec.trust, progress=progress)
         if tree is None:  # the parent has not looked at its files yet
             return copies.copy_workspace(source, into, progress=progress)
         return copies.materialise(objects, tree, source, into, rebuildable=self._spec.rebuildable, progress=progress)

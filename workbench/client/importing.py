@@ -3,14 +3,16 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from workbench.client.bundles import is_bundle, open_bundle
 from workbench.client.copying import Progress
 from workbench.client.founding import new_run, write_log
 from workbench.client.link import Link
 from workbench.core.errors import BadInput
-from workbench.core.events import Record, RunImported
+from workbench.core.events import BUNDLE, Record, RunImported
 from workbench.core.text import one_line, redact
 from workbench.exchange.importing import accounts, formats
 from workbench.exchange.importing.hiding import hidden
@@ -34,6 +36,11 @@ def import_run(
     link: Link, path: str | Path, progress: Progress | None = None, *, format: str | None = None
 ) -> Imported:
     """Raises BadInput, having made nothing, if it is broken. `progress` counts events, and may raise to call it off."""
+    if format == BUNDLE or (format is None and is_bundle(path)):
+        with closing(open_bundle(link, path, progress)) as run:
+            came = run.state().imported
+        assert came
+        return Imported(run.id, BUNDLE, (came.outcome, *came.notes))
     source, hide = Source(located(path)), _hider(link)
     try:
         name, transcript = formats.read(source, format)

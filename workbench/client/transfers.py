@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from workbench.client.adopting import require_own
 from workbench.client.errands import errand
 from workbench.client.forking import Fork, ForkSpec
 from workbench.client.run import Run
@@ -43,11 +44,14 @@ class Transfer:
 
 def rewind(run: Run, at: int, *, git: bool = False, preview: bool = False) -> Transfer:
     """Undoes the agent's changes since event `at`. A log only grows, so a new run in the same folder goes on."""
+    require_own(run, "rewind")
     _require_rest(run)
     if run.summary().alarm is not None:
         raise BadInput(f"Run {run.id} would wake by itself, and go on in the rewound folder. Pause it first.")
     fork = Fork(run, ForkSpec(at=at), in_place=True)
     folder = run.state().config.workspace
+    if fork.foreign:
+        raise BadInput(f"At event {at} the work was still on another machine. Fork it into a new folder.")
     if fork.config.workspace != folder:
         raise BadInput(f"At event {at} the work was still in {fork.config.workspace}. Rewind the parent, or fork.")
     transfer = _carry(run, "rewind", folder, lambda *_: _undoing(run, fork.state.seq), git, preview)
@@ -60,6 +64,7 @@ def rewind(run: Run, at: int, *, git: bool = False, preview: bool = False) -> Tr
 
 def apply(run: Run, *, git: bool = False, preview: bool = False) -> Transfer:
     """Gives the original folder this run's work, in place of what its parent did there since they parted."""
+    require_own(run, "change")
     state = run.state()
     if not (folder := state.config.copy_of):
         raise BadInput(f"Run {run.id} works in the original folder, so there is nothing to apply.")
@@ -86,6 +91,7 @@ def undoable(run: Run) -> Transferred | None:
 
 
 def undo(run: Run, *, preview: bool = False) -> Transfer:
+    require_own(run, "change")
     if not (last := undoable(run)):
         raise BadInput(f"Run {run.id} has no rewind or apply to undo.")
     transfer = _carry(run, "undo", last.folder, lambda *_: [(last.after, last.before)], True, preview)

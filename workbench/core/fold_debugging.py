@@ -6,6 +6,7 @@ import json
 from workbench.core import events as e
 from workbench.core import sizes, tripping
 from workbench.core.frozen import replace
+from workbench.core.imported import NO_FOLDER
 from workbench.core.messages import Text, Thinking, ToolCall
 from workbench.core.redirection import redirected_turn
 from workbench.core.state import Origin, State, Stepping, Turn
@@ -50,6 +51,8 @@ def _fold_stops(state: State, record: e.Record) -> State:
             return replace(state, checks={**state.checks, event.check: check}, worked=state.worked + event.seconds)
         case e.RunForked():
             return _forked(state, event, record.seq)
+        case e.RunImported() if event.format == e.BUNDLE:
+            return _unbundled(state)
     return state
 
 
@@ -87,8 +90,23 @@ def _essence(block: Text | Thinking | ToolCall) -> object:
     return (block.id, block.name, block.arguments) if isinstance(block, ToolCall) else block.text
 
 
+def _unbundled(state: State) -> State:
+    """From here on it names no folder and no file, so that nothing which reads the run looks there."""
+    untied: dict[str, object] = {
+        "workspace": NO_FOLDER,
+        "copy_of": None,
+        "former": (),
+        "mcp_files": (),
+        "environment": {},
+    }
+    origins = tuple(replace(origin, contest=None) for origin in state.origins)
+    return replace(state, config=state.config.model_copy(update=untied), origins=origins)
+
+
 def _forked(state: State, event: e.RunForked, seq: int) -> State:
     """It keeps the work and the settings, and nothing that was granted to, or pending for, its parent alone."""
+    if event.foreign:
+        state = replace(state, outside_rules=e.RulesRead(), plugins=e.PluginsLoaded(), protection=None)
     plan = state.plan
     for node in state.plan.nodes.values():
         if node.status == "blocked":
@@ -123,5 +141,7 @@ def _forked_turn(state: State, turn: Turn, event: e.RunForked) -> Turn:
     context = turn.context if old.models == new.models else sizes.unmeasured(turn.context)
     prompt = new.prompts.get(turn.role, "") if old.prompts != new.prompts else ""
     queue = tuple(replace(each, approved=False, outside=False, real_path=None) for each in turn.queue)
+    if event.foreign:  # a guard's "allow" would skip the gate
+        queue = tuple(replace(each, guarded=None) for each in queue)
     context = sizes.grown(context, size(prompt) + size(new.workspace))
     return redirected_turn(replace(turn, queue=queue, context=context, on_fallback=False), new)

@@ -28,8 +28,8 @@ def copy_workspace(source: Path, into: Path, *, progress: Progress | None = None
     if not os.path.isdir(source) or not os.access(source, os.R_OK | os.X_OK):
         raise BadInput(f"{source} is not a folder that can be read.")
     real = Path(os.path.realpath(source))
-    with _target(real, into) as copy:
-        meter = _Meter(progress, lambda: count_files(real))
+    with empty_folder(real, into) as copy:
+        meter = Meter(progress, lambda: count_files(real))
         copier = Copier(copy, meter.step)
         for name in sorted(os.listdir(real)):
             copier.copy(real / name, copy / name)
@@ -49,13 +49,13 @@ def materialise(
 ) -> list[str]:
     """What the tree only names comes from `source` as it is now. Returns sentences on what could not come along."""
     real = Path(os.path.realpath(source))
-    with _target(real, into) as copy:
+    with empty_folder(real, into) as copy:
         entries = dict(walk(objects, tree))
         unheld = {path: entry for path, entry in entries.items() if entry.kind in UNHELD}
         absent = {path: why for path in unheld if (why := _why_not(real / path, unheld[path], rebuildable))}
         live = [path for path in unheld if path not in absent]
         stored = sum(entry.kind == "file" for entry in entries.values())
-        meter = _Meter(progress, lambda: stored + sum(count_files(real / path) for path in live))
+        meter = Meter(progress, lambda: stored + sum(count_files(real / path) for path in live))
         restore(objects, tree, copy, on_file=meter.step)
         copier = Copier(copy, meter.step)
         notes = [f"{label(path)} was not copied: {why}." for path, why in absent.items()]
@@ -85,10 +85,10 @@ def _cut_ties(copy: Path, source: Path, *, past: bool) -> list[str]:
 
 
 @contextmanager
-def _target(source: Path, into: Path) -> Iterator[Path]:
+def empty_folder(source: Path | None, into: Path) -> Iterator[Path]:
     """An empty folder, by its real path. After a failure all is as it was before."""
     copy = Path(os.path.realpath(into))
-    if copy.is_relative_to(source) or source.is_relative_to(copy):
+    if source and (copy.is_relative_to(source) or source.is_relative_to(copy)):
         raise BadInput(f"{into} overlaps {source}. Choose a folder outside it.")
     missing = [folder for folder in (copy, *copy.parents) if not os.path.lexists(folder)]
     try:
@@ -96,7 +96,7 @@ def _target(source: Path, into: Path) -> Iterator[Path]:
             raise BadInput(f"{into} is not an empty folder. Choose one that is empty or new.")
         copy.parent.mkdir(parents=True, exist_ok=True)
         if missing:  # as private as the original
-            copy.mkdir(stat.S_IMODE(source.stat().st_mode) | stat.S_IRWXU if source.is_dir() else stat.S_IRWXU)
+            copy.mkdir(stat.S_IRWXU | (stat.S_IMODE(source.stat().st_mode) if source and source.is_dir() else 0))
     except OSError as error:
         _remove_empty(missing[1:])
         raise BadInput(f"Cannot make a copy in {into}: {error.strerror}. Choose another folder.") from error
@@ -109,7 +109,9 @@ def _target(source: Path, into: Path) -> Iterator[Path]:
         _remove_empty(missing)
         if isinstance(error, OSError):
             cause = error.strerror or error
-            raise WorkplaceError(f"Cannot copy {source} to {into}: {cause}. Mend that and retry.") from error
+            raise WorkplaceError(
+                f"Cannot copy {source or 'the snapshot'} to {into}: {cause}. Mend that and retry."
+            ) from error
         raise
 
 
@@ -119,7 +121,7 @@ def _remove_empty(folders: list[Path]) -> None:
             folder.rmdir()
 
 
-class _Meter:
+class Meter:
     def __init__(self, progress: Progress | None, count: Callable[[], int]) -> None:
         self._progress = progress
         self._done, self._total = 0, count() if progress else 0

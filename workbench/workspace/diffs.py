@@ -133,6 +133,8 @@ def _side(read: Callable[[str], bytes], entry: Entry | None) -> _Side:
         return _Side("nothing", "")
     if entry.kind == "link":
         return _Side(f"a link to {label(entry.ref)}")
+    if entry.kind == "withheld":
+        return _Side("left out of the bundle")
     if entry.kind != "file":
         return _Side("a file too large to store" if entry.kind == "large" else "unreadable")
     if entry.size > LARGEST_TEXT or (data := read(entry.ref)).count(b"\n") > _MOST_LINES:

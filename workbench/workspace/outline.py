@@ -8,7 +8,12 @@ from workbench.store.objects import ObjectStore
 from workbench.workspace.trees import Entry, children, label, read_tree
 
 _TURN = 30  # entries of a folder before the others get their turn, so that a folder of data hides no sources
-_NOTES = {"rebuildable": "/ (rebuildable, not listed)", "large": " (large, not stored)", "unread": " (unreadable)"}
+_NOTES = {
+    "rebuildable": "/ (rebuildable, not listed)",
+    "large": " (large, not stored)",
+    "unread": " (unreadable)",
+    "withheld": " (left out of the bundle)",
+}
 
 
 @dataclass

@@ -21,9 +21,15 @@ Kind = Literal[
     "large",  # too large to store; `ref` is a fingerprint of its status
     "unread",  # a file or folder that could not be read; `ref` is a fingerprint of its status
     "rebuildable",  # a folder that is left out on purpose
+    "withheld",  # a file or folder that a bundle left out; `ref` tells its versions apart
 ]
 # The kinds that a tree only names, each with the reason.
-UNHELD: dict[Kind, str] = {"large": "too large to store", "unread": "unreadable", "rebuildable": "a rebuildable folder"}
+UNHELD: dict[Kind, str] = {
+    "large": "too large to store",
+    "unread": "unreadable",
+    "rebuildable": "a rebuildable folder",
+    "withheld": "left out of the bundle, since it may hold secrets",
+}
 
 
 class Entry(NamedTuple):
@@ -38,16 +44,21 @@ def encode_tree(entries: Mapping[str, Entry]) -> bytes:
     return _HEADER + json.dumps(rows, separators=(",", ":")).encode()
 
 
+def decode_tree(data: bytes) -> dict[str, Entry] | None:
+    """None if it is no tree. Its names are not checked."""
+    try:
+        rows = json.loads(data[len(_HEADER) :])
+        return {row[0]: Entry(*row[1:]) for row in rows} if data.startswith(_HEADER) else None
+    except (ValueError, TypeError, LookupError, RecursionError):
+        return None
+
+
 def read_tree(objects: ObjectStore, tree: str) -> dict[str, Entry]:
     """By name, in order. Names are checked, since restoring a tree turns them into paths."""
-    data = objects.get(tree)
-    try:
-        entries = {row[0]: Entry(*row[1:]) for row in json.loads(data[len(_HEADER) :])}
-        if data.startswith(_HEADER) and not any(name in ("", ".", "..") or "/" in name for name in entries):
-            return entries
-    except (ValueError, TypeError, LookupError):
-        pass
-    raise MissingObject(f"{tree} is not a snapshot.")
+    entries = decode_tree(objects.get(tree))
+    if entries is None or any(not isinstance(name, str) or name in ("", ".", "..") or "/" in name for name in entries):
+        raise MissingObject(f"{tree} is not a snapshot.")
+    return entries
 
 
 def children(objects: ObjectStore, entry: Entry | None) -> dict[str, Entry]:

@@ -60,3 +60,4 @@ class RunForked(FilesEvent):
     system_ref: str | None = None  # the open turn's system prompt from here on
     notes: tuple[str, ...] = ()  # what could not come along, and what a fork cannot undo
     contest: str | None = None  # shared by the forks that try one contract
+    foreign: bool = False  # the earlier events came in a bundle, so nothing that they allow holds here
