@@ -49,6 +49,7 @@ class Outcome(BaseModel):
     run: str | None = None
     rounds: int = 0
     usage: UsageSummary | None = None
+    usage_by_role: dict[str, UsageSummary] = {}
     problems: list[str] = []  # what could not be exported
 
 
@@ -96,11 +97,12 @@ class Trial:
             run=summary.id,
             rounds=summary.round,
             usage=summary.usage,
+            usage_by_role={role: used for role, used in summary.usage_by_role.items() if used.input_tokens},
             problems=[problem for problem in exports if problem],
         )
 
     def _launch(self, orders: Orders) -> subprocess.Popen[bytes]:
-        from workbench.service.worker import STAY
+        from workbench.service.staying import STAY
 
         workspace, note = orders.workspace or os.getcwd(), ""
         if not orders.workspace and not self._can_snapshot(workspace):

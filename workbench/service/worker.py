@@ -5,9 +5,7 @@ import math
 import os
 import signal
 import time
-from collections.abc import Callable, Sized
-from contextlib import AsyncExitStack, suppress
-from pathlib import Path
+from contextlib import AsyncExitStack
 
 from workbench.core.commands import Command
 from workbench.engine.engine import Engine
@@ -15,6 +13,7 @@ from workbench.service.adapters import CommandInbox, RunJournal
 from workbench.service.agent_workplace import AgentWorkplace
 from workbench.service.awake import kept_awake
 from workbench.service.host import WorkerHost
+from workbench.service.staying import STAY, StayingWorkplace
 from workbench.service.switchboard import Switchboard
 from workbench.service.tether import is_crowded, mind_the_service, piped_keys
 from workbench.store.control import Control
@@ -29,8 +28,6 @@ from workbench.workspace import orphans
 LINGER_SECONDS = 20.0
 LINGER_ASLEEP = 5.0
 LINGER_WITH_PROCESSES = 3600.0  # its background processes end with it
-# Names a file. A foreground worker makes it when its work is over, and then keeps the run's servers up for a grader.
-STAY = "WORKBENCH_STAY"
 
 
 async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, first: Command | None = None) -> bool:
@@ -58,8 +55,9 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
         await host.plugins.load(state.plugins)
         outfit: Outfit = Outfit(state.config, home, run, objects, board.keys, host.secrets, lambda: engine.state.pages)
         host.more_secrets, toolboxes = outfit.secrets, host.plugins.toolboxes(outfit.servers.lend)
-        workplace = AgentWorkplace(state.config, home, run, objects, host.secrets, toolboxes, outfit)
-        stack.push_async_callback(workplace.close)
+        kind = StayingWorkplace if not supervised and os.environ.get(STAY) else AgentWorkplace
+        workplace = kind(state.config, home, run, objects, host.secrets, toolboxes, outfit)
+        stack.push_async_callback(AgentWorkplace.close, workplace)  # even one that stays
         crew = host.crew = workplace.hire(host.seen)
         engine = Engine(state, journal, objects, workplace, inbox, host)
         await stack.enter_async_context(board.listening(home.worker_socket(run)))
@@ -89,24 +87,13 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
             host.release_folder()
             await host.plugins.notify(began, engine.state)
             engine.note_plugins()
-            if not supervised and (sign := os.environ.get(STAY)):
-                await _stay(Path(sign), workplace.background)
+            if isinstance(workplace, StayingWorkplace) and engine.state.status != "stopped":
+                await workplace.stay()
             if engine.state.ended or not supervised:
                 return True
             if not await _linger(home, run, engine, inbox, has_processes=bool(workplace.background())):
                 return True
             await host.plugins.load(engine.state.plugins)
-
-
-async def _stay(sign: Path, running: Callable[[], Sized]) -> None:
-    """Until the last background process ends, or a signal comes."""
-    dismissed = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, dismissed.set)
-    sign.touch()
-    while running() and not dismissed.is_set():
-        with suppress(TimeoutError):
-            await asyncio.wait_for(dismissed.wait(), 1)
 
 
 async def _linger(home: Home, run: str, engine: Engine, inbox: CommandInbox, *, has_processes: bool) -> bool:

@@ -10,6 +10,7 @@ import pytest
 from tests.evaluate.harbor.real_jobs import AGENT, TASKS, Job, harbor_run, playing, python, rewarding, solve, variant
 from tests.support.model_server import Fault, ModelServer
 from tests.support.runs import KEY, Script, ask, shell
+from workbench.evaluate.harbor_jobs import import_job
 
 pytestmark = [pytest.mark.harbor, pytest.mark.timeout(900)]
 
@@ -156,8 +157,9 @@ def test_the_tasks_mcp_servers_are_offered(linear):
 
 
 def test_a_slip_in_the_settings_is_refused_before_any_trial(folder):
-    flags = ("-p", TASKS, "-a", AGENT, "-m", "anthropic/x", "--ak", "max_usd=lots")
-    done = harbor_run(folder, "slip", *flags)
+    with ModelServer(playing({})) as server:
+        model = ("-m", "anthropic/x", "--base-url", server.base_url("anthropic"))
+        done = harbor_run(folder, "slip", "-p", TASKS, "-a", AGENT, *model, "--ak", "max_usd=lots")
     assert done.returncode and "is not an amount of US dollars" in done.stdout + done.stderr
     assert not list(folder.glob("jobs/slip/*/result.json"))
 
@@ -180,3 +182,20 @@ def test_no_key_is_in_a_command_a_log_or_a_bundle(audited, linear):
             assert "API_KEY" not in (trial / "commands.txt").read_text()
             with zipfile.ZipFile(trial / "agent/run.workbench") as bundle:
                 assert not any(KEY.encode() in bundle.read(name) for name in bundle.namelist())
+
+
+def test_the_jobs_come_into_experiments_with_their_runs(desk, audited, linear):
+    trials = {trial.task: trial for trial in import_job(desk.workbench, linear.folder).trials}
+    assert {task for task, trial in trials.items() if trial.status == "error"} == {"refused", "ungraded"}
+    assert (trials["lies"].false_completion, trials["cut"].ending, trials["cut"].said_done) == (True, "time", False)
+    assert all(desk.workbench.run(trial.run).summary().imported_from == "bundle" for trial in trials.values())
+    asks, solved = import_job(desk.workbench, audited.folder).trials
+    assert (asks.ending, solved.status, set(solved.usage)) == ("question", "passed", {"manager", "executor", "auditor"})
+
+
+def test_a_run_that_cannot_start_says_why(folder, installed):
+    with ModelServer(playing({})) as server:
+        flags = ("-m", "anthropic/x", "--base-url", server.base_url("anthropic"), "--ak", "workspace=/nowhere")
+        failure = Job(folder, "nowhere", "-p", TASKS / "fix-invoices", *ours(installed), *flags).result("fix-invoices")
+    assert "/nowhere does not exist" in failure["exception_info"]["exception_message"]
+    assert failure["exception_info"]["exception_type"] == "NotStartedError"
