@@ -1,0 +1,107 @@
+"""Whether a turn was good, by the best evidence in its run. A model's own claim is none."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from workbench.core import events as e
+from workbench.core.state import State
+from workbench.core.verdicts import Verdict
+from workbench.exchange.training.steps import Judge, Outcome, Turn
+
+
+class Outcomes:
+    def __init__(self) -> None:
+        self._turns: list[Turn] = []
+        self._working: list[Turn] = []  # the managers' and executors' turns that the next verdict is about
+        self._rounds: dict[int, list[Turn]] = defaultdict(list)
+        self._audits: dict[str | None, tuple[Verdict, list[Turn], Turn | None]] = {}  # the latest, by node
+        self._result_gate = ""
+        self._rewarded: int | None = None  # how many turns the task's verifier saw the work of
+
+    def open(self, turn: Turn) -> None:
+        self._turns.append(turn)
+        if turn.role != "auditor":
+            self._working.append(turn)
+            self._rounds[turn.round].append(turn)
+
+    def add(self, record: e.Record, state: State) -> None:
+        match event := record.event:
+            case e.RoundStarted() | e.ContractWithdrawn():
+                self._working = []
+            case e.TurnEnded(role="manager") if event.outcome != "answered":
+                self._working = self._working[:-1]
+            case e.VerdictReached():
+                self._judged(event.verdict)
+            case e.FinishRefused() if record.author != "person":
+                _settle((turn for turn in self._working if not turn.outcome), _outcome(False, "checks"))
+            case e.GateOpened() if event.gate.kind == "result":
+                self._result_gate = event.gate.id
+            case e.GateAnswered(answer="denied") if event.gate == self._result_gate:
+                self._overruled(None, accepted=False)
+            case e.VerdictOverruled():
+                self._overruled(event.node, accepted=event.accepted)
+            case e.FactRetracted():
+                fact = state.facts[event.fact]
+                audit = self._audits.get(fact.node) if fact.node else None
+                if audit and audit[0].passed and any(item.text == fact.text for item in audit[0].criteria):
+                    self._overruled(fact.node, accepted=False)
+            case e.FilesRolledBack() if event.changed:
+                _settle(self._rounds[event.number], Outcome("rolled_back", "person"))
+            case e.RunEnded() if state.config.workflow == "linear":
+                self._checked(event, state)
+            case e.FollowUpGiven() if self._rewarded is None and state.protection:
+                self._rewarded = len(self._turns)
+
+    def reward(self, reward: float, state: State) -> None:
+        """It is about the whole task, so it judges only turns that have no audit of their own."""
+        for turn in self._turns[: self._rewarded]:
+            turn.reward = reward
+            unaudited = state.config.workflow == "linear" or (not self._audits and not state.protection)
+            if unaudited and turn.role != "auditor" and not (turn.outcome and turn.outcome.judge == "person"):
+                turn.outcome = _outcome(not turn.failed_task, "reward")
+        verdict, _, auditor = self._audits.get(None, (None, None, None))
+        if verdict and auditor and auditor.reward is not None and verdict.passed:
+            _settle([auditor], _outcome(not auditor.failed_task, "reward"))
+
+    def _judged(self, verdict: Verdict) -> None:
+        auditor = self._turns[-1] if self._turns and self._turns[-1].role == "auditor" else None
+        self._audits[verdict.node] = verdict, list(self._working), auditor
+        checked = [(item.auditor_met, item.check_result.passed) for item in verdict.criteria if item.check_result]
+        if any(objection.kind == "no_verdict" for objection in verdict.objections):
+            # The audit failed closed, which says nothing about the work.
+            if not all(passed for _, passed in checked):
+                _settle(self._working, _outcome(False, "checks"))
+            self._working = []
+            return
+        _settle(self._working, _outcome(verdict.passed, "audit"))
+        # Nobody audits the auditor, so only checks can bear it out. It may rightly doubt one that passes.
+        if auditor and any(met and not passed for met, passed in checked):
+            auditor.outcome = _outcome(False, "checks")
+        elif auditor and len(checked) == len(verdict.criteria) > 0 and all(met == passed for met, passed in checked):
+            auditor.outcome = _outcome(True, "checks")
+
+    def _overruled(self, node: str | None, *, accepted: bool) -> None:
+        if node not in self._audits:
+            return
+        verdict, turns, auditor = self._audits[node]
+        standing = (turn for turn in turns if not (turn.outcome and turn.outcome.verdict == "rolled_back"))
+        _settle(standing, Outcome("accepted" if accepted else "rejected", "person"))
+        if auditor:
+            auditor.outcome = Outcome("accepted" if accepted == verdict.passed else "rejected", "person")
+
+    def _checked(self, event: e.RunEnded, state: State) -> None:
+        results = [state.checks[check].result for check in state.config.checks if check in state.checks]
+        if event.status == "verified":
+            _settle(self._working, _outcome(True, "checks"))
+        elif event.status == "claimed" and any(result.outcome in ("failed", "timeout") for result in results):
+            _settle(self._working, _outcome(False, "checks"))
+        self._working = []
+
+
+def _outcome(passed: bool, judge: Judge) -> Outcome:
+    return Outcome("passed" if passed else "failed", judge)
+
+
+def _settle(turns: Iterable[Turn], outcome: Outcome) -> None:
+    for turn in turns:
+        turn.outcome = outcome
