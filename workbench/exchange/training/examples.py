@@ -49,9 +49,8 @@ def _unfit(step: Step) -> str | None:
 
 def _example(family: Family, step: Step) -> Json:
     chat = family.chat
-    return {"prompt": chat.prompt(step), "completion": [chat.message(step.reply)], "tools": chat.tools(step)} | source(
-        step
-    )
+    example = {"prompt": chat.prompt(step), "completion": [chat.message(step.reply)], "tools": chat.tools(step)}
+    return example | source(step, chat.redact)
 
 
 def _between(row: Json, new: Json) -> list[Json] | None:

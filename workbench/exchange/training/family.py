@@ -1,11 +1,11 @@
 """A run and its forks. They hold copies of the same replies, and may know different things about them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import get_args
 
-from workbench.core.messages import Json, Role, ToolMessage
+from workbench.core.messages import Json, Role
 from workbench.exchange.training.chat import Chat
 from workbench.exchange.training.steps import BY_THE_PERSON, Judge, Step, Turn
 
@@ -50,13 +50,12 @@ class Family:
                 yield step
 
     def usable(self, step: Step) -> bool:
-        pictured = any(isinstance(message, ToolMessage) and message.images for message in step.context.messages)
-        if reason := "agent" if step.agent else "images" if pictured else None:
+        if reason := "agent" if step.agent else "images" if step.context.pictured else None:
             self.skipped[reason] += 1
         return reason is None
 
 
-def source(step: Step) -> Json:
+def source(step: Step, redact: Callable[[str], str]) -> Json:
     """Each column keeps one type, since `datasets` takes the types from the start of a file."""
     turn = step.turn
     return {
@@ -64,7 +63,7 @@ def source(step: Step) -> Json:
         "seq": step.seq,
         "round": turn.round,
         "role": turn.role,
-        "model": step.reply.model,
+        "model": redact(step.reply.model),
         "scripted": step.scripted,
         "imported": step.imported,
         "verdict": turn.outcome.verdict if turn.outcome else "none",

@@ -15,7 +15,7 @@ class Outcomes:
         self._working: list[Turn] = []  # the managers' and executors' turns that the next verdict is about
         self._rounds: dict[int, list[Turn]] = defaultdict(list)
         self._audits: dict[str | None, tuple[Verdict, list[Turn], Turn | None]] = {}  # the latest, by node
-        self._result_gate = ""
+        self._result_gate, self._audited = "", False
         self._rewarded: int | None = None  # how many turns the task's verifier saw the work of
 
     def open(self, turn: Turn) -> None:
@@ -31,9 +31,15 @@ class Outcomes:
             case e.TurnEnded(role="manager") if event.outcome != "answered":
                 self._working = self._working[:-1]
             case e.VerdictReached():
-                self._judged(event.verdict)
+                self._judged(event.verdict, "checks" if state.config.workflow == "linear" else "audit")
+            case e.VerdictImported():
+                _settle(self._working, _outcome(event.passed, "audit"))
+                self._working, self._audited = [], True
+            case e.WorkerStarted() if state.config.workflow != "linear":
+                self._audited = True
             case e.FinishRefused() if record.author != "person":
-                _settle((turn for turn in self._working if not turn.outcome), _outcome(False, "checks"))
+                early = (turn for turn in self._working if turn.role == "manager" and not turn.outcome)
+                _settle(early, _outcome(False, "checks"))
             case e.GateOpened() if event.gate.kind == "result":
                 self._result_gate = event.gate.id
             case e.GateAnswered(answer="denied") if event.gate == self._result_gate:
@@ -47,23 +53,20 @@ class Outcomes:
                     self._overruled(fact.node, accepted=False)
             case e.FilesRolledBack() if event.changed:
                 _settle(self._rounds[event.number], Outcome("rolled_back", "person"))
-            case e.RunEnded() if state.config.workflow == "linear":
-                self._checked(event, state)
-            case e.FollowUpGiven() if self._rewarded is None and state.protection:
+            case e.FollowUpGiven() if self._rewarded is None:
                 self._rewarded = len(self._turns)
 
-    def reward(self, reward: float, state: State) -> None:
+    def reward(self, reward: float) -> None:
         """It is about the whole task, so it judges only turns that have no audit of their own."""
         for turn in self._turns[: self._rewarded]:
             turn.reward = reward
-            unaudited = state.config.workflow == "linear" or (not self._audits and not state.protection)
-            if unaudited and turn.role != "auditor" and not (turn.outcome and turn.outcome.judge == "person"):
+            if not self._audited and turn.role != "auditor" and not (turn.outcome and turn.outcome.judge == "person"):
                 turn.outcome = _outcome(not turn.failed_task, "reward")
         verdict, _, auditor = self._audits.get(None, (None, None, None))
         if verdict and auditor and auditor.reward is not None and verdict.passed:
             _settle([auditor], _outcome(not auditor.failed_task, "reward"))
 
-    def _judged(self, verdict: Verdict) -> None:
+    def _judged(self, verdict: Verdict, judge: Judge) -> None:
         auditor = self._turns[-1] if self._turns and self._turns[-1].role == "auditor" else None
         self._audits[verdict.node] = verdict, list(self._working), auditor
         checked = [(item.auditor_met, item.check_result.passed) for item in verdict.criteria if item.check_result]
@@ -73,7 +76,7 @@ class Outcomes:
                 _settle(self._working, _outcome(False, "checks"))
             self._working = []
             return
-        _settle(self._working, _outcome(verdict.passed, "audit"))
+        _settle(self._working, _outcome(verdict.passed, judge))
         # Nobody audits the auditor, so only checks can bear it out. It may rightly doubt one that passes.
         if auditor and any(met and not passed for met, passed in checked):
             auditor.outcome = _outcome(False, "checks")
@@ -88,14 +91,6 @@ class Outcomes:
         _settle(standing, Outcome("accepted" if accepted else "rejected", "person"))
         if auditor:
             auditor.outcome = Outcome("accepted" if accepted == verdict.passed else "rejected", "person")
-
-    def _checked(self, event: e.RunEnded, state: State) -> None:
-        results = [state.checks[check].result for check in state.config.checks if check in state.checks]
-        if event.status == "verified":
-            _settle(self._working, _outcome(True, "checks"))
-        elif event.status == "claimed" and any(result.outcome in ("failed", "timeout") for result in results):
-            _settle(self._working, _outcome(False, "checks"))
-        self._working = []
 
 
 def _outcome(passed: bool, judge: Judge) -> Outcome:

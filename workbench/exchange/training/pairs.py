@@ -119,14 +119,14 @@ def _moved(value: Any, folders: set[str], folder: str) -> Any:
 
 
 def _pair(family: Family, won: Step, chosen: Json, lost: Step, rejected: Json, origin: str) -> Json:
-    other = source(lost)
+    other = source(lost, family.chat.redact)
     return {
         "prompt": family.chat.prompt(won),
         "chosen": [chosen],
         "rejected": [rejected],
         "tools": family.chat.tools(won),
         "origin": origin,
-        **source(won),
+        **source(won, family.chat.redact),
         **{f"rejected_{name}": other[name] for name in ("run", "seq", "model", "verdict")},
         "scripted": won.scripted or lost.scripted,
     }

@@ -8,10 +8,11 @@ from workbench.core.fold import fold
 from workbench.core.gates import Gate
 from workbench.core.history import REPLACED, History
 from workbench.core.indirection import USE_TOOL
-from workbench.core.messages import Json
+from workbench.core.messages import Json, ToolMessage
 from workbench.core.state import State
 from workbench.exchange.training.outcomes import Outcomes
 from workbench.exchange.training.steps import Context, Fault, Step, Turn
+from workbench.exchange.training.threads import Threads
 
 _FAULTS: dict[str, Fault] = {"invalid": "malformed", "denied": "refused", "skipped": "not_run", "unknown": "not_run"}
 
@@ -25,8 +26,8 @@ def read_turns(run: str, records: Iterable[e.Record], reward: float | None) -> l
         if isinstance(record.event, e.TurnStarted):
             outcomes.open(reader.turns[-1])
         outcomes.add(record, state)
-    if state and reward is not None:
-        outcomes.reward(float(reward), state)
+    if reward is not None:
+        outcomes.reward(float(reward))
     return [turn for turn in reader.turns if turn.steps]
 
 
@@ -35,6 +36,7 @@ class _Reader:
         self.turns: list[Turn] = []
         self._run, self._history, self._chain = run, History(), hashlib.blake2s(digest_size=16)
         self._sent: Context | None = None
+        self._threads = Threads()
         self._ours = False  # an import has no worker
         self._gated: dict[str, tuple[Gate, Step, int]] = {}  # a deferred gate is answered turns later
 
@@ -46,7 +48,10 @@ class _Reader:
         if isinstance(event, e.ModelReplied) and event.purpose == "turn" and self.turns:
             self._replied(record, event, state)
             return
-        self._history.add(record)
+        if self._ours:
+            self._history.add(record)
+        else:
+            self._history = self._threads.add(record)
         match event:
             case e.WorkerStarted():
                 self._ours = True
@@ -65,7 +70,9 @@ class _Reader:
     def _context(self, state: State) -> Context:
         start = self._history.start
         assert start
-        return Context(start.system_ref, start.tools_ref, self._history.messages(state.words()))
+        messages = self._history.messages(state.words())
+        pictured = any(isinstance(message, ToolMessage) and message.images for message in messages)
+        return Context(start.system_ref, start.tools_ref, messages, pictured or self._threads.pictured)
 
     def _replied(self, record: e.Record, event: e.ModelReplied, state: State) -> None:
         turn, context, self._sent = self.turns[-1], self._sent or self._context(state), None

@@ -28,6 +28,7 @@ class Context:
     system_ref: str
     tools_ref: str
     messages: tuple[Message, ...]
+    pictured: bool  # it holds an image
 
 
 @dataclass(eq=False)
