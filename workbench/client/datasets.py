@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -34,7 +34,7 @@ _DAMAGE = (ValueError, LookupError, StopIteration, AssertionError)  # of events 
 class DatasetSpec:
     kind: Kind
     runs: Sequence[str]  # whole ids
-    roles: Collection[Role] = ("executor",)
+    roles: Sequence[Role] = ("executor",)
     rewards: Mapping[str, float] = field(default_factory=dict)  # by run
     whole_turns: bool = False
 
@@ -80,7 +80,7 @@ def _fill(workbench: Workbench, spec: DatasetSpec, report: Report, lines: Lines,
         raise BadInput("Only supervised examples can be whole turns.")
     chosen, objects = set(spec.runs), ObjectStore(workbench.home.objects)
     families = _families(workbench.runs(), spec.runs)
-    done, total = 0, sum(map(len, families))
+    done, total, met = 0, sum(map(len, families)), set[str]()
 
     def tick() -> None:
         if progress:
@@ -99,7 +99,7 @@ def _fill(workbench: Workbench, spec: DatasetSpec, report: Report, lines: Lines,
                 report.runs += run_id in chosen
             done += 1
         chat = Chat(objects.get, Redactor(secrets).text)
-        for row in _rows(Family(turns, chosen, spec.roles, chat, report.skipped), spec):
+        for row in _rows(Family(turns, chosen, spec.roles, chat, report.skipped, met), spec):
             tick()
             lines.add(row)
     tick()

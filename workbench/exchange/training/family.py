@@ -17,16 +17,19 @@ class Family:
     roles: Collection[Role]
     chat: Chat
     skipped: Counter[str]
+    met: set[str]  # the replies of earlier families; a bundle can bring the same run in again
 
     def __post_init__(self) -> None:
-        """The person's word on a shared turn or reply holds in every fork, whichever one it was given in."""
+        """What the person or the verifier said of a shared turn holds in every fork, wherever it was said."""
         copies: dict[str, list[Turn]] = defaultdict(list)
         for turn in self.turns:
             copies[turn.steps[-1].key].append(turn)
         for same in copies.values():
             best = max(same, key=_authority).outcome
+            reward = next((turn.reward for turn in same if turn.reward is not None), None)
             for turn in same:
-                if not turn.outcome or (best and best.judge == "person"):
+                turn.reward = reward if turn.reward is None else turn.reward
+                if not turn.outcome or (best and best.judge in ("person", "reward")):
                     turn.outcome = best
         faults = {step.key: step.fault for turn in self.turns for step in turn.steps if step.fault in BY_THE_PERSON}
         for step in (step for turn in self.turns for step in turn.steps):
@@ -44,9 +47,11 @@ class Family:
             if step.turn.role not in self.roles:
                 self.skipped["role"] += 1
                 continue
-            if len(same) > 1:
-                self.skipped["shared"] += len(same) - 1
-            if self.usable(step):
+            known = step.key in self.met
+            self.met.add(step.key)
+            if copied := len(same) - (not known):
+                self.skipped["shared"] += copied
+            if not known and self.usable(step):
                 yield step
 
     def usable(self, step: Step) -> bool:
