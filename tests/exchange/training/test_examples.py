@@ -92,8 +92,8 @@ async def test_a_reply_that_forks_share_gives_one_row_and_counts_if_any_of_them_
     ]
     assert skipped["shared"] == 4
     assert did(export(desk, "sft", parent, fork, idle)[0]) == ["ls", "right", "report"]
-    (whole,), _ = export(desk, "sft", fork, whole_turns=True)
-    assert [message["role"] for message in whole["completion"]] == ["assistant", "tool"] * 2 + ["assistant"]
+    (_, whole), _ = export(desk, "sft", fork, whole_turns=True)  # the fork's prompt names another folder
+    assert [message["role"] for message in whole["completion"]] == ["assistant", "tool", "assistant"]
 
 
 async def test_a_linear_run_counts_only_where_a_check_or_a_reward_backs_it(desk):
