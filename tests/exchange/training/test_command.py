@@ -12,7 +12,10 @@ async def test_the_command_writes_an_experiments_rows_with_rewards_and_says_what
     save_experiment(desk.home, Experiment(id="x123456", name="One", created_at=0, trials=(trial, gone)))
     report = desk.cli_json("dataset", "--experiment", "x12", "--kind", "steps", "--output", "~/é rows.jsonl")
     rows = [json.loads(line) for line in (desk.root / "user" / "é rows.jsonl").read_text().splitlines()]
-    assert [(row["label"], row["reward"], row["scripted"]) for row in rows[::2]] == [(True, 1, False), (False, 1, False)]
+    assert [(row["label"], row["reward"], row["scripted"]) for row in rows[::2]] == [
+        (True, 1, False),
+        (False, 1, False),
+    ]
     assert (report["rows"], report["runs"], list(report["unreadable"])) == (4, 1, ["deadbeef"])
     said = desk.cli("dataset", "--all", "--kind", "sft").stdout
     assert "2 rows from 1 run" in said and "2  Replies in turns that failed" in said
@@ -33,7 +36,9 @@ async def test_rows_from_the_scripted_model_say_so(desk):
     from workbench.demo.setup import demo_config
 
     config = demo_config(desk.environ, watched=False)
-    run = desk.workbench._create(config.model_copy(update={"limits": config.limits.model_copy(update={"max_rounds": 1})}), [], [])
+    run = desk.workbench._create(
+        config.model_copy(update={"limits": config.limits.model_copy(update={"max_rounds": 1})}), [], []
+    )
     await desk.go_on(run)
     done = desk.cli("dataset", run.id, "--kind", "steps", "--output", "rows.jsonl")
     assert "From a scripted model, not a real one" in done.stdout

@@ -53,7 +53,11 @@ async def test_only_work_that_passed_and_that_the_person_let_stand_is_an_example
     )
     run = await desk.play(script, breakpoints=["round:6"])
     early = run.fork()  # it knows of none of the corrections
-    for command in (c.Overrule(node="n3", reason="No."), c.Overrule(node="n5", reason="Yes."), c.RollBackRound(number=4)):
+    for command in (
+        c.Overrule(node="n3", reason="No."),
+        c.Overrule(node="n5", reason="Yes."),
+        c.RollBackRound(number=4),
+    ):
         await desk.go_on(run, command)
     for chosen in (run, early):
         rows, skipped = export(desk, "sft", chosen)

@@ -33,7 +33,12 @@ def trl(tmp_path):
 
 @pytest.fixture
 async def run(desk):
-    steps = [write("day.txt", "2030-01-02"), write("draft.txt"), write("other.txt", '{"é": 1}\u2028'), shell("touch a", timeout=5)]
+    steps = [
+        write("day.txt", "2030-01-02"),
+        write("draft.txt"),
+        write("other.txt", '{"é": 1}\u2028'),
+        shell("touch a", timeout=5),
+    ]
     run = await desk.play(Script(Round(steps, check="test -f notes.txt")), autonomy="ask")
     for arguments in (None, EDITED, None, {"command": "touch b", "timeout": 7}):
         await desk.go_on(run, c.Approve(arguments=arguments))
