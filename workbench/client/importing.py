@@ -59,7 +59,9 @@ def import_run(
     objects = ObjectStore(link.home.objects)
     try:
         with new_run(link) as run_id:
-            records = Recorder(transcript, rests, objects.put, time.time()).records(imported, formats.TITLES[name])
+            records = Recorder(transcript, rests, objects.put, time.time()).records(
+                imported, formats.FORMATS[name].title
+            )
             objects.flush()
             write_log(link, run_id, _counted(records, progress))
     finally:

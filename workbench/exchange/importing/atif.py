@@ -9,13 +9,11 @@ from workbench.core.text import one_line
 from workbench.exchange.importing import atif_shapes as shapes
 from workbench.exchange.importing.source import MOST_GENERATIONS, Source, checked
 from workbench.exchange.importing.transcript import (
-    Audit,
     Call,
     Content,
     Item,
     Reply,
     Result,
-    Round,
     Said,
     Thread,
     Transcript,
@@ -33,12 +31,14 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self._source, self._files = source, set[Path]()
         self._placed: dict[int, shapes.Trajectory] = {}  # by identity
+        self._usage: Usage | None = None
+        self._nano_usd: int | None = None
 
     def transcript(self, path: Path) -> Transcript:
         root = self._load(path)
         agent = f"{root.agent.name} {root.agent.version}".strip()
-        items: list[Said | Audit | Round | Thread] = [*self._threads(root, path, "", 0)]
-        return Transcript(agent, items)
+        threads = list(self._threads(root, path, "", 0))
+        return Transcript(agent, [*threads], usage=self._usage, nano_usd=self._nano_usd)
 
     def _load(self, path: Path) -> shapes.Trajectory:
         self._files.add(path)
@@ -61,6 +61,12 @@ class _Reader:
                 raise BadInput(f"{path}, at continued_trajectory_ref: {following.name} leads round in a circle.")
             trajectory, path = self._load(following), following
             threads.append(self._thread(trajectory, path, f"Continued in {path.name}", depth))
+        if len(threads) > 1:  # a continuation's totals may count all that came before it
+            if depth == 0:
+                self._usage = max(filter(None, (each.usage for each in threads)), key=lambda u: u.total, default=None)
+                self._nano_usd = max((each.nano_usd for each in threads if each.nano_usd is not None), default=None)
+            for each in threads:
+                each.usage = each.nano_usd = None
         yield from threads
 
     def _thread(self, trajectory: shapes.Trajectory, path: Path, label: str, depth: int) -> Thread:

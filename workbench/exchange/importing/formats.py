@@ -1,19 +1,66 @@
 """Which format a file or a folder has, and its reader."""
 
+import json
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from workbench.core.errors import BadInput
-from workbench.exchange.importing import atif
-from workbench.exchange.importing.source import Source
+from workbench.exchange.importing import atif, claude_code, codex, codex_stream, lh_harness
+from workbench.exchange.importing.source import Source, split
 from workbench.exchange.importing.transcript import Transcript
 
-TITLES = {"atif": "ATIF"}
+
+class Format(NamedTuple):
+    title: str
+    read: Callable[[Source, Path], Transcript]
+
+
+FORMATS = {
+    "atif": Format("ATIF", atif.read),
+    "lh-harness": Format("LongHorizon-Harness", lh_harness.read),
+    "claude-code": Format("Claude Code", claude_code.read),
+    "codex": Format("Codex", codex.read),
+}
+_KNOWN = "ATIF, a LongHorizon-Harness run folder, a transcript of Claude Code or Codex, a bundle, or a Harbor job"
 
 
 def read(source: Source, wanted: str | None) -> tuple[str, Transcript]:
-    path: Path | None = source.path
-    if source.path.is_dir():
-        path = source.inside(source.path / "trajectory.json") or source.inside(source.path / "agent/trajectory.json")
-    if path is None:
-        raise BadInput(f"{source.path} holds no trajectory.json.")
-    return "atif", atif.read(source, path)
+    path = source.path
+    if wanted is not None and wanted not in FORMATS:
+        raise BadInput(f"There is no format {wanted!r}. The formats are: {', '.join(FORMATS)}.")
+    if wanted == "lh-harness" or (not wanted and path.is_dir() and lh_harness.records_in(path)):
+        return "lh-harness", lh_harness.read(source, path)
+    path = _only_file(source) if path.is_dir() else path
+    name = wanted or _detected(source, path)
+    return name, FORMATS[name].read(source, path)
+
+
+def _only_file(source: Source) -> Path:
+    folder = source.path
+    if found := source.inside(folder / "trajectory.json") or source.inside(folder / "agent/trajectory.json"):
+        return found
+    runs = sorted([*folder.glob("*.jsonl"), *(each for each in folder.glob("*/") if lh_harness.records_in(each))])
+    if len(runs) == 1 and (found := source.inside(runs[0])):
+        return found
+    if runs:
+        raise BadInput(f"{folder} is not one run. Name the one to import, such as {runs[-1].name}.")
+    raise BadInput(f"{folder} holds no run. These can be imported: {_KNOWN}.")
+
+
+def _detected(source: Source, path: Path) -> str:
+    """By what it holds, whatever its name. A broken file gets its format's reader, which names the place."""
+    text = source.text(path)
+    if not text.strip():
+        raise BadInput(f"{path} is empty.")
+    for line in split(text):
+        with suppress(ValueError, RecursionError):
+            if line.startswith("{") and isinstance(record := json.loads(line), dict):
+                if codex.is_theirs(record) or codex_stream.is_theirs(record):
+                    return "codex"
+                if claude_code.is_theirs(record):
+                    return "claude-code"
+    if '"ATIF-' in text or ('"steps"' in text and '"agent"' in text):
+        return "atif"
+    raise BadInput(f"The format of {path} is not known. These can be imported: {_KNOWN}.")

@@ -108,7 +108,7 @@ class Recorder:
                 for each in item.items:
                     self._item(each, own)
                 self._rest(item, item.role, item.model)
-                self._at, self._opening = item.ended_at or self._at, ""
+                self._opening = ""
                 self._end_turn()
                 if within and within.turn:
                     within.label = f"Back in the {'main agent' if within.main else 'calling sub-agent'}"
@@ -120,6 +120,9 @@ class Recorder:
 
     def _said(self, said: Said, within: _Open | None) -> None:
         asked, text = said.voice == "user" and within is not None, said.content.text
+        if said.fresh and within:
+            self._end_turn()
+            within.turn = None
         if asked and within and within.main and not self._own_rounds and (self._replied or not self._round):
             self._start_round(self._round + 1, said.at)
         if asked and not self._role and not self._opening:

@@ -125,15 +125,18 @@ class Source:
         except json.JSONDecodeError as error:
             raise BadInput(f"{path}, line {error.lineno}, column {error.colno}: {_not_json(error)}") from None
 
-    def lines(self, path: Path, *, tail: bool = False) -> Iterator[tuple[str, Json]]:
-        """Each record with its place. `tail`: its writer keeps only the end, so the first line may be torn too."""
+    def lines(self, path: Path, *, output: bool = False) -> Iterator[tuple[str, Json]]:
+        """Each record with its place. `output`: the end of what a program printed, which may begin anywhere."""
         lines = [(number, line) for number, line in enumerate(split(self.text(path)), 1) if line.strip()]
         for number, line in lines:
             place = f"{path}, line {number}"
+            if output and not line.lstrip().startswith("{"):
+                self.warnings.append(f"Lines of {path.relative_to(self.root)} that are not JSON were skipped.")
+                continue
             try:
                 record = parsed(line, place)
             except json.JSONDecodeError as error:
-                if number != lines[-1][0] and not (tail and number == 1):
+                if number != lines[-1][0] and not (output and number == 1):
                     raise BadInput(f"{place}, column {error.colno}: {_not_json(error)}") from None
                 self.warnings.append(f"Line {number} of {path.relative_to(self.root)} is torn, and was skipped.")
                 continue

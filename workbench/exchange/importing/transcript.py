@@ -56,6 +56,7 @@ class Said:
     content: Content
     title: str = ""
     at: float | None = None
+    fresh: bool = False  # the context begins again with it
 
 
 @dataclass
@@ -85,7 +86,6 @@ class Thread:
     usage: Usage | None = None  # the source's totals, which may count sub-agents too
     nano_usd: int | None = None
     at: float | None = None
-    ended_at: float | None = None
 
 
 Item = Reply | Said | Audit | Round | Thread
