@@ -18,6 +18,8 @@ def context(arguments: Namespace) -> int:
     if (sent := context_sent(run, at)) is None:
         raise BadInput(f"No model had been called by event {at}.")
     if arguments.body:
+        if sent.imported:
+            raise BadInput("This run was imported, and its source does not hold the body of a request.")
         if (body := wire_body(run, sent)) is None:
             raise BadInput("This call went to a scripted model, so no provider was sent a body.")
         print(json.dumps(body, indent=None if arguments.json else 2))
@@ -36,7 +38,8 @@ def _as_json(sent: Sent) -> Json:
         "model": sent.intent.model,
         "max_output_tokens": sent.request.max_output_tokens,
         "input_tokens": sent.tokens,
-        "counted_by_provider": sent.usage is not None,
+        "counted_by_provider": sent.usage is not None and not sent.imported,
+        "imported": sent.imported,
         "estimated_tokens": sent.by_group(),
         "previous": sent.previous,
         "parts": [_part_json(part) for part in sent.parts],

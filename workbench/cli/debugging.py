@@ -58,6 +58,8 @@ def replay(arguments: Namespace) -> int:
     result = Workbench().run(arguments.run).debugger.replay()
     if arguments.json:
         print_json(asdict(result))
+    elif result.imported:
+        say(f"Read {count(result.events, 'event')}. Another tool decided them, so there is nothing to compare.")
     elif result.diverged_at is None:
         say(f"No divergence in {count(result.events, 'event')}.")
     else:

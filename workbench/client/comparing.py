@@ -50,6 +50,8 @@ def compare(left: Run, right: Run) -> Comparison:
 
 def parting(left: Run, right: Run) -> int:
     """A fork copies its events with their times, so kin are known by their logs, even after a parent is deleted."""
+    if left.state().foreign_record or right.state().foreign_record:
+        return 0  # it has no kin, though two imports of one file have the same events
     shorter = min(left.log.last_seq(), right.log.last_seq())
     return bisect_left(range(shorter), True, key=lambda seq: left.log.after(seq, 1) != right.log.after(seq, 1))
 

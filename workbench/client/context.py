@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from workbench.client import past
 from workbench.client.context_parts import Group, Part, compared, parts_of, weighed
+from workbench.client.imported_context import imported_request
 from workbench.client.run import Run
 from workbench.core import events as e
 from workbench.core import sizes
@@ -27,6 +28,7 @@ class Sent:
     parts: list[Part]
     previous: int | None  # the same role's call before
     removed: list[Part]
+    imported: bool = False  # then it is put together from a transcript, and is not the request itself
 
     @property
     def tokens(self) -> int:
@@ -39,6 +41,12 @@ class Sent:
         return groups
 
     def token_words(self) -> str:
+        if self.imported:
+            counted = f" The source counts {self.usage.input_tokens:,} for the whole request." if self.usage else ""
+            return (
+                "Imported: these are the messages that its transcript shows, not the request as it was sent. "
+                f"About {count(self.tokens, 'token')}, estimated by size.{counted}"
+            )
         if self.usage is None:
             return f"About {count(self.tokens, 'token')}, estimated by size: the provider gave no count."
         return (
@@ -62,13 +70,14 @@ def context_sent(run: Run, at: int) -> Sent | None:
     assert isinstance(intent, e.ModelRequested)
     request, model, turn = _rebuilt(run, record)
     usage, parts = _counted(run, record.seq), list(parts_of(request, turn))
-    total = usage.input_tokens if usage else sum(part.size for part in parts) // sizes.BYTES_PER_TOKEN
+    imported = run.state().foreign_record
+    total = usage.input_tokens if usage and not imported else sum(part.size for part in parts) // sizes.BYTES_PER_TOKEN
     earlier: list[Part] = []
     if previous := _call_before(run, record.seq, intent):
         old_request, _, old_turn = _rebuilt(run, previous)
         earlier = list(parts_of(old_request, old_turn))
     parts, removed = compared(weighed(parts, total), earlier)
-    return Sent(record.seq, intent, model, request, usage, parts, previous.seq if previous else None, removed)
+    return Sent(record.seq, intent, model, request, usage, parts, previous.seq if previous else None, removed, imported)
 
 
 def wire_body(run: Run, sent: Sent) -> Json | None:
@@ -84,6 +93,9 @@ def _rebuilt(run: Run, record: e.Record) -> tuple[Request, ModelChoice, int]:
     state = run.log.state(record.seq)
     intent = record.event
     assert isinstance(intent, e.ModelRequested)
+    if state.foreign_record:
+        request, first = imported_request(run, record)
+        return request, ModelChoice(provider="agent", name=intent.model), first
     turn = state.turn.id if state.turn else record.seq  # a summary of the past is made between turns
     history = History.of(run.log.records(turn - 1, through=record.seq))
     model = state.config.models.executor if intent.purpose == "search" else state.model(intent.role)

@@ -13,11 +13,12 @@ from workbench.client.founding import new_run, write_log
 from workbench.client.link import Link
 from workbench.core.errors import BadInput
 from workbench.core.events import BUNDLE, Record, RunImported
-from workbench.core.text import one_line, redact
+from workbench.core.text import one_line
 from workbench.exchange.importing import accounts, formats
 from workbench.exchange.importing.hiding import hidden
 from workbench.exchange.importing.recording import Recorder
 from workbench.exchange.importing.source import Source
+from workbench.exchange.redacting import Redactor
 from workbench.store.objects import ObjectStore
 from workbench.workspace.environment import is_secret
 
@@ -77,8 +78,9 @@ def located(path: str | Path) -> Path:
 
 
 def _hider(link: Link) -> Callable[[str], str]:
-    secrets = [*link.keys.values(), *(value for name, value in link.environ.items() if is_secret(name, value))]
-    return lambda text: redact(text, secrets)
+    # A variable such as SSH_AUTH_SOCK only says where a secret is.
+    secrets = [value for name, value in link.environ.items() if is_secret(name, value) and not os.path.exists(value)]
+    return Redactor([*link.keys.values(), *secrets]).text
 
 
 def _listed(lines: Sequence[str]) -> tuple[str, ...]:

@@ -69,7 +69,7 @@ def _fold_run(state: State, record: e.Record) -> State:
             return replace(state, worked=state.worked + event.result.seconds)
         case e.WorkerStarted():
             return _rescan(replace(state, protection=event.protection))
-        case e.RunImported() | e.RunForked():
+        case e.RunImported() | e.RunForked() | e.TurnStarted():
             return fold_imported(state, event)
         case e.PauseRequested():
             return replace(state, pausing=True)

@@ -4,10 +4,12 @@ from workbench.core import events as e
 from workbench.core.agenda import Triggers
 from workbench.core.errors import BadInput
 from workbench.core.frozen import replace
-from workbench.core.state import State
+from workbench.core.messages import Role
+from workbench.core.state import Stage, State
 from workbench.core.verdicts import Answer
 
 NO_FOLDER = "/nonexistent/imported"  # the workspace of another tool's run, which must name no folder of this machine
+_STAGES: dict[Role, Stage] = {"manager": "manage", "executor": "execute", "auditor": "audit"}
 
 
 def refuse_foreign(state: State, what: str) -> None:
@@ -25,6 +27,8 @@ def refuse_steering(state: State) -> None:
 def fold_imported(state: State, event: e.Event) -> State:
     if isinstance(event, e.RunForked):
         return replace(state, imported=None)
+    if isinstance(event, e.TurnStarted) and state.foreign_record:
+        return replace(state, stage=_STAGES[event.role])
     if not isinstance(event, e.RunImported):
         return state
     if event.format != e.BUNDLE:

@@ -58,6 +58,7 @@ class Replay:
     diverged_at: int | None = None
     expected: str = ""  # what the engine does there
     recorded: str = ""
+    imported: bool = False  # from another tool: its events were read, but the engine decided none of them
 
 
 def replay(records: Iterable[e.Record]) -> Replay:
@@ -76,7 +77,7 @@ def replay(records: Iterable[e.Record]) -> Replay:
         return Replay(
             seq, seq + 1, "an event that can follow the earlier ones", one_line(str(error) or repr(error), 300)
         )
-    return Replay(seq)
+    return Replay(seq, imported=bool(state and state.foreign_record))
 
 
 def _batches(records: Iterable[e.Record]) -> Iterator[list[e.Record]]:

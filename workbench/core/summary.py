@@ -118,6 +118,8 @@ def summarise(run_id: str, state: State) -> Summary:
     detail = (
         state.ended.answer.headline if state.ended else hold.detail if hold else retrying.trouble if retrying else ""
     )
+    if state.imported and state.imported.outcome not in detail:
+        detail = f"{state.imported.outcome} {detail}"
     if state.status == "sleeping" and state.agenda.sleep:
         detail = state.agenda.sleep.reason
     return Summary(
@@ -129,7 +131,7 @@ def summarise(run_id: str, state: State) -> Summary:
         round=state.round,
         max_rounds=state.config.limits.round_cap,
         last_seq=state.seq,
-        workspace=state.imported.folder if state.imported and state.foreign_record else state.config.workspace,
+        workspace=state.imported.folder if state.imported else state.config.workspace,
         usage=UsageSummary.of(sum(state.own_spend.values(), Spend())),
         inherited_usage=UsageSummary.of(sum(state.inherited.values(), Spend())) if origin else None,
         usage_by_role={role: UsageSummary.of(state.own_spend.get(role, Spend())) for role in ROLES},

@@ -49,6 +49,8 @@ def mark_of(record: e.Record) -> Mark | None:
             return "gate"
         case e.VerdictReached():
             return "passed" if event.verdict.passed else "failed"
+        case e.VerdictImported():
+            return "passed" if event.passed else "failed"
         case e.FactBroken():
             return "regression"
         case e.SnapshotTaken():

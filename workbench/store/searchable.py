@@ -17,7 +17,7 @@ _REPEATS = (e.ModelRequested, e.ToolStarted, e.CheckStarted, e.TurnStarted, e.Ca
 _MACHINERY = frozenset(
     {"before", "tree", "surroundings", "output_ref", "images", "native", "call_id", "parameters", "type", "kind", "op"}
     | {"role", "purpose", "cause", "topic", "outcome", "change", "status", "id", "omitted", "always", "config"}
-    | {"system_ref"}
+    | {"system_ref", "voice"}
 )
 _ROLES: dict[type[e.Event], str] = {
     e.WorkReported: "executor",
@@ -77,6 +77,8 @@ def labels_of(record: e.Record) -> Labels:
             return Labels(role, ("check",), event.result.outcome)
         case e.VerdictReached():
             return Labels(role, outcome="passed" if event.verdict.passed else "failed")
+        case e.VerdictImported():
+            return Labels("auditor", outcome="passed" if event.passed else "failed")
         case e.FactBroken():
             return Labels(role, outcome="failed")
         case e.GateOpened(gate=gate):

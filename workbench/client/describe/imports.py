@@ -18,6 +18,7 @@ def of_import(event: e.Event) -> Line | None:
     match event:
         case e.RunImported():
             made = [f"Made by {event.agent}{f', in {event.folder}' if event.folder else ''}."] if event.agent else []
+            made += [f"{event.outcome} Fork it to go on.".strip()] if event.format == e.BUNDLE else []
             return Line("attention", f"Imported from {event.source}", "\n".join([*made, *event.notes, *event.warnings]))
         case e.TurnImported() if event.label:
             return Line("plain", event.label)

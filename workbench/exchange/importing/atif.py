@@ -6,6 +6,7 @@ from pathlib import Path
 from workbench.core.errors import BadInput
 from workbench.core.money import Usage
 from workbench.core.text import one_line
+from workbench.exchange.importing import atif_own
 from workbench.exchange.importing import atif_shapes as shapes
 from workbench.exchange.importing.source import MOST_GENERATIONS, Source, checked
 from workbench.exchange.importing.transcript import (
@@ -37,8 +38,16 @@ class _Reader:
     def transcript(self, path: Path) -> Transcript:
         root = self._load(path)
         agent = f"{root.agent.name} {root.agent.version}".strip()
+        if isinstance(ours := (root.extra or {}).get("workbench"), dict):
+            return self._own(root, checked(shapes.OurRun, ours, f"{path}, in extra.workbench"), path, agent)
         threads = list(self._threads(root, path, "", 0))
         return Transcript(agent, [*threads], usage=self._usage, nano_usd=self._nano_usd)
+
+    def _own(self, root: shapes.Trajectory, run: shapes.OurRun, path: Path, agent: str) -> Transcript:
+        read = ((step, list(self._items(step, path))) for step in root.steps)
+        items = atif_own.regrouped(read, root.agent.tool_definitions or [])
+        ending = f"When it was exported, its status was {one_line(run.status)}." if run.status else ""
+        return Transcript(agent, items, run.goal, ending=ending)
 
     def _load(self, path: Path) -> shapes.Trajectory:
         self._files.add(path)
@@ -47,7 +56,13 @@ class _Reader:
         if version not in VERSIONS:
             known = f"{VERSIONS[0]} to {VERSIONS[-1]}"
             raise BadInput(f"{path}, at schema_version: {one_line(str(version), 40)} is not one of {known}.")
-        return checked(shapes.Trajectory, document, str(path))
+        extra = document.get("extra") if isinstance(document, dict) else None
+        ours = extra.get("workbench") if isinstance(extra, dict) else None
+        if isinstance(ours, dict) and ours.get("format", atif_own.FORMAT) != atif_own.FORMAT:
+            raise BadInput(f"{path} is from a newer Horizon Workbench. Upgrade to import it.")
+        trajectory = checked(shapes.Trajectory, document, str(path))
+        _check_order(trajectory, f"{path}, at ")
+        return trajectory
 
     def _threads(self, trajectory: shapes.Trajectory, path: Path, label: str, depth: int) -> Iterator[Thread]:
         """One for it, and one for each continuation, which has a context of its own."""
@@ -75,8 +90,6 @@ class _Reader:
         thread.usage = _usage(totals.total_prompt_tokens, totals.total_cached_tokens, totals.total_completion_tokens)
         thread.nano_usd = nano(totals.total_cost_usd)
         for place, step in enumerate(trajectory.steps):
-            if step.step_id != place + 1:
-                raise BadInput(f"{path}, at steps[{place}].step_id: {place + 1} was expected, not {step.step_id}.")
             if step.is_copied_context:
                 self._source.notes.append("Steps that were copied into a new context are shown only where they began.")
             elif place == 0 and step.source == "system" and not step.observation and len(trajectory.steps) > 1:
@@ -91,7 +104,7 @@ class _Reader:
 
     def _items(self, step: shapes.Step, path: Path) -> Iterator[Item]:
         said, at = self._content(step.message, path), step.timestamp
-        calls = [Call(call.tool_call_id, call.function_name, call.arguments) for call in step.tool_calls or ()]
+        calls = [_call(call) for call in step.tool_calls or ()]
         if step.source == "agent":
             counts = step.metrics or shapes.Metrics()
             usage = _usage(counts.prompt_tokens, counts.cached_tokens, counts.completion_tokens)
@@ -108,7 +121,7 @@ class _Reader:
             if not named:
                 loose.append(content)
             elif call := next((call for call in named if not call.result), None):
-                call.result = Result(content, "error" if _failed(observed) else "ok")
+                call.result = _result(content, observed.extra or shapes.Extra())
             elif earlier := named[-1].result:
                 earlier.content = Content.joined([earlier.content, content])
         shared = Content.joined(loose)
@@ -152,9 +165,23 @@ class _Reader:
         return Content(f"[Audio not imported: {one_line(part.source.path, 200)}]")
 
 
-def _failed(observed: shapes.Observed) -> bool:
-    """ATIF has no field for it. These are the ones that Harbor's converters use."""
-    return any((observed.extra or {}).get(name) is True for name in ("is_error", "tool_result_is_error"))
+def _check_order(trajectory: shapes.Trajectory, within: str) -> None:
+    for place, step in enumerate(trajectory.steps):
+        if step.step_id != place + 1:
+            raise BadInput(f"{within}steps[{place}].step_id: {place + 1} was expected, not {step.step_id}.")
+    for place, child in enumerate(trajectory.subagent_trajectories or ()):
+        _check_order(child, f"{within}subagent_trajectories[{place}].")
+
+
+def _call(call: shapes.ToolCall) -> Call:
+    ours = call.extra.workbench if call.extra else None
+    return Call(call.tool_call_id, call.function_name, call.arguments, ours.broken if ours else None)
+
+
+def _result(content: Content, extra: shapes.Extra) -> Result:
+    if ours := extra.workbench:
+        return Result(content, ours.outcome or "ok", ours.timestamp, ours.exit_code, ours.seconds or 0)
+    return Result(content, "error" if True in (extra.is_error, extra.tool_result_is_error) else "ok")
 
 
 def _usage(prompt: int | None, cached: int | None, completion: int | None) -> Usage | None:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from workbench.core.messages import Json, Role
+from workbench.core.results import Outcome
 from workbench.exchange.importing.source import Amount, Count, Dollars, Shape, Time
 
 
@@ -21,24 +22,35 @@ class Part(Shape):
 class Ours(Shape):
     """What our own exports keep under `extra.workbench`."""
 
-    role: str | None = None
-    round: Count | None = None
+    kind: str = ""
+    role: Role | None = None
+    round: Count = 0
+    tools: list[str] = Field(default_factory=list)
+    event: Json = Field(default_factory=dict)
     seconds: Amount | None = None
+    outcome: Outcome | None = None
+    exit_code: int | None = None
+    timestamp: Time | None = None
+    broken: str | None = None
 
-    @property
-    def seat(self) -> Role | None:
-        seats: dict[str | None, Role] = {"manager": "manager", "executor": "executor", "auditor": "auditor"}
-        return seats.get(self.role)
+
+class OurRun(Shape):
+    status: str = ""
+    goal: str = ""
 
 
 class Extra(Shape):
     workbench: Ours | None = None
+    # ATIF has no field for a failed call. Harbor's converters use these.
+    is_error: object = None
+    tool_result_is_error: object = None
 
 
 class ToolCall(Shape):
     tool_call_id: str
     function_name: str
     arguments: Json
+    extra: Extra | None = None
 
 
 class Reference(Shape):
@@ -51,7 +63,7 @@ class Observed(Shape):
     source_call_id: str | None = None
     content: str | list[Part] | None = None
     subagent_trajectory_ref: list[Reference] | None = None
-    extra: Json | None = None
+    extra: Extra | None = None
 
 
 class Observation(Shape):

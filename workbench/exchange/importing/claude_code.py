@@ -91,7 +91,7 @@ class Session:
                 call.result.seconds = 0  # the sub-agent's own steps count that time
         totals = self._totals.values()
         if self._totals_are_last:  # an earlier one would pass for the whole
-            counts = [each for total in totals for each in (total.by_model or {"": total.usage}).values() if each]
+            counts = [each for total in totals for each in total.counts]
             costs = [total.total_cost_usd for total in totals if total.total_cost_usd is not None]
             self.main.usage = sum((each.usage for each in counts), Usage()) if counts else None
             self.main.nano_usd = nano(sum(costs)) if costs else None

@@ -98,3 +98,8 @@ class Total(Shape):
     is_error: bool | None = None
 
     model_config = Shape.model_config | {"populate_by_name": True}
+
+    @property
+    def counts(self) -> list[Counts]:
+        """`usage` leaves sub-agents out."""
+        return [*self.by_model.values()] if self.by_model else [self.usage] if self.usage else []

@@ -8,7 +8,7 @@ from workbench.core import events as e
 from workbench.core.messages import ROLES
 from workbench.ui.transcript.canvas.blocks import Head, Ink, Item, Row, Span, Spans
 from workbench.ui.transcript.pager import Unreadable
-from workbench.ui.transcript.rows import calls, cards, debugging, files, steering, turns, waking
+from workbench.ui.transcript.rows import calls, cards, debugging, files, imports, steering, turns, waking
 from workbench.ui.transcript.rows.bodies import folded, prose, under, words
 from workbench.ui.transcript.rows.safe import brief
 from workbench.ui.transcript.rows.scene import Scene
@@ -48,7 +48,7 @@ def is_shown(record: e.Record) -> bool:
 
 
 def row_for(scene: Scene, record: e.Record) -> Row:
-    if debugged := debugging.row_for(scene, record):
+    if debugged := debugging.row_for(scene, record) or imports.row_for(scene, record):
         return debugged
     match event := record.event:
         case e.RunCreated():
