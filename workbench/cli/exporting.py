@@ -4,14 +4,18 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 
 from workbench.cli.printing import print_json, say
-from workbench.client import Workbench, exporting
+from workbench.client import Run, Workbench, exporting
 from workbench.core.errors import BadInput
+from workbench.core.text import count
 
 
 def export(arguments: Namespace) -> int:
     name, run = _format(arguments), Workbench().run(arguments.run)
+    if arguments.endpoint is not None:
+        return _send(run, arguments)
     output = run.id + exporting.FORMATS[name].suffix if arguments.output is None else arguments.output
     with _progress() as progress:
         done = exporting.export_run(run, name, output, progress, content=arguments.content)
@@ -19,6 +23,16 @@ def export(arguments: Namespace) -> int:
         print_json({"id": run.id, "format": name, "path": str(done.path), "bytes": done.size, "notes": done.notes})
     else:
         say("\n".join([f"Wrote {done.path} ({exporting.FORMATS[name].label}, {done.size:,} bytes).", *done.notes]))
+    return 0
+
+
+def _send(run: Run, arguments: Namespace) -> int:
+    with _progress() as progress:
+        sent = exporting.send_spans(run, arguments.endpoint, progress, content=arguments.content)
+    if arguments.json:
+        print_json({"id": run.id, "format": "otel", **asdict(sent)})
+    else:
+        say("\n".join([f"Sent {count(sent.spans, 'span')} to {sent.endpoint}, as trace {sent.trace_id}.", *sent.notes]))
     return 0
 
 

@@ -4,11 +4,12 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.client.describe import describe
+from workbench.client.describe import describe, status_words
 from workbench.client.redacting import redactor_for
 from workbench.client.run import Run
 from workbench.core.errors import BadInput
 from workbench.core.summary import summarise
+from workbench.exchange.exporting import otel
 from workbench.exchange.exporting.source import Progress, Source
 from workbench.exchange.writing import destination
 
@@ -61,11 +62,22 @@ def export_run(
     return Exported(format, target, target.stat().st_size, tuple(notes))
 
 
+def send_spans(run: Run, endpoint: str, progress: Progress | None = None, *, content: bool = False) -> otel.Sent:
+    """To an OTLP/HTTP receiver."""
+    return otel.send_spans(source_of(run, progress), endpoint, content=content)
+
+
 def _write(run: Run, format: str, path: Path, progress: Progress | None, content: bool) -> list[str]:
     if format == "atif":
         from workbench.exchange.exporting.atif import write_atif
 
         return write_atif(source_of(run, progress), path)
+    if format == "html":
+        from workbench.exchange.exporting.html import write_report
+
+        return write_report(source_of(run, progress), path)
+    if format == "otel":
+        return otel.write_spans(source_of(run, progress), path, content=content)
     raise BadInput(f"This build cannot write the format {format} yet.")
 
 
@@ -74,4 +86,4 @@ def source_of(run: Run, progress: Progress | None = None) -> Source:
     summary = summarise(run.id, state)
     if (present := run.link.present(summary)).last_seq == state.seq:
         summary = present
-    return Source(state, summary, run.log, run.objects, redactor_for(run), describe, progress)
+    return Source(state, summary, run.log, run.objects, redactor_for(run), describe, status_words(summary), progress)

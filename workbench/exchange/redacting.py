@@ -31,6 +31,9 @@ _INTRODUCED = re.compile(
     r"(://[^/\s:@\"'<>]{0,200}:)(?![$<{%\[])[^/\s@\"'<>]{1,500}(?=@)"
     r"|(\b[Bb]earer |\b[Aa]uthorization: [Bb]asic )(?=[\w.+/=-]{0,200}[\d=])[\w.+/=-]{16,}"
     r"|((?i:secret_access_key)[\"']?[ \t]{0,8}[=:][ \t]{0,8}[\"']?)[A-Za-z0-9+/]{40}"
+    # As in a .env file. A value without a digit is more likely a placeholder or a name in code.
+    r"|((?:SECRET|PASSWORD|PASSWD|TOKEN|API_?KEY|SECRET_KEY)=[\"']?)(?=[\w+/=!@#%^*-]{0,200}\d)"
+    r"(?!/)[\w+/=!@#%^*-]{10,500}+(?![.(\[])"
 )
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
@@ -46,7 +49,7 @@ class Redactor:
         if len(text) < 6:
             return text
         text = _CREDENTIAL.sub(REDACTED, redact(text, self.secrets))
-        return _INTRODUCED.sub(lambda found: (found[1] or found[2] or found[3]) + REDACTED, text)
+        return _INTRODUCED.sub(lambda found: found[found.lastindex or 0] + REDACTED, text)
 
     def data(self, data: bytes) -> bytes:
         """A file's content. All other bytes stay as they are."""

@@ -15,6 +15,7 @@ from workbench.store.objects import MissingObject, ObjectStore
 
 PRODUCT = "horizon-workbench"
 IMAGE_SUFFIXES = {"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "image/webp": ".webp"}
+_PAGE = 100
 Progress = Callable[[int, int], None]  # done, of how many
 
 
@@ -37,22 +38,27 @@ class Source:
     objects: ObjectStore
     redactor: Redactor
     describe: Callable[[Record], Wording | None]
+    status: str  # in words
     progress: Progress | None = None
 
-    def records(self, after: int = 0, through: int | None = None, kinds: Collection[str] = ()) -> Iterator[Record]:
-        """Redacted. A run that goes on meanwhile adds none."""
-        for record in self.log.records(after, kinds=kinds, through=through or self.state.seq):
-            event = self.redactor.event(record.event)
-            yield record if event is record.event else replace(record, event=event)
+    def redacted(self, record: Record) -> Record:
+        event = self.redactor.event(record.event)
+        return record if event is record.event else replace(record, event=event)
 
-    def walk(self, kinds: Collection[str] = ()) -> Iterator[Record]:
-        """The pass over the log that reports progress."""
-        for done, record in enumerate(self.records(kinds=kinds)):
-            if self.progress and done % 100 == 0:
+    def records(self, after: int, through: int) -> Iterator[Record]:
+        return map(self.redacted, self.log.records(after, through=through))
+
+    def backwards(self, first: int, last: int, kinds: Collection[str]) -> Iterator[Record]:
+        for through in range(last, first - 1, -_PAGE):
+            page = self.log.after(max(first - 1, through - _PAGE), _PAGE, kinds=kinds, through=through)
+            yield from map(self.redacted, reversed(page))
+
+    def walk(self, *, redacted: bool = True) -> Iterator[Record]:
+        """All events, with progress. A run that goes on meanwhile adds none."""
+        for record in self.log.records(through=self.state.seq):
+            if self.progress and (record.seq % _PAGE == 1 or record.seq == self.state.seq):
                 self.progress(record.seq, self.state.seq)
-            yield record
-        if self.progress:
-            self.progress(self.state.seq, self.state.seq)
+            yield self.redacted(record) if redacted else record
 
     def is_inherited(self, record: Record) -> bool:
         """It happened in a fork's parent, which paid for it."""

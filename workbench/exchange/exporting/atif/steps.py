@@ -6,6 +6,7 @@ from workbench.core import events as e
 from workbench.core.messages import Json, Text, Thinking, ToolCall
 from workbench.core.money import NANO
 from workbench.exchange.exporting.atif.images import ImageFolder
+from workbench.exchange.exporting.edits import Edits
 from workbench.exchange.exporting.source import Source, timestamp
 
 _SPOKEN = (e.QuestionAnswered, e.FollowUpGiven, e.GuidanceGiven, e.ConstraintAdded)
@@ -22,19 +23,18 @@ class Steps:
         self._prompts: dict[str, str] = {}  # the latest of each role
         self._role = ""
         self._ids: set[str] = set()
-        self._edit: Json | None = None  # what the next call runs with, in place of the model's arguments
-        self._gate: str | None = None  # that holds the next call
+        self._edits = Edits()
 
     def __iter__(self) -> Iterator[Json]:
         for record in self._source.walk():
             event = record.event
             replied = isinstance(event, e.ModelReplied) and event.purpose == "turn"
             if replied or isinstance(event, e.TurnStarted | e.TurnEnded):
-                self._reply = self._edit = None
+                self._reply = None
             if self._reply is None:
                 yield from self._waiting
                 self._waiting = []
-            self._note_edit(event)
+            self._edits.see(event)
             self._add(record)
         yield from self._waiting
 
@@ -127,23 +127,13 @@ class Steps:
         else:
             step["metrics"] = metrics
 
-    def _note_edit(self, event: e.Event) -> None:
-        match event:
-            case e.GateOpened():
-                self._gate = event.gate.id if event.gate.kind == "call" else None
-            case e.GateAnswered() if event.gate == self._gate and event.arguments is not None:
-                self._edit = event.arguments
-            case e.CallEdited() | e.CallGuarded() if event.arguments is not None:
-                self._edit = event.arguments
-
     def _finished(self, record: e.Record, event: e.ToolFinished) -> None:
         ours: Json = {"seq": record.seq, "timestamp": timestamp(record.at), "outcome": event.outcome}
         ours |= event.model_dump(
             mode="json", include={"exit_code", "seconds", "changes", "unasked"}, exclude_defaults=True
         )
-        if self._edit is not None:
-            ours["edited_arguments"] = self._edit
-        self._edit = self._gate = None
+        if self._edits.arguments is not None:
+            ours["edited_arguments"] = self._edits.arguments
         result: Json = {"content": event.text, "extra": {"workbench": ours}}
         if event.images:
             result["content"] = [{"type": "text", "text": event.text}, *map(self._images.part, event.images)]
