@@ -36,7 +36,8 @@ def _json(value: Json) -> str:
 
 def _head(source: Source) -> Json:
     summary, config, ended = source.summary, source.state.config, source.state.ended
-    agent: Json = {"name": PRODUCT, "version": version(), "model_name": config.models.executor.id}
+    model = config.models.executor.name if source.state.foreign_record else config.models.executor.id
+    agent: Json = {"name": PRODUCT, "version": version(), "model_name": model}
     if tools := _tools(source):
         agent["tool_definitions"] = tools
     ours = {
@@ -54,6 +55,7 @@ def _head(source: Source) -> Json:
         "last_seq": summary.last_seq,
         "parent": summary.parent,
         "forked_at": summary.forked_at,
+        "imported_from": summary.imported_from,
         "answer": ended.answer.model_dump() if ended else None,
     }
     return {

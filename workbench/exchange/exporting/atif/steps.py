@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from workbench.core import events as e
-from workbench.core.messages import Json, Text, Thinking, ToolCall
+from workbench.core.messages import Image, Json, Text, Thinking, ToolCall
 from workbench.core.money import NANO
 from workbench.exchange.exporting.atif.images import ImageFolder
 from workbench.exchange.exporting.edits import Edits
@@ -54,6 +54,9 @@ class Steps:
                     self._bill(step, record, event)
             case e.ToolFinished():
                 self._finished(record, event)
+            case e.MessageImported():
+                step = self._step(record, "user" if event.voice == "user" else "system", event.text, title=event.title)
+                step["message"] = self._content(event.text, event.images)
             case e.ContextSummarised() | e.OutputDropped():
                 self._told(record, "system")
             case _ if not isinstance(event, _UNTOLD) and self._source.describe(record):
@@ -94,7 +97,8 @@ class Steps:
         calls = [block for block in event.blocks if isinstance(block, ToolCall)]
         if calls:
             step["tool_calls"] = [self._call(call, f"call_{record.seq}_{index}") for index, call in enumerate(calls)]
-        if not event.model.startswith("agent:"):  # a program does not say how many calls one of its steps took
+        # A program or another tool's record does not say how many calls one of its steps took.
+        if not event.model.startswith("agent:") and not self._source.state.foreign_record:
             step["llm_call_count"] = 1
         self._bill(step, record, event)
         if event.purpose == "turn":
@@ -121,7 +125,8 @@ class Steps:
         more = {"cache_write_tokens": usage.cache_write_tokens, "searches": usage.searches}
         if ours := {key: value for key, value in (more | {"estimated": event.estimated}).items() if value}:
             metrics["extra"] = {"workbench": ours}
-        step["model_name"] = event.model
+        if event.model:
+            step["model_name"] = event.model
         if self._source.is_inherited(record):
             step["extra"]["workbench"]["inherited_metrics"] = metrics
         else:
@@ -134,10 +139,11 @@ class Steps:
         )
         if self._edits.arguments is not None:
             ours["edited_arguments"] = self._edits.arguments
-        result: Json = {"content": event.text, "extra": {"workbench": ours}}
-        if event.images:
-            result["content"] = [{"type": "text", "text": event.text}, *map(self._images.part, event.images)]
+        result: Json = {"content": self._content(event.text, event.images), "extra": {"workbench": ours}}
         step = self._reply or self._step(record, "system", "")
         if event.index < len(calls := step.get("tool_calls", ())):
             result = {"source_call_id": calls[event.index]["tool_call_id"], **result}
         step.setdefault("observation", {"results": []})["results"].append(result)
+
+    def _content(self, text: str, images: tuple[Image, ...]) -> str | list[Json]:
+        return [{"type": "text", "text": text}, *map(self._images.part, images)] if images else text

@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 from markupsafe import Markup, escape
 from pygments.lexer import Lexer
 from pygments.lexers import TextLexer, find_lexer_class_for_filename
-from pygments.token import Comment, Keyword, Name, Number, String
+from pygments.token import Comment, Keyword, Name, Number, String, is_token_subtype
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.results import FileChange
@@ -19,6 +19,7 @@ from workbench.workspace import diffs
 ROOM = 2_500_000  # bytes of the page
 MOST_FILES, MOST_NAMES = 300, 1000  # with their diffs; by name
 _LONGEST_DIFF, _MOST_LINES, _OPEN_LINES = 40_000, 800, 150
+_CUT = "[… the rest of this file's diff is left out …]"  # as `diffs` says it
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 _CLASSES = (
     (Comment, "c"),
@@ -70,6 +71,8 @@ def section(source: Source, page: Page) -> Changes:
     def made(change: FileChange) -> Markup:
         rows = _rows(source, change.path, before, after)
         added, removed = (sum(row.kind == kind for row in rows) for kind in ("add", "del"))
+        if rows and rows[-1].kind == "note" and rows[-1].text == _CUT:
+            added = removed = 0  # a count of the part that is shown would mislead
         return page.part("diff", change, rows, added, removed, len(rows) <= _OPEN_LINES and len(changed) <= 20)
 
     try:
@@ -101,7 +104,7 @@ def _rows(source: Source, path: str, before: str, after: str) -> list[Row]:
         rows.append(row)
     lexer = (find_lexer_class_for_filename(name) or TextLexer)(stripnl=False)
     _highlight(rows, lexer)
-    return rows + ([Row("note", "[… the rest of this file's diff is left out …]")] if len(lines) > _MOST_LINES else [])
+    return rows + ([Row("note", _CUT)] if len(lines) > _MOST_LINES else [])
 
 
 def _highlight(rows: list[Row], lexer: Lexer) -> None:
@@ -127,7 +130,7 @@ def _marked(lines: list[str], lexer: Lexer) -> list[Markup]:
         return list(map(escape, lines))
     pieces = []
     for token, value in tokens:
-        name = next((name for kind, name in _CLASSES if token in kind), None)
+        name = next((name for kind, name in _CLASSES if is_token_subtype(token, kind)), None)
         parts = (
             f'<span class="{name}">{escape(part)}</span>' if name and part else escape(part)
             for part in value.split("\n")

@@ -19,7 +19,7 @@ PICTURES_ROOM = 3_000_000
 _OF_TURNS = (e.ModelReplied, e.ModelFailed, e.ToolFinished, e.TurnNoted, e.AgentLeft, e.ContextSummarised)
 _STEERING = (e.GateOpened, e.GateAnswered, e.GuidanceGiven, e.CallEdited, e.ResultReplaced, e.BriefingEdited)
 _TOLD_ELSEWHERE = (e.RunCreated, e.RunEnded, e.RoundStarted, e.FactVerified, e.WorkerStarted, e.ModelRequested)
-_TURN_KINDS = [kind.kind for kind in (*_OF_TURNS, *_STEERING)]
+_TURN_KINDS = [kind.kind for kind in (*_OF_TURNS, *_STEERING, e.MessageImported)]
 _ROUND_KINDS = [name for name, kind in e.event_types().items() if kind not in (*_OF_TURNS, *_TOLD_ELSEWHERE)]
 
 
@@ -30,7 +30,8 @@ def rounds(source: Source, page: Page, marks: Landmarks) -> Listed:
         return page.part("round", stretch, rows, cut, share) if rows or stretch.round else Markup()
 
     shown = page.fit(map(made, reversed(marks.rounds)), ROUNDS_ROOM)
-    left_out = page.leave_out(len(shown), max(len(shown), len(marks.rounds) - 1), "round")
+    total = sum(stretch.round > 0 for stretch in marks.rounds)
+    left_out = page.leave_out(min(len(shown), total), total, "round")
     return [part for part in reversed(shown) if part], left_out
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from workbench.core import events as e
 from workbench.core.messages import Image
-from workbench.core.text import one_line
 from workbench.exchange.exporting.source import Source
 
 _MOST_SETBACKS = 40
@@ -19,9 +18,10 @@ class Stretch:
     first: int
     last: int
     at: float
-    title: str = ""  # a round's contract, or a turn's role
+    title: str = ""  # a round's contract, or who is at work in an imported turn
     passed: bool | None = None  # by a round's last verdict
     claimed: bool = False
+    regressed: bool = False
     calls: int = 0
 
 
@@ -43,6 +43,8 @@ class Landmarks:
     setbacks: deque[e.Record] = field(default_factory=lambda: deque(maxlen=_MOST_SETBACKS))
     all_setbacks: int = 0
     claim: str = ""  # the last word on the whole job
+    _in_turn: bool = False
+    _label: str = ""
 
     @classmethod
     def of(cls, source: Source) -> "Landmarks":
@@ -57,7 +59,8 @@ class Landmarks:
         current.last = record.seq
         match event := record.event:
             case e.TurnStarted():
-                self.turns.append(Stretch(record.round, record.seq, record.seq, record.at, event.role))
+                self.turns.append(Stretch(record.round, record.seq, record.seq, record.at, self._label))
+                self._in_turn, self._label = True, ""
             case e.ContractAssigned():
                 current.title = event.contract.goal
             case e.FinishProposed():
@@ -70,19 +73,25 @@ class Landmarks:
                 current.passed = event.verdict.passed
             case e.VerdictOverruled() if not event.accepted:
                 current.passed = False
+            case e.FactBroken():
+                current.regressed = True
             case e.FinishRefused():
                 current.passed = False
             case e.ToolFinished():
-                for image in event.images:
-                    self.pictures.pop(image.ref, None)  # so that the latest stay last
-                    self.pictures[image.ref] = Picture(
-                        image, record.seq, record.round, event.role, one_line(event.tool), event.subject
-                    )
-        if self.turns and getattr(event, "role", None):
+                self._keep(record, event.images, event.role, event.tool, event.subject)
+            case e.MessageImported():
+                self._keep(record, event.images, event.voice, "message", event.title)
+            case e.TurnImported():
+                self._label = event.label
+        if self.turns and self._in_turn:
             self.turns[-1].last = record.seq
             self.turns[-1].calls += isinstance(event, e.ToolFinished)
+        self._in_turn = self._in_turn and not isinstance(event, e.TurnEnded)
         if isinstance(event, e.FactBroken | e.FinishRefused) or (
             isinstance(event, e.VerdictReached) and not event.verdict.passed
         ):
             self.setbacks.append(record)
             self.all_setbacks += 1
+
+    def _keep(self, record: e.Record, images: tuple[Image, ...], role: str, tool: str, subject: str) -> None:
+        self.pictures |= {image.ref: Picture(image, record.seq, record.round, role, tool, subject) for image in images}

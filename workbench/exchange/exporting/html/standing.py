@@ -28,6 +28,7 @@ def sections(source: Source, page: Page, marks: Landmarks) -> dict[str, object]:
     spent = {role: state.own_spend[role] for role in ROLES if role in state.own_spend}
     return {
         "status": source.status,
+        "headline": _headline(source),
         "tone": _TONES.get(summary.status, "quiet"),
         "unread": [item for item in state.desk.values() if item.drawer == "outbox" and not item.read],
         "own_checks": [(check, checks.current(state, check)) for check in state.config.checks],
@@ -37,6 +38,13 @@ def sections(source: Source, page: Page, marks: Landmarks) -> dict[str, object]:
         "spent": spent,
         "total": sum(spent.values(), Spend()),
     }
+
+
+def _headline(source: Source) -> str:
+    """Without the status, which stands above it."""
+    headline = source.state.ended.answer.headline if source.state.ended else ""
+    rest = source.redactor.text(headline).removeprefix(f"{source.status}: ")
+    return rest[:1].upper() + rest[1:]
 
 
 def _newest(source: Source, marks: Landmarks) -> list[e.Record]:

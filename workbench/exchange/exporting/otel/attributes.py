@@ -1,10 +1,11 @@
 """What a span says. The conventions' names are spelled out, since the package that lists them has deprecated them."""
 
 import json
+from typing import get_args
 from urllib.parse import urlsplit
 
 from workbench.core import events as e
-from workbench.core.config import RunConfig
+from workbench.core.config import Provider, RunConfig
 from workbench.core.messages import Block, Json, Text, Thinking, ToolCall
 from workbench.core.money import NANO
 from workbench.core.summary import Summary
@@ -42,9 +43,11 @@ def of_agent(role: str, config_model: str) -> Attributes:
 
 def of_model(model: str) -> Attributes:
     provider, _, name = model.partition(":")
+    if provider not in get_args(Provider):  # an imported run names its models as its source did
+        provider, name = "unknown", model
     return {
         "gen_ai.provider.name": "openai" if provider == "openai-chat" else provider,
-        "gen_ai.request.model": name or model,
+        "gen_ai.request.model": name or None,
     }
 
 

@@ -70,7 +70,7 @@ class Trace:
                 self._check(record, event)
             case e.VerdictReached():
                 self._judged(record, event.verdict)
-            case e.TurnNoted() | e.GuidanceGiven() if self._content:
+            case e.TurnNoted() | e.GuidanceGiven() | e.MessageImported(voice="user") if self._content:
                 self._news.append(a.user_message(event.text))
             case e.GateOpened() | e.GateAnswered() | e.RunHeld() | e.RunResumed() | e.ContextSummarised():
                 told: a.Attributes = {"workbench.seq": record.seq}
@@ -88,9 +88,9 @@ class Trace:
 
     def _chat(self, record: e.Record, event: e.ModelRequested | e.Billed) -> None:
         told, seconds = a.of_chat(event, self._config), event.seconds if isinstance(event, e.ModelReplied) else 0
-        span = self._call(f"chat {told['gen_ai.request.model']}", record, told, seconds)
+        span = self._call(f"chat {told['gen_ai.request.model'] or ''}".strip(), record, told, seconds)
         span.remote = True
-        if turn := self._open.get("turn"):  # a fallback or a fork may have changed the model
+        if event.model and (turn := self._open.get("turn")):  # a fallback or a fork may have changed the model
             turn.attributes |= a.of_model(event.model)
         if isinstance(event, e.ModelRequested):
             return
