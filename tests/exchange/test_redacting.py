@@ -12,7 +12,10 @@ BODY = "aB3dE6gH9j" * 7
 PRIVATE = f"-----BEGIN RSA PRIVATE KEY-----\n{BODY}\n{BODY}\nab==\n-----END RSA PRIVATE KEY-----"
 CREDENTIALS = [
     *(PRIVATE, "AKIA" + "AB3D" * 4, "AIza" + BODY[:35], "npm_" + BODY[:36], "hf_" + "aB" * 17),
-    *(start + BODY for start in ("ghp_", "glpat-", "sk-ant-api03-", "sk-proj-", "xoxb-123456-", "sk_live_", "pypi-AgE")),
+    *(
+        start + BODY
+        for start in ("ghp_", "glpat-", "sk-ant-api03-", "sk-proj-", "xoxb-123456-", "sk_live_", "pypi-AgE")
+    ),
     f"eyJ{BODY}.eyJ{BODY}.{BODY}",
 ]
 
@@ -59,7 +62,9 @@ def test_known_values_go_from_keys_values_events_and_bytes_the_longest_first():
     redactor = Redactor(["one-known-value", 'one-known-value"and more'])
     clean = GuidanceGiven(id="g", text="fine")
 
-    assert redactor.value({"one-known-value": ['one-known-value"and more', 3, "\ud800"]}) == {REDACTED: [REDACTED, 3, "\ufffd"]}
+    assert redactor.value({"one-known-value": ['one-known-value"and more', 3, "\ud800"]}) == {
+        REDACTED: [REDACTED, 3, "\ufffd"]
+    }
     assert redactor.event(GuidanceGiven(id="g", text="one-known-value")).text == REDACTED
     assert redactor.event(clean) is clean
     assert redactor.data(b"\xff\r\none-known-value") == b"\xff\r\n" + REDACTED.encode()

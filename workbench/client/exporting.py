@@ -78,7 +78,9 @@ def _write(run: Run, format: str, path: Path, progress: Progress | None, content
         return write_report(source_of(run, progress), path)
     if format == "otel":
         return otel.write_spans(source_of(run, progress), path, content=content)
-    raise BadInput(f"This build cannot write the format {format} yet.")
+    from workbench.client.bundles import write_bundle
+
+    return write_bundle(run, path, progress)
 
 
 def source_of(run: Run, progress: Progress | None = None) -> Source:

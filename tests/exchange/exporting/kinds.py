@@ -97,7 +97,12 @@ _FOREIGN = {
     "agent": {"name": "other", "version": "1", "model_name": "their-model"},
     "steps": [
         {"step_id": 1, "source": "user", "message": "Count the files."},
-        {"step_id": 2, "source": "agent", "message": "Three.", "metrics": {"prompt_tokens": 10, "completion_tokens": 2}},
+        {
+            "step_id": 2,
+            "source": "agent",
+            "message": "Three.",
+            "metrics": {"prompt_tokens": 10, "completion_tokens": 2},
+        },
         {"step_id": 3, "source": "user", "message": "And the folders?"},
         {"step_id": 4, "source": "agent", "message": "None."},
     ],

@@ -28,7 +28,7 @@ def results(trajectory):
 def test_the_runs_are_of_the_kinds_that_they_are_named_for(runs):
     assert {kind: runs[kind].state().status for kind in KINDS} == {
         **dict.fromkeys(("eventful", "forked", "compacted", "agent"), "verified"),
-        **{"mid_turn": "waiting", "new": "running", "stopped": "stopped", "failed": "failed", "linear": "claimed"},
+        "mid_turn": "waiting", "new": "running", "stopped": "stopped", "failed": "failed", "linear": "claimed",
         **dict.fromkeys(("imported", "foreign"), "imported"),
     }
 
@@ -57,7 +57,11 @@ def test_steps_are_numbered_results_answer_their_own_step_and_metrics_add_up_to_
         assert step["source"] == "agent" or not step.keys() & {"metrics", "model_name", "tool_calls"}
     assert len(results(trajectory)) == len(list(runs[kind].log.records(kinds=["tool_finished"])))
     metrics = [step["metrics"] for step in steps if "metrics" in step]
-    for name, used in (("prompt", usage.input_tokens), ("completion", usage.output_tokens), ("cached", usage.cached_tokens)):
+    for name, used in (
+        ("prompt", usage.input_tokens),
+        ("completion", usage.output_tokens),
+        ("cached", usage.cached_tokens),
+    ):
         assert sum(each[f"{name}_tokens"] for each in metrics) == totals[f"total_{name}_tokens"] == used
     assert totals.get("total_cost_usd") == usage.usd
     assert usage.usd is None or sum(each["cost_usd"] for each in metrics) == pytest.approx(usage.usd)
@@ -68,14 +72,24 @@ def test_roles_rounds_verdicts_and_checks_can_be_read_back(runs, tmp_path):
     trajectory, records = exported(run, tmp_path), {record.seq: record for record in run.log.records()}
 
     assert all(records[ours(step)["seq"]].round == ours(step)["round"] for step in trajectory["steps"])
-    assert [ours(step)["role"] for step in of_kind(trajectory, "system_prompt")][:3] == ["manager", "executor", "auditor"]
-    assert [ours(step)["event"]["verdict"]["passed"] for step in of_kind(trajectory, "verdict_reached")] == [False, True, True]
+    assert [ours(step)["role"] for step in of_kind(trajectory, "system_prompt")][:3] == [
+        "manager",
+        "executor",
+        "auditor",
+    ]
+    assert [ours(step)["event"]["verdict"]["passed"] for step in of_kind(trajectory, "verdict_reached")] == [
+        False,
+        True,
+        True,
+    ]
     checks = of_kind(trajectory, "check_finished")
     assert checks and all(
         event_types()["check_finished"].model_validate(ours(step)["event"]) == records[ours(step)["seq"]].event
         for step in checks
     )
-    assert {"assign", "shell", "verdict"} <= {tool["function"]["name"] for tool in trajectory["agent"]["tool_definitions"]}
+    assert {"assign", "shell", "verdict"} <= {
+        tool["function"]["name"] for tool in trajectory["agent"]["tool_definitions"]
+    }
 
 
 def test_an_edit_a_denial_and_guidance_are_the_persons_and_the_models_own_call_is_kept(runs, tmp_path):
@@ -87,7 +101,9 @@ def test_an_edit_a_denial_and_guidance_are_the_persons_and_the_models_own_call_i
     assert calls[edited["source_call_id"]]["arguments"]["content"] == "model's\n"
     (denied,) = (result for result in results(trajectory) if ours(result)["outcome"] == "denied")
     assert "Not that one." in denied["content"]
-    assert [(step["source"], step["message"]) for step in of_kind(trajectory, "guidance_given")] == [("user", "Use tabs.")]
+    assert [(step["source"], step["message"]) for step in of_kind(trajectory, "guidance_given")] == [
+        ("user", "Use tabs.")
+    ]
     (twins,) = (step for step in trajectory["steps"] if step.get("reasoning_content") == "Let me think.")
     assert ours(twins["tool_calls"][1]) == {"call_id": "same", "broken": "{"}
 
@@ -95,7 +111,9 @@ def test_an_edit_a_denial_and_guidance_are_the_persons_and_the_models_own_call_i
 def test_an_image_is_a_file_beside_the_trajectory(runs, tmp_path):
     done = export_run(runs["eventful"], "atif", tmp_path / "run.json")
 
-    (parts,) = (each["content"] for each in results(json.loads(done.path.read_text())) if isinstance(each["content"], list))
+    (parts,) = (
+        each["content"] for each in results(json.loads(done.path.read_text())) if isinstance(each["content"], list)
+    )
     assert (tmp_path / parts[1]["source"]["path"]).read_bytes().startswith(b"\x89PNG")
     assert done.notes == ("Keep run.images beside it: it holds 1 image.",)
 

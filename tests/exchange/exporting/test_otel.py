@@ -64,7 +64,12 @@ def test_spans_form_one_tree_in_time_and_their_usage_adds_up_to_the_runs(runs, k
     assert root["name"].startswith("invoke_workflow") and len(root["traceId"]) == 32
     for span in spans:
         parent = by_id[span.get("parentSpanId", root["spanId"])]
-        times = [parent["startTimeUnixNano"], span["startTimeUnixNano"], span["endTimeUnixNano"], parent["endTimeUnixNano"]]
+        times = [
+            parent["startTimeUnixNano"],
+            span["startTimeUnixNano"],
+            span["endTimeUnixNano"],
+            parent["endTimeUnixNano"],
+        ]
         assert times == sorted(times, key=int), span["name"]
     for name in ("input_tokens", "output_tokens"):
         assert sum(int(span["says"].get(f"gen_ai.usage.{name}", 0)) for span in spans) == getattr(usage, name)
@@ -88,7 +93,9 @@ def test_calls_have_the_logs_times_and_errors_under_the_conventions_names(runs, 
     assert {span["says"].get("error.type") for span in named(spans, "execute_tool")} == {None, "invalid", "denied"}
     turns = {span["spanId"] for span in named(spans, "invoke_agent")}
     assert all(span["parentSpanId"] in turns for span in named(spans, "chat") + named(spans, "execute_tool"))
-    events = [event for span in spans for event in span.get("events", ()) if event["name"] == "gen_ai.evaluation.result"]
+    events = [
+        event for span in spans for event in span.get("events", ()) if event["name"] == "gen_ai.evaluation.result"
+    ]
     assert [event["says"]["gen_ai.evaluation.score.label"] for event in events] == ["fail", "pass", "pass"]
 
 

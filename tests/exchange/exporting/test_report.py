@@ -89,14 +89,14 @@ async def test_a_gate_or_a_question_is_shown_with_the_command_that_answers_it(ru
 
 
 def test_what_has_no_room_is_left_out_and_the_page_and_the_notes_say_so(runs, tmp_path, monkeypatch):
-    for name, room in (("ROUNDS_ROOM", 3500), ("TURNS_ROOM", 9000), ("TURN_ROOM", 600), ("PICTURES_ROOM", 10)):
+    for name, room in (("ROUNDS_ROOM", 1800), ("TURNS_ROOM", 9000), ("TURN_ROOM", 600), ("PICTURES_ROOM", 10)):
         monkeypatch.setattr(history, name, room)
     monkeypatch.setattr(changes, "MOST_FILES", 1)
 
     notes = export_run(runs["eventful"], "html", tmp_path / "run.html").notes
     page = report(runs["eventful"], tmp_path)
 
-    for part in ("of 3 rounds", "of 8 transcripts", "1 of 4 diffs", "of 1 image", "long round or turn"):
+    for part in ("of 3 rounds", "of 8 transcripts", "3 of 4 diffs", "of 1 image", "long round or turn"):
         assert part in " ".join(notes) and part in words(page, "footer")
     assert "Round 3" in words(page, "#rounds summary") and "Round 1" not in words(page, "#rounds summary")
     assert "added greet.py" in words(page, "#changes pre")

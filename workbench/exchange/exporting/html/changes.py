@@ -81,7 +81,7 @@ def section(source: Source, page: Page) -> Changes:
     except WorkbenchError as error:  # the rest of the report is still worth having
         page.left_out.append(f"The changes cannot be shown: {error}")
         return Changes(note=page.left_out[-1])
-    note = page.leave_out(len(shown), len(changed), "diff", "The first")
+    note = page.leave_out(len(shown), len(changed), "diff", "the first")
     return Changes(len(changed), shown, changed[len(shown) :][:MOST_NAMES], note)
 
 

@@ -54,7 +54,7 @@ def screenshots(source: Source, page: Page, marks: Landmarks) -> Listed:
     # What the auditor saw is evidence, so it gets the room first.
     ranked = sorted(marks.pictures.values(), key=lambda picture: (picture.role != "auditor", -picture.seq))
     shown = page.fit((part for picture in ranked for part in made(picture)), PICTURES_ROOM)
-    return shown, page.leave_out(len(shown), len(ranked), "image", "Only")
+    return shown, page.leave_out(len(shown), len(ranked), "image", "")
 
 
 def _rows(source: Source, page: Page, stretch: Stretch, kinds: list[str], room: int) -> tuple[list[Markup], bool]:

@@ -57,11 +57,12 @@ class Page:
             kept.append(part)
         return kept
 
-    def leave_out(self, shown: int, total: int, noun: str, which: str = "The latest") -> str:
+    def leave_out(self, shown: int, total: int, noun: str, which: str = "the latest") -> str:
         """Notes it for the foot of the page, and returns the words for the section."""
         if shown >= total:
             return ""
-        self.left_out.append(f"{which} {shown:,} of {count(total, noun)} are shown, and the rest is left out.")
+        kept = f" The page has room for {which} {shown:,}." if shown and which else ""
+        self.left_out.append(f"Left out: {total - shown:,} of {count(total, noun)}.{kept}")
         return self.left_out[-1]
 
     def render(self, **values: object) -> str:

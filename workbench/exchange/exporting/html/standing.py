@@ -34,7 +34,7 @@ def sections(source: Source, page: Page, marks: Landmarks) -> dict[str, object]:
         "own_checks": [(check, checks.current(state, check)) for check in state.config.checks],
         "facts": (verified[::-1], page.leave_out(len(verified), len(facts), "verified fact")),
         "setbacks": (setbacks[::-1], page.leave_out(len(setbacks), marks.all_setbacks, "failure")),
-        "plan": (plan, page.leave_out(len(plan), len(nodes), "plan node", "The first")),
+        "plan": (plan, page.leave_out(len(plan), len(nodes), "plan node", "the first")),
         "spent": spent,
         "total": sum(spent.values(), Spend()),
     }
