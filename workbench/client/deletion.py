@@ -21,7 +21,8 @@ from workbench.workspace.mirror import remove_tree
 _NAMING_OBJECTS = (e.TurnStarted, e.CheckFinished, e.FilesEvent)
 
 
-def delete_run(run: str, link: Link) -> int:
+def delete_run(run: str, link: Link, *, free: bool = True) -> int:
+    """Freeing reads every log, so of many runs only the last should."""
     home, entry = link.home, link.control.run(run)
     standing = doorbell.ask(home.service_socket, {"run": run})
     served = owner(home.worker_lock(run)) or (standing.get("attended") and not standing.get("fault"))
@@ -37,7 +38,7 @@ def delete_run(run: str, link: Link) -> int:
             shutil.rmtree(home.run(run))
     link.control.forget(run)  # only now: on a full disk, this needs the room that the folder left
     try:
-        return collect(ObjectStore(home.objects), lambda: _roots(link))
+        return collect(ObjectStore(home.objects), lambda: _roots(link)) if free else 0
     except StoreError as error:
         raise StoreError(
             f"Run {run} is deleted, but no space was freed, since another is unreadable: {error}"

@@ -15,10 +15,13 @@ _PATIENCE = 20.0
 def stop_all(home: Home) -> int:
     if not home.runs.is_dir():
         return 0
+    # Experiments go before all else, since they would start the service again.
+    experiments = end_owners([home.experiment_lock(folder.name) for folder in home.experiments.glob("*")])
     with suppress(OSError):  # a full disk must not keep the processes alive
         home.service_stopped.touch()
     # The service goes first, or it would start the workers again.
-    return end_owners([home.service_lock]) + end_owners([home.worker_lock(run.name) for run in home.runs.iterdir()])
+    service = end_owners([home.service_lock])
+    return experiments + service + end_owners([home.worker_lock(run.name) for run in home.runs.iterdir()])
 
 
 def end_owners(locks: list[Path]) -> int:

@@ -18,10 +18,12 @@ from workbench.core.config import (
     Autonomy,
     Limits,
     ModelChoice,
+    Pool,
     Review,
     RunConfig,
     SandboxConfig,
     Search,
+    TrialOf,
     Workflow,
 )
 from workbench.core.errors import BadInput
@@ -68,6 +70,11 @@ class RunSpec:
     network: bool = True
     writable: Sequence[str | Path] = ()
     rebuildable: Sequence[str] = REBUILDABLE
+    workdir: str | None = None  # where the roles see the workspace, such as /app
+    hidden: Sequence[str | Path] = ()  # from every role
+    variables: Mapping[str, str] = field(default_factory=dict)  # for commands, over the caller's; they are recorded
+    pool: Pool | None = None
+    trial: TrialOf | None = None
 
 
 def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping[str, str]) -> RunConfig:
@@ -78,10 +85,13 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
     for name, value in spec.limits:
         if value is not None and value <= 0:
             raise BadInput(f"The limit {name.replace('nano_', '').replace('_', '-')} must be above zero.")
-    require_prices(models, bool(spec.limits.max_nano_usd or (spec.standing and spec.standing.max_nano_usd)), settings)
+    capped = spec.limits.max_nano_usd or spec.pool or (spec.standing and spec.standing.max_nano_usd)
+    require_prices(models, bool(capped), settings)
     unlimited = spec.standing and "max_rounds" not in spec.limits.model_fields_set
     if not spec.sandbox and not spec.network:
         raise BadInput("The network cannot be turned off without the sandbox.")
+    if not spec.sandbox and (spec.workdir or spec.hidden):
+        raise BadInput("Folders cannot be mapped or hidden without the sandbox.")
     for name in spec.rebuildable:
         if not name or "/" in name or name in (".", "..", ".git"):
             raise BadInput(f"{name!r} cannot be a rebuildable folder. Give a plain name, such as node_modules.")
@@ -110,14 +120,18 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
             enabled=spec.sandbox,
             network=spec.network,
             writable=tuple(str(_writable(folder, home)) for folder in spec.writable),
+            workdir=spec.workdir,
+            hidden=tuple(dict.fromkeys(map(os.path.realpath, spec.hidden))),
         ),
+        pool=spec.pool,
+        trial=spec.trial,
         # Only what snapshots hold can be compared.
         rebuildable=tuple(
             name
             for name in spec.rebuildable
             if not any(name in glob.split("/") for glob in spec.protect if glob[:1] != "!")
         ),
-        environment=recordable(environ),
+        environment=recordable(environ) | dict(spec.variables),
     )
     return with_breakpoints(linear.fitted(config), tuple(spec.breakpoints))
 

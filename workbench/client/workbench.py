@@ -45,6 +45,14 @@ class Workbench:
 
     def create(self, spec: RunSpec, copying: Progress | None = None) -> Run:
         """A run that no worker serves yet."""
+        config, known = self.check(spec)
+        notes: list[str] = []
+        if spec.copy:
+            config, notes = in_a_copy(config, None if spec.copy is True else spec.copy, self.home, copying)
+        return self._create(config, known, notes)
+
+    def check(self, spec: RunSpec) -> tuple[RunConfig, list[str]]:
+        """Makes nothing. Returns the run's configuration, and the secrets to keep out of its log."""
         spec = replace(spec, after_runs=[self._resolve(other) for other in spec.after_runs])
         config = build_config(spec, self.home, self.settings(), self.link.environ)
         config, hidden = without_secrets_of_servers(self.link, config)
@@ -57,10 +65,7 @@ class Workbench:
         rules = Rulebook(self.home, config.workspace).read()  # a broken file is refused now, rather than ignored later
         if why := refusal(config, (*rules.rules, *rules.unvetted)):
             raise BadInput(why)
-        notes: list[str] = []
-        if spec.copy:
-            config, notes = in_a_copy(config, None if spec.copy is True else spec.copy, self.home, copying)
-        return self._create(config, known, notes)
+        return config, known
 
     def start_demo(self, *, watched: bool = False) -> Run:
         """`watched`: a person looks on, so the scripted model takes its time."""

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from workbench.core.agenda import Source, Standing, Triggers
 from workbench.core.breakpoints import Breakpoint, Stride
-from workbench.core.config import Autonomy, Limits, Review
+from workbench.core.config import Autonomy, Limits, Pool, Review
 from workbench.core.desk import Drawer, Item
 from workbench.core.errors import BadInput
 from workbench.core.frozen import Frozen
@@ -42,6 +42,7 @@ class Pause(Frozen):
 class Resume(Frozen):
     verb: Literal["resume"] = "resume"
     caps: Caps = Field(default_factory=Caps)
+    pool: Pool | None = None  # the one that it shares, with a new amount
 
 
 class Stop(Frozen):

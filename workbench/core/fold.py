@@ -79,7 +79,8 @@ def _fold_run(state: State, record: e.Record) -> State:
             return _resumed(state)
         case e.LimitsChanged():
             pool = state.config.pool if event.limits.max_nano_usd == state.config.limits.max_nano_usd else None
-            return replace(state, config=state.config.model_copy(update={"limits": event.limits, "pool": pool}))
+            changes = {"limits": event.limits, "pool": event.pool or pool}
+            return replace(state, config=state.config.model_copy(update=changes))
         case e.QuestionAsked():
             return replace(state, question=event, hold=e.RunHeld(reason="question", detail=event.question))
         case e.QuestionAnswered() if state.question:

@@ -40,7 +40,7 @@ def setting(state: State) -> Setting:
     return Setting(
         autonomy=config.autonomy,
         rules=rules_in_force(state),
-        workspace=config.workspace,
+        workspace=config.workdir,
         protect=config.protect,
         confined=bool(state.protection and state.protection.level == "sandbox"),
         writable=config.sandbox.writable,

@@ -115,7 +115,9 @@ def _resume(state: State, command: c.Resume) -> list[e.Event]:
         return []
     hold = state.hold
     liftable = hold is not None and not hold.behind and hold.reason not in ("gate", "question")
+    repooled = command.pool and state.config.pool and command.pool != state.config.pool
     return [
+        *([e.LimitsChanged(limits=state.config.limits, pool=command.pool)] if repooled else []),
         *_new_limits(state, command.caps),
         *([e.RunResumed()] if state.pausing or state.stepping or liftable else []),
     ]
@@ -147,7 +149,7 @@ def _configure(state: State, command: c.Configure) -> list[e.Event]:
         reviews=config.reviews if command.reviews is None else tuple(dict.fromkeys(command.reviews)),
         away_seconds=config.away_seconds if command.away_seconds is None else command.away_seconds or None,
         rules=tuple(rule for rule in dict.fromkeys((*config.rules, *added)) if rule not in removed),
-        protect=tuple(dict.fromkeys(check_glob(glob, config.workspace) for glob in protect)),
+        protect=tuple(dict.fromkeys(check_glob(glob, config.workdir) for glob in protect)),
     )
     if why := agents.refusal(config.model_copy(update=dict(changed))):
         raise BadInput(why)

@@ -30,8 +30,11 @@ def written_by(state: State, pending: PendingCall) -> list[str]:
 
 
 def _spelled(state: State, path: str) -> str:
-    whole = posixpath.normpath(posixpath.join(state.config.workspace, path))
-    return "." if whole == state.config.workspace else whole.removeprefix(f"{state.config.workspace}/")
+    config = state.config
+    whole = posixpath.normpath(posixpath.join(config.workdir, path))
+    if whole == config.workdir:
+        return "."
+    return whole.removeprefix(f"{config.workdir}/").removeprefix(f"{config.workspace}/")
 
 
 def is_persons(state: State, cause: e.SnapshotCause) -> bool:

@@ -89,7 +89,7 @@ class Summary(Frozen):
     parent: str | None = None
     forked_at: int | None = None  # the last event that it shares with its parent
     contest: str | None = None  # shared by the forks that try one contract
-    trial: TrialOf | None = None  # an experiment attends to it; a fork of one is the person's again
+    trial: TrialOf | None = None  # an experiment attends to it; a fork or a follow-up is the person's again
     accepted: bool = False  # stopped by the person, who overruled its closing audit
     imported_from: str | None = None  # the format
     answer: str | None = None
@@ -157,7 +157,7 @@ def summarise(run_id: str, state: State) -> Summary:
         parent=origin.parent if origin else None,
         forked_at=origin.seq if origin else None,
         contest=origin.contest if origin else None,
-        trial=None if origin else state.config.trial,
+        trial=None if origin or state.follow_ups else state.config.trial,
         accepted=state.accepted,
         imported_from=state.imported.format if state.imported else None,
         answer=state.ended.answer.text() if state.ended else None,

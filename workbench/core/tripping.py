@@ -71,7 +71,7 @@ def _command_lines(pending: PendingCall) -> Iterator[str]:
 
 def _written(state: State, pending: PendingCall) -> Iterator[str]:
     yield from written_by(state, pending)
-    places = Setting("full", (), state.config.workspace)
+    places = Setting("full", (), state.config.workdir)
     for command in _commands(pending):
         paths = (places.locate(touch.path, command.folders[0]) for touch in touches(command) if touch.how != "read")
         yield from filter(None, map(places.relative, filter(None, paths)))

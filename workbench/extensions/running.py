@@ -60,7 +60,7 @@ class RunPlugins:
         config, found = self._config, list[Toolbox]()
         # By this mark the next worker finds what a killed one left running.
         environment = {**config.environment, orphans.MARK: orphans.run_mark(self._home.scratch(self._run))}
-        for plugin in (plugin for plugin in self.plugins if plugin.has("toolboxes")):
+        for plugin in (plugin for plugin in self.plugins if plugin.has("toolboxes") and not config.trial):
             scratch = self._home.scratch(self._run) / "plugins" / plugin.name
             scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
             place = Place(self._run, Path(config.workspace), scratch, config.sandbox.network, environment, connect)
@@ -121,8 +121,9 @@ class RunPlugins:
         return {name: each for _, found in offered(self.plugins, hook) for name, each in dict(found).items()}
 
     async def _tell(self, hook: str, seconds: float, **arguments: object) -> list[str]:
+        """Of a trial, nobody is told."""
         notes = []
-        for plugin in (plugin for plugin in self.plugins if plugin.has(hook)):
+        for plugin in (plugin for plugin in self.plugins if plugin.has(hook) and not self._config.trial):
             try:
                 if said := await plugin.act(hook, seconds, **arguments):
                     notes.append(f"{plugin.name}: {one_line(str(said), 400)}")

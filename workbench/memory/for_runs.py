@@ -25,8 +25,8 @@ class RunMemory:
         self._home, self._run, self._finder = home, run, Finder(home)
 
     async def retrieve(self, state: State, role: Role, share: float) -> e.MemoryRetrieved | None:
-        if role == "auditor" or state.config.simulated:
-            return None  # an auditor judges by what it sees, and a simulation must be repeatable
+        if role == "auditor" or state.config.simulated or state.config.trial:
+            return None  # an auditor judges by what it sees, and a simulation or a trial must be repeatable
         scopes, shelf = (state.config.project, USER), self._finder.shelf
         try:
             if not set(scopes).isdisjoint(shelf.automatic()):

@@ -35,8 +35,8 @@ class Outfit:
         mark, network = run_mark(home.scratch(run)), config.sandbox.network
         moved = partial(redirect, config=config.model_copy(update={"former": (*config.former, config.project)}))
         ground = Ground(home, config.workspace, config.environment, self._variable, mark, secrets, network, moved)
-        self.servers = Servers(ground, lambda: sources(home, config.project, config.mcp_files))
-        self.skills = SkillToolbox(home, config.workspace, config.environment, config.project)
+        self.servers = Servers(ground, lambda: [] if config.trial else sources(home, config.project, config.mcp_files))
+        self.skills = SkillToolbox(None if config.trial else home, config.workspace, config.environment, config.project)
         self._web = WebToolbox(config, objects, pages, self._variable, secrets)
 
     def secrets(self) -> list[str]:

@@ -50,16 +50,17 @@ class Shelf:
     problems: tuple[str, ...] = ()  # one for each skill that was skipped
 
 
-def find_skills(home: Home, workspace: str | Path | None, environment: Mapping[str, str], project: str = "") -> Shelf:
-    """Of two with one name, the first counts: the project's, then the user's. Blocks."""
+def find_skills(home: Home | None, workspace: str | Path | None, environment: Mapping[str, str], project: str = "") -> Shelf:
+    """Of two with one name, the first counts: the project's, then the user's, unless there is no `home`. Blocks."""
     places: list[tuple[Scope, Path]] = [
         ("project", Path(workspace, name, "skills")) for name in (".agents", ".claude") if workspace
     ]
-    places += [
-        ("user", home.skills),
-        ("user", Path(environment.get("HOME") or private.account_home(), ".agents/skills")),
-        *(("user", home.learned_skills(scope)) for scope in dict.fromkeys((project or workspace, None))),
-    ]
+    if home:
+        places += [
+            ("user", home.skills),
+            ("user", Path(environment.get("HOME") or private.account_home(), ".agents/skills")),
+            *(("user", home.learned_skills(scope)) for scope in dict.fromkeys((project or workspace, None))),
+        ]
     files = [(scope, file) for scope, place in places for file in islice(_skill_files(place), _MOST_SKILLS)]
     users = {os.path.realpath(file) for scope, file in files if scope == "user"}
     hidden = private.credentials(environment) if len(users) < len(files) else set()
@@ -135,7 +136,7 @@ class _Arguments(BaseModel):
 class SkillToolbox:
     name = "The skills"
 
-    def __init__(self, home: Home, workspace: str, environment: Mapping[str, str], project: str = "") -> None:
+    def __init__(self, home: Home | None, workspace: str, environment: Mapping[str, str], project: str = "") -> None:
         self._project = project
         self._home, self._workspace, self._environment = home, workspace, environment
         self.shelf = Shelf()

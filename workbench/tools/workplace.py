@@ -159,7 +159,7 @@ class LocalWorkplace:
 
     async def links(self, tree: str) -> Mapping[str, str]:
         if tree not in self._links:
-            self._links = {tree: await self._blocking(lambda: trees.links(self._objects, tree, str(self._workspace)))}
+            self._links = {tree: await self._blocking(lambda: trees.links(self._objects, tree, self._config.workdir))}
         return self._links[tree]
 
     def background(self) -> Sequence[str]:

@@ -15,7 +15,8 @@ _KERNEL_CONTROLS = ("/proc/sys", "/proc/sysrq-trigger")
 
 def arguments(sandbox: Sandbox, world: World, environment: Mapping[str, str]) -> list[str]:
     argv = [*sandbox.bwrap, *ISOLATION]
-    if os.geteuid() == 0 and world.folder.stat().st_uid != 0:
+    mapped = world.mounts[0].kind == "blank"  # its folder is one that we made, and has another path here
+    if os.geteuid() == 0 and not mapped and world.folder.stat().st_uid != 0:
         # Root, as in a container, on someone else's files. Read-only mounts hold even so.
         argv += ["--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_FOWNER"]
     for mount in world.mounts:
@@ -40,6 +41,8 @@ def _mounting(mount: Mount) -> Iterator[str]:
         for lower in reversed(mount.layers[1:]):
             yield from ("--overlay-src", str(lower))
         yield from ("--overlay", str(mount.layers[0]), str(mount.work), target)
+    elif mount.kind == "link":
+        yield from ("--symlink", os.readlink(target), target)
     elif mount.layers:
         yield from ("--bind" if mount.kind == "write" else "--ro-bind", str(mount.layers[0]), target)
     else:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from workbench.core.config import RunConfig
-from workbench.workspace import private, toolchain
+from workbench.workspace import mapping, private, toolchain
 from workbench.workspace.environment import blank_secrets
 from workbench.workspace.sandbox import Sandbox
 from workbench.workspace.toolchain import REPLACED, within
@@ -30,7 +30,8 @@ _SYSTEM = (Mount(Path("/proc"), "system"), Mount(Path("/dev"), "system"))
 class Layout:
     def __init__(self, config: RunConfig, home: Path, scratch: Path, sandbox: Sandbox) -> None:
         self.sandbox, self.workspace, self.scratch = sandbox, Path(config.workspace), scratch
-        self._home = home
+        self._workdir = Path(config.workdir)
+        self._private = (home, *map(Path, config.sandbox.hidden))
         self._writable = tuple(map(Path, config.sandbox.writable))
         defaults = {"PATH": f"/usr/local/bin:{os.defpath}", "HOME": private.account_home()}
         self._environment = defaults | config.environment | _UNATTENDED
@@ -99,11 +100,15 @@ class Layout:
         needed, real_paths = toolchain.programs(environment, self.workspace)
         inherited = None if caches == self.scratch / "cache" else self.scratch / "cache"
         cached, moved = toolchain.caches(environment, caches, inherited, overlays=self.sandbox.overlays, skip=skip)
-        secret = (self._home, *private.credentials(self._environment))
+        secret = (*self._private, *private.credentials(self._environment))
         shown = [Mount.same(path, "read") for path in needed if not within(path, *skip, *secret, *(needed - {path}))]
+        machine = [Mount.same(_ROOT, "read")]
+        if self._workdir != self.workspace:
+            machine = [*mapping.machine_around(self._workdir), mapping.logs(own)]
+            files = mapping.moved(files, self.workspace, self._workdir)
         chosen = [*shown, *files, *(mount for mount in cached if not within(mount.target, *secret))]
         mounts = [
-            Mount.same(_ROOT, "read"),
+            *machine,
             *_SYSTEM,
             Mount(Path("/run"), "blank"),
             Mount(Path("/tmp"), "write", (_made(own / "tmp"),)),
@@ -111,14 +116,14 @@ class Layout:
             *_frames(chosen, own),
             *chosen,
         ]
-        world = World(mounts, self.workspace, environment | real_paths | moved | {"TMPDIR": "/tmp"})
+        world = World(mounts, self._workdir, environment | real_paths | moved | {"TMPDIR": "/tmp"})
         return self._guarded(
             world, [path for path in private.sockets() if not within(path, self.workspace, *self._writable)]
         )
 
     def _guarded(self, world: World, sockets: Sequence[Path] = ()) -> World:
         chosen = (self.workspace, *self._writable)
-        secret = {self._home, *sockets, *(private.credentials(self._environment) - set(chosen))}
+        secret = {*self._private, *sockets, *(private.credentials(self._environment) - set(chosen))}
         masks = [Mount(path, "hidden", () if path.is_dir() else (self._empty_file,)) for path in secret]
         if self.sandbox.level != "off":
             masks += self._blanked([path for path in private.settings(self._environment) if not within(path, *chosen)])

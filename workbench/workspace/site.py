@@ -39,6 +39,9 @@ class Site:
         if not config.sandbox.network and sandbox.level != "sandbox":
             cause = sandbox.problem or "turn the sandbox on"
             raise WorkplaceError(f"This run has the network off, which only the sandbox can do: {cause}.")
+        if config.sandbox.workdir and sandbox.level != "sandbox":
+            cause = sandbox.problem or "turn the sandbox on"
+            raise WorkplaceError(f"This run works in {config.workdir}, which only the sandbox can show: {cause}.")
         self.layout = Layout(config, home.root.resolve(), self._scratch, sandbox)
         self.commands = Commands(sandbox, self._scratch, config.sandbox.network, secrets)
         self.background = Background(self.commands, self._scratch / "processes")

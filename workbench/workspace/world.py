@@ -16,6 +16,7 @@ Kind = Literal[
     "overlay",  # writes go to the first layer
     "hidden",  # something private lies here, and an empty stand-in is shown
     "blank",  # an empty folder that only holds other mounts
+    "link",  # one of the machine's, made again in a blank folder
     "system",  # /proc and /dev, which each command has for itself
 ]
 

@@ -1,6 +1,7 @@
 """The events of a run's own work: rounds, turns, waits and its end."""
 
 from workbench.client.describe.line import WAITING, Line, Tone
+from workbench.core.money import format_usd
 from workbench.core import events as e
 from workbench.core.messages import Text
 from workbench.core.plan_edits import describe_edit
@@ -102,6 +103,8 @@ def of_run(event: e.Event) -> Line | None:
             return Line("person", "You answered", event.text)
         case e.FollowUpGiven():
             return Line("person", "Follow-up", event.text)
+        case e.LimitsChanged() if event.pool:
+            return Line("person", f"The shared budget is now {format_usd(event.pool.nano_usd)}")
         case e.LimitsChanged():
             return Line("person", f"Limits changed: {event.limits.in_words()}")
         case e.RunHeld():

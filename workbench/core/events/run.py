@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from workbench.core.config import Limits, RunConfig
+from workbench.core.config import Limits, Pool, RunConfig
 from workbench.core.events.base import Ending, Event, FilesEvent, Reason, SnapshotCause
 from workbench.core.results import Protection
 from workbench.core.verdicts import Answer
@@ -51,6 +51,7 @@ class FollowUpGiven(Event):
 class LimitsChanged(Event):
     kind = "limits_changed"
     limits: Limits
+    pool: Pool | None = None  # with its new amount
 
 
 class PauseRequested(Event):
