@@ -8,7 +8,9 @@ _EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
 def add_evaluation(command: AddCommand) -> None:
-    parser = command("eval", "evaluating:evaluate", "run a folder of tasks over workflows, models and repeats", run=False)
+    parser = command(
+        "eval", "evaluating:evaluate", "run a folder of tasks over workflows, models and repeats", run=False
+    )
     parser.usage = "workbench eval (DIR | --bundled | --resume ID) [--model PROVIDER:NAME]... [options]"
     parser.add_argument("folder", metavar="DIR", nargs="?", help="tasks in Harbor's format, or one task")
     parser.add_argument("--bundled", action="store_true", help="the eight tasks that come with Workbench")
@@ -24,7 +26,9 @@ def add_evaluation(command: AddCommand) -> None:
     grid = parser.add_argument_group("the grid", "Give --base-url, --price and --effort once, or once for each model.")
     about = "repeatable (default both)"
     grid.add_argument("--workflow", choices=("audited", "linear"), type=str.lower, action="append", help=about)
-    grid.add_argument("--model", metavar="PROVIDER:NAME", action="append", help="repeatable; scripted:liar needs no key")
+    grid.add_argument(
+        "--model", metavar="PROVIDER:NAME", action="append", help="repeatable; scripted:liar needs no key"
+    )
     about = "an agent program in place of a model; repeatable"
     grid.add_argument("--agent", dest="model", metavar="NAME[:MODEL]", action="append", type=_agent, help=about)
     grid.add_argument("--repeats", metavar="N", help="of each task (default 1)")

@@ -183,7 +183,9 @@ def _report(experiment: Experiment, arguments: Namespace) -> None:
         say("\n".join(eval_tables.report(experiment, arguments.rows or "tasks")))
     if arguments.csv:
         try:  # without the mark, Excel reads it in a local encoding
-            Path(arguments.csv).expanduser().write_bytes(as_csv(experiment, arguments.rows or "arms").encode("utf-8-sig"))
+            Path(arguments.csv).expanduser().write_bytes(
+                as_csv(experiment, arguments.rows or "arms").encode("utf-8-sig")
+            )
         except OSError as error:
             raise BadInput(f"Cannot write {arguments.csv}: {error.strerror}.") from error
 

@@ -50,7 +50,9 @@ class Shelf:
     problems: tuple[str, ...] = ()  # one for each skill that was skipped
 
 
-def find_skills(home: Home | None, workspace: str | Path | None, environment: Mapping[str, str], project: str = "") -> Shelf:
+def find_skills(
+    home: Home | None, workspace: str | Path | None, environment: Mapping[str, str], project: str = ""
+) -> Shelf:
     """Of two with one name, the first counts: the project's, then the user's, unless there is no `home`. Blocks."""
     places: list[tuple[Scope, Path]] = [
         ("project", Path(workspace, name, "skills")) for name in (".agents", ".claude") if workspace
@@ -164,7 +166,9 @@ class SkillToolbox:
         if not (files := skill.files()):
             return Output(skill.body)
         where = f"They are in {skill.folder}."
-        if skill.folder.is_relative_to(self._home.root):
+        if not self._home:  # a trial's workspace may be shown at another path
+            where = f"They are in the workspace, in {os.path.relpath(skill.folder, self._workspace)}."
+        elif skill.folder.is_relative_to(self._home.root):
             where = "Commands cannot reach them: to run one, read it and write it to $TMPDIR."
         return Output(f"{skill.body}\n\n[This skill's files, which `file` reads: {', '.join(files)}. {where}]")
 

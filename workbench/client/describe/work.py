@@ -1,9 +1,9 @@
 """The events of a run's own work: rounds, turns, waits and its end."""
 
 from workbench.client.describe.line import WAITING, Line, Tone
-from workbench.core.money import format_usd
 from workbench.core import events as e
 from workbench.core.messages import Text
+from workbench.core.money import format_usd
 from workbench.core.plan_edits import describe_edit
 from workbench.core.role_tools import ENDS_TURN
 from workbench.core.text import count, one_line

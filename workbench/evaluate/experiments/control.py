@@ -52,7 +52,9 @@ def reopen(
         given = {"max_nano_usd": max_nano_usd, "max_tokens": max_tokens, "parallel": parallel}
         setup = setup.model_copy(update={name: value for name, value in given.items() if value is not None})
         grid.check_numbers(setup)
-        trials = tuple(_again(trial) if retry_errors and trial.status == "error" else trial for trial in experiment.trials)
+        trials = tuple(
+            _again(trial) if retry_errors and trial.status == "error" else trial for trial in experiment.trials
+        )
         changes: dict[str, object] = {"setup": setup, "trials": trials}
         if not all(trial.over for trial in trials):
             changes |= {"status": "stopped", "detail": "It is about to go on."}

@@ -52,7 +52,9 @@ def digest(task: Task) -> str:
             for path in (task.folder / name, *_below(task.folder / name)):
                 if "__pycache__" not in path.parts and path.is_file():
                     with path.open("rb") as file:
-                        found.update(bytes(path.relative_to(task.folder)) + hashlib.file_digest(file, "sha256").digest())
+                        found.update(
+                            bytes(path.relative_to(task.folder)) + hashlib.file_digest(file, "sha256").digest()
+                        )
     except OSError as error:
         raise BadInput(f"Cannot read {error.filename}: {error.strerror}.") from error
     return found.hexdigest()[:32]

@@ -83,7 +83,7 @@ def check_models(bench: Workbench, experiment: Experiment, task: Task) -> Setup:
 
 def run_spec(bench: Workbench, experiment: Experiment, place: int, task: Task) -> RunSpec:
     setup, trial = setup_of(experiment), experiment.trials[place]
-    audited, scripted = trial.workflow == "audited", trial.model.startswith("scripted:")
+    audited = trial.workflow == "audited"
     return RunSpec(
         goal=task.instruction,
         workspace=workspace_of(bench.home, experiment, place),
@@ -101,7 +101,7 @@ def run_spec(bench: Workbench, experiment: Experiment, place: int, task: Task) -
         network=task.network,
         workdir=task.workdir,
         hidden=[bench.home.trials, *files.to_hide(task)],
-        variables=variables(task, bench.link.environ) | ({"WORKBENCH_REPEAT": str(trial.repeat)} if scripted else {}),
+        variables=variables(task, bench.link.environ),
         pool=pool_of(experiment),
         trial=TrialOf(experiment=experiment.id, place=place, task=task.name, repeat=trial.repeat),
     )

@@ -21,7 +21,9 @@ def obstacle(task: Task, environ: Mapping[str, str]) -> str:
     known = recordable(environ)
     for value in (*task.variables.values(), *task.verifier_variables.values(), *task.solution_variables.values()):
         if (asked := _TEMPLATE.fullmatch(value)) and asked[2] is None and asked[1] not in known:
-            why = "is a secret, which no task is given here. Run it with Harbor" if asked[1] in environ else "is not set"
+            why = (
+                "is a secret, which no task is given here. Run it with Harbor" if asked[1] in environ else "is not set"
+            )
             return f"It needs the variable {asked[1]}, which {why}."
     return task.needs_image
 
