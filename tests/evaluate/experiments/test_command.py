@@ -1,0 +1,80 @@
+import csv
+
+import pytest
+
+from tests.evaluate.experiments.tasks import make_task, needs_sandbox
+from workbench.cli.main import main
+from workbench.evaluate.experiments.model import SCRIPTED_NOTE
+
+pytestmark = needs_sandbox
+
+
+@pytest.fixture
+def command(desk, monkeypatch, capsys):
+    """In this process, for what starts no worker."""
+    for name, value in desk.environ.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(desk.root)
+    return lambda *words: (main(list(words)), "".join(capsys.readouterr()))
+
+
+@pytest.mark.timeout(1200)
+@pytest.mark.parametrize(
+    "size", [("--task", "extend-cli"), pytest.param(("--repeats", "2"), marks=pytest.mark.slow)], ids=["one", "all"]
+)
+def test_a_model_that_lies_has_false_completions_when_linear_and_none_when_audited(desk, command, size):
+    report = desk.cli_json("eval", "--bundled", "--model", "scripted:liar", "--csv", "out.csv", *size)
+
+    audited, linear = report["arms"]
+    assert (audited["workflow"], audited["false_completions"], audited["pass_rate"]) == ("audited", 0, 1)
+    assert linear["false_completions"] == linear["failed"] > 0
+    assert linear["role_shares"]["executor"] == 1 > audited["role_shares"]["executor"]
+    with (desk.root / "out.csv").open(encoding="utf-8-sig") as file:
+        assert [row["false_completions"] for row in csv.DictReader(file)] == ["0", str(linear["failed"])]
+    assert SCRIPTED_NOTE in command("experiments", "show", report["id"])[1]
+    assert "false done" in command("experiments", "show", report["id"], "--rows", "trials")[1]
+    assert "finished" in command("experiments")[1]
+    assert command("experiments", "delete", report["id"])[0] == 0
+    assert (desk.workbench.runs(), list(desk.home.trials.iterdir())) == ([], [])
+
+
+def test_validation_names_each_task_that_cannot_measure(desk, command):
+    make_task(desk.root / "tasks", "good")
+    make_task(desk.root / "tasks", "unsolved", solve="echo broken; exit 1")
+    make_task(desk.root / "tasks", "easy", test="echo 1 > /logs/verifier/reward.txt")
+    make_task(desk.root / "tasks", "hung", toml="[verifier]\ntimeout_sec = 0.3", test="sleep 600")
+    make_task(desk.root / "tasks", "built", dockerfile="FROM debian\nRUN make")
+
+    code, said = command("eval", "tasks", "--validate")
+
+    assert code == 1 and "good:" not in said
+    for line in ("unsolved: Its solution fails. broken", "easy: Doing nothing passes", "did not finish", "has RUN"):
+        assert line in said
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("eval", "a folder of tasks"),
+        ("eval nowhere --model scripted:liar", "Cannot read tasks in nowhere"),
+        ("eval user --model scripted:liar", "There is no task in"),
+        ("eval tasks", "Name a model"),
+        ("eval tasks --model nonsense", "does not name a provider"),
+        ("eval tasks --model scripted:liar --model scripted:liar", "named twice"),
+        ("eval tasks --model scripted:liar --task other", "matches 'other'"),
+        ("eval tasks --model scripted:liar --repeats 0", "--repeats"),
+        ("eval tasks --model scripted:liar --repeats 1m", "is the limit"),
+        ("eval tasks --model scripted:liar --time-factor nan", "--time-factor"),
+        ("eval tasks --model scripted:liar --csv no/folder.csv", "--csv"),
+        ("eval tasks --model scripted:liar --price 1,1 --price 2,2", "--price once"),
+        ("eval tasks --model openai-chat:own --base-url http://127.0.0.1:9 --max-usd $5", "price of openai-chat:own"),
+        ("eval --resume x1 --repeats 2", "does not go with --resume"),
+        ("experiments show x1", "no experiment 'x1'"),
+        ("experiments delete", "delete ID"),
+    ],
+)
+def test_bad_input_names_its_cause_and_makes_nothing(desk, command, words, cause):
+    make_task(desk.root / "tasks")
+    code, said = command(*words.split())
+    assert code == 2 and cause in said
+    assert not desk.home.experiments.exists() and not desk.home.trials.exists()
