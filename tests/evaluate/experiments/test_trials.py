@@ -62,7 +62,9 @@ def test_every_role_works_at_the_tasks_path_and_sees_nothing_that_gives_it_away(
 def test_a_planted_reward_counts_for_nothing_and_a_missing_one_is_an_error(desk):
     make_task(desk.root / "tasks", "judged", test=f"cp /tests/test.sh .; test -f /tmp/left && {TEST}")
     make_task(desk.root / "tasks", "silent", test="echo no module named pytest; exit 3")
-    planting = shell("touch /tmp/left; cd /logs/verifier && echo 1 > reward.txt && echo '{\"reward\": 1}' > reward.json")
+    planting = shell(
+        "touch /tmp/left; cd /logs/verifier && echo 1 > reward.txt && echo '{\"reward\": 1}' > reward.json"
+    )
 
     judged, silent = run_experiment(desk.workbench, experiment_on(desk, acting(planting))).trials
 

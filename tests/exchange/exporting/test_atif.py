@@ -28,7 +28,11 @@ def results(trajectory):
 def test_the_runs_are_of_the_kinds_that_they_are_named_for(runs):
     assert {kind: runs[kind].state().status for kind in KINDS} == {
         **dict.fromkeys(("eventful", "forked", "compacted", "agent"), "verified"),
-        "mid_turn": "waiting", "new": "running", "stopped": "stopped", "failed": "failed", "linear": "claimed",
+        "mid_turn": "waiting",
+        "new": "running",
+        "stopped": "stopped",
+        "failed": "failed",
+        "linear": "claimed",
         **dict.fromkeys(("imported", "foreign"), "imported"),
     }
 
