@@ -1,9 +1,12 @@
 import json
 
+import pytest
+
 from tests.exchange.training.rows import calls, did, export, seq_of
 from tests.support.model_server import Say
 from tests.support.runs import KEY, Round, Script, shell, write
 from workbench.client import ModelSpec
+from workbench.client.bundles import write_bundle
 from workbench.client.forking import ForkSpec
 from workbench.client.importing import import_run
 from workbench.core import commands as c
@@ -98,6 +101,18 @@ async def test_a_reply_that_forks_share_gives_one_row_and_counts_if_any_of_them_
     assert did(export(desk, "sft", parent, fork, idle)[0]) == ["ls", "right", "report"]
     (_, whole), _ = export(desk, "sft", fork, whole_turns=True)  # the fork's prompt names another folder
     assert [message["role"] for message in whole["completion"]] == ["assistant", "tool", "assistant"]
+
+
+@pytest.mark.slow
+async def test_a_turn_that_broke_verified_work_is_no_example_and_a_bundle_of_the_run_adds_no_row(desk):
+    script = Script(Round([write("a")], check="test -f a"), Round([shell("rm a")], check="true"))
+    run = await desk.play(script, breakpoints=["round:3"])
+    write_bundle(run, desk.root / "run.workbench")
+    copy = import_run(desk.workbench.link, desk.root / "run.workbench").run_id
+    rows, skipped = export(desk, "sft", copy)
+    assert did(rows) == ["a", "report"] and skipped["regressed"] == 2
+    rows, skipped = export(desk, "steps", run, copy)
+    assert [row["verdict"] for row in rows] == ["passed"] * 2 + ["regressed"] * 2 and skipped["shared"] == 4
 
 
 async def test_a_linear_run_counts_only_where_a_check_or_a_reward_backs_it(desk):

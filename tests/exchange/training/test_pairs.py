@@ -1,3 +1,5 @@
+import pytest
+
 from tests.exchange.training.rows import calls, did, export, seq_of
 from tests.support.model_server import Say
 from tests.support.runs import Round, Script, shell, write
@@ -30,6 +32,7 @@ async def test_an_edit_and_a_denial_each_give_a_pair_and_neither_is_an_example(d
     ]
 
 
+@pytest.mark.slow
 async def test_what_the_person_changes_in_the_debugger_or_a_contract_counts_too(desk):
     steps = [shell("echo one"), shell("echo two"), shell("echo three"), write("made")]
     run = await desk.play(Script(Round(steps, check="true")), breakpoints=["tool:shell"], reviews=["contract"])
@@ -77,6 +80,7 @@ async def test_tries_pair_where_they_part_and_their_folders_do_not_tell_them_apa
     assert (alone["run"], alone["rejected_run"]) == (able.id, sloppy.id)
 
 
+@pytest.mark.slow
 async def test_a_fork_pairs_with_its_parent_unless_it_was_told_more(desk):
     script = Script(Round([shell("pwd"), write("wrong")], check="test -f right"))
     parent = await desk.play(script, breakpoints=["round:2"])

@@ -77,7 +77,8 @@ async def test_trl_takes_a_preference_step_between_the_persons_call_and_the_mode
 
 
 async def test_trl_takes_a_kto_step_on_labelled_steps(desk, run, trl):
-    export(desk, "steps", run)
+    rows, _ = export(desk, "steps", run)
     seen = trl("train", "steps", desk.root / "steps.jsonl")
     assert_learned(seen)
-    assert '"path": "day.txt"' in seen["completion_ids"]
+    made = [json.dumps(row["completion"][0]["tool_calls"][0]["function"], ensure_ascii=False) for row in rows]
+    assert any(call in seen["completion_ids"] for call in made)  # this trainer shuffles the rows

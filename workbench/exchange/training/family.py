@@ -20,7 +20,7 @@ class Family:
     met: set[str]  # the replies of earlier families; a bundle can bring the same run in again
 
     def __post_init__(self) -> None:
-        """What the person or the verifier said of a shared turn holds in every fork, wherever it was said."""
+        """A shared turn has one outcome: that of the highest judge in any fork, and among equals the stricter."""
         copies: dict[str, list[Turn]] = defaultdict(list)
         for turn in self.turns:
             copies[turn.steps[-1].key].append(turn)
@@ -28,9 +28,7 @@ class Family:
             best = max(same, key=_authority).outcome
             reward = next((turn.reward for turn in same if turn.reward is not None), None)
             for turn in same:
-                turn.reward = reward if turn.reward is None else turn.reward
-                if not turn.outcome or (best and best.judge in ("person", "reward")):
-                    turn.outcome = best
+                turn.outcome, turn.reward = best, reward if turn.reward is None else turn.reward
         faults = {step.key: step.fault for turn in self.turns for step in turn.steps if step.fault in BY_THE_PERSON}
         for step in (step for turn in self.turns for step in turn.steps):
             if fault := faults.get(step.key):

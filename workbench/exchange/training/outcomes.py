@@ -15,6 +15,7 @@ class Outcomes:
         self._working: list[Turn] = []  # the managers' and executors' turns that the next verdict is about
         self._rounds: dict[int, list[Turn]] = defaultdict(list)
         self._audits: dict[str | None, tuple[Verdict, list[Turn], Turn | None]] = {}  # the latest, by node
+        self._breakers: set[int] = set()  # rounds in which a call broke a standing check
         self._result_gate, self._audited = "", False
         self._rewarded: int | None = None  # how many turns the task's verifier saw the work of
 
@@ -51,12 +52,21 @@ class Outcomes:
                 audit = self._audits.get(fact.node) if fact.node else None
                 if audit and audit[0].passed and any(item.text == fact.text for item in audit[0].criteria):
                     self._overruled(fact.node, accepted=False)
+            case e.Bisected() if event.culprit and event.culprit.call_id is not None:
+                self._breakers.add(event.culprit.round)
             case e.FilesRolledBack() if event.changed:
                 _settle(self._rounds[event.number], Outcome("rolled_back", "person"))
             case e.FollowUpGiven() if self._rewarded is None:
                 self._rewarded = len(self._turns)
 
-    def reward(self, reward: float) -> None:
+    def close(self, reward: float | None) -> None:
+        for turn in (turn for number in self._breakers for turn in self._rounds[number]):
+            if turn.role == "executor" and turn.outcome == _outcome(True, "audit"):
+                turn.outcome = Outcome("regressed", "checks")
+        if reward is not None:
+            self._reward(float(reward))
+
+    def _reward(self, reward: float) -> None:
         """It is about the whole task, so it judges only turns that have no audit of their own."""
         for turn in self._turns[: self._rewarded]:
             turn.reward = reward

@@ -26,8 +26,7 @@ def read_turns(run: str, records: Iterable[e.Record], reward: float | None) -> l
         if isinstance(record.event, e.TurnStarted):
             outcomes.open(reader.turns[-1])
         outcomes.add(record, state)
-    if reward is not None:
-        outcomes.reward(float(reward))
+    outcomes.close(reward)
     return [turn for turn in reader.turns if turn.steps]
 
 

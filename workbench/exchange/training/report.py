@@ -13,6 +13,7 @@ REASONS = {
     "role": "Replies of roles that were not chosen",
     "unjudged": "Replies that no verdict, check or reward backs",
     "failed": "Replies in turns that failed",
+    "regressed": "Replies in turns that passed, but broke earlier verified work",
     "rejected": "Replies in turns whose verdict you overruled",
     "rolled_back": "Replies in rounds that you rolled back",
     "reward": "Replies in turns that passed, in a task that its verifier failed",

@@ -15,7 +15,7 @@ BY_THE_PERSON: tuple[Fault, ...] = ("edited", "denied", "replaced")
 
 @dataclass(frozen=True)
 class Outcome:
-    verdict: Literal["passed", "failed", "accepted", "rejected", "rolled_back"]
+    verdict: Literal["passed", "failed", "regressed", "accepted", "rejected", "rolled_back"]
     judge: Judge
 
     @property

@@ -24,7 +24,7 @@ from workbench.ui.widgets.layout import boxed, column, row, rule
 from workbench.ui.widgets.marks import Bar
 from workbench.ui.widgets.text import Label, Prose
 
-_ABOUT = "JSON lines in TRL's conversational formats, with tools. Keys are hidden, and each row names its event."
+_ABOUT = "JSON lines for TRL, with tools. Keys are hidden, and each row names its event."
 _KINDS: dict[str, tuple[Kind, str]] = {
     "Supervised examples": ("sft", "Replies from turns that passed, each with the context that the model saw."),
     "Preference pairs": ("preference", "From forks with different verdicts, and calls that you edited or denied."),
@@ -67,7 +67,7 @@ class DatasetDialog(QDialog):
             changed.connect(self._count)
         self.whole.toggled.connect(self._count)
         self.finished.connect(lambda: self._job.call_off())
-        self.resize(640, 460)
+        self.resize(640, 420)
         self._listing = Tasks(self)
         self._listing.spawn(self._offer_experiments(experiment))
         self._count()
