@@ -1,21 +1,26 @@
 """Regenerates the pictures from the demo: its gate, its regression, and the walk-through of debugging.md.
+The picture of Experiments is from a real experiment on the scripted model. The argument `experiments` makes only it.
 
 xvfb-run -a -s "-screen 0 1920x1080x24" .venv/bin/python docs/images/make_screenshots.py
 """
 
 import asyncio
 import os
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import qasync
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QApplication, QDialog, QLabel, QTextEdit
+from PySide6.QtWidgets import QApplication, QDialog, QLabel, QTextEdit, QWidget
 
 from workbench.client import Workbench
+from workbench.evaluate.experiments.control import start_detached
 from workbench.store.home import Home
 from workbench.ui.collector import collect_on_this_thread
+from workbench.ui.experiments.form import scripted_example
+from workbench.ui.experiments.view import Experiments
 from workbench.ui.forks.dialog import ForkDialog
 from workbench.ui.stepping.dialogs import SkipNext
 from workbench.ui.transcript.view import TranscriptView
@@ -25,12 +30,12 @@ SIZE, SMALL_SIZE = (1440, 860), (1280, 720)
 
 
 async def until(condition: Callable[[], object]) -> None:
-    async with asyncio.timeout(300):
+    async with asyncio.timeout(900):
         while not condition():
             await asyncio.sleep(0.02)
 
 
-def save(window: MainWindow, name: str, scratch: str) -> None:
+def save(window: QWidget, name: str, scratch: str) -> None:
     texts = [view.visible_text() for view in window.findChildren(TranscriptView) if view.isVisible()]
     texts += [label.text() for label in window.findChildren(QLabel) if label.isVisible()]
     texts += [prose.toPlainText() for prose in window.findChildren(QTextEdit) if prose.isVisible()]
@@ -76,12 +81,7 @@ async def debug(window: MainWindow, scratch: str) -> None:
     await settled("compare.png", lambda: page.compare.found)
 
 
-async def photograph(workbench: Workbench, scratch: str) -> None:
-    window = MainWindow(workbench)
-    window.book["light"].trigger()
-    window.resize(*SIZE)
-    window.show()
-    window.hub.start()
+async def demo(window: MainWindow, scratch: str) -> None:
     window.begin(demo=True)
     await until(lambda: window.hub.session)
     session = window.hub.session
@@ -94,6 +94,26 @@ async def photograph(workbench: Workbench, scratch: str) -> None:
     await asyncio.sleep(0.4)  # for the auditor's first words
     save(window, "window.png", scratch)
     await debug(window, scratch)
+
+
+async def experiment(window: MainWindow, scratch: str) -> None:
+    view, setup = Experiments(window.hub, window), scripted_example().model_copy(update={"repeats": 3})
+    view.resize(*SMALL_SIZE)
+    view.show_experiment(start_detached(window.hub.workbench, setup, "Scripted example, three repeats").id)
+    await until(lambda: view.page.status.text() == "Finished")
+    await asyncio.sleep(0.4)  # for the layout
+    save(view, "experiments.png", scratch)
+
+
+async def photograph(workbench: Workbench, scratch: str) -> None:
+    window = MainWindow(workbench)
+    window.book["light"].trigger()
+    window.resize(*SIZE)
+    window.show()
+    window.hub.start()
+    if sys.argv[1:] != ["experiments"]:
+        await demo(window, scratch)
+    await experiment(window, scratch)
     window.close()
     others = asyncio.all_tasks() - {asyncio.current_task()}
     for task in others:

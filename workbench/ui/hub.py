@@ -98,10 +98,14 @@ class Hub(QObject):
                 self.open(run_id)
 
         if was_open:
-            self._opening.cancel()
-            self.selected = None
-            self._show(None)
+            self.let_go()
         self.attempt(lambda: self.workbench.delete(run_id), done)
+
+    def let_go(self) -> None:
+        """Closes the open run, as before it is deleted."""
+        self._opening.cancel()
+        self.selected = None
+        self._show(None)
 
     def attempt(self, call: Callable[[], object], done: Callable[[str], None] | None = None) -> None:
         self._tasks.spawn(self._attempt(call, done))

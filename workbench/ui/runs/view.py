@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QListView, QMenu, QWidget
 
 from workbench.client.describe import cost_words
 from workbench.core.summary import Summary
+from workbench.core.text import count, one_line
 from workbench.ui.actions import Actions
 from workbench.ui.agenda.times import short
 from workbench.ui.hub import Hub
 from workbench.ui.looks import Look, run_look
-from workbench.ui.runs.family import family_order, fork_title
+from workbench.ui.runs.family import family_order, fork_title, without_trials
 from workbench.ui.theme import ui_font
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import boxed, column, row
@@ -89,6 +90,9 @@ class RunsModel(QAbstractListModel):
         details = [where, when]
         if run.status == "sleeping" and run.alarm is not None:
             details = [f"until {short(run.alarm)}", where]
+        if run.trial:
+            title = one_line(f"Trial: {run.trial.task}, repeat {run.trial.repeat}")
+            return Row(title, run_look(run), " · ".join(details if run.scripted else [when]))
         if run.parent not in self._places or run.id not in self._places:
             return Row(run.title, run_look(run), " · ".join(details), unread=run.unread)
         title, depth = fork_title(run, self._places[run.parent][0]), min(self._places[run.id][1], _DEEPEST)
@@ -118,11 +122,15 @@ class RunsPanel(QWidget):
         self.asleep.setToolTip(actions["agenda"].toolTip())
         self.asleep.hide()
         header = row(caption("Runs"), None, self.asleep, self._count, margins=(14, 11, 14, 7))
-        self.setLayout(column(header, self._none, self.list, gap=0, grow=self.list))
+        self.trials = Button("", lambda: actions["experiments"].trigger(), "link")
+        self.trials.setFont(ui_font(SMALL))
+        self._folded = boxed(row(self.trials, None, margins=(10, 0, 10, 4)))
+        self._folded.hide()
+        self.setLayout(column(header, self._folded, self._none, self.list, gap=0, grow=self.list))
         hub.runs_changed.connect(self._show)
 
     def _show(self) -> None:
-        runs, bar = self._hub.runs, self.list.verticalScrollBar()
+        runs, bar = without_trials(self._hub.runs, self._hub.selected), self.list.verticalScrollBar()
         scrolled, self._syncing = bar.value(), True
         added = self.model.update(runs)
         runs = self.model.runs
@@ -137,7 +145,10 @@ class RunsPanel(QWidget):
         self._syncing = False
         self.list.viewport().update()  # a row also tells whether its run can be opened
         self._count.setText(f"{len(runs):,}" if runs else "")
-        self._none.setVisible(not runs)
+        self._none.setVisible(not self._hub.runs)
+        trials = sum(run.trial is not None for run in self._hub.runs)
+        self.trials.setText(f"{count(trials, 'trial')} in Experiments")
+        self._folded.setVisible(trials > 0)
         asleep = sum(run.status == "sleeping" for run in runs)
         self.asleep.setText(f"{asleep:,} asleep")
         self.asleep.setVisible(asleep > 0)

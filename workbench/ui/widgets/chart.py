@@ -88,7 +88,7 @@ class Chart(QWidget):
             box = QRectF(0, level - line / 2, area.left() - 6, line)
             painter.drawText(box, _Align.AlignRight | _Align.AlignVCenter, self._label(value))
         painter.drawText(QPointF(0, area.bottom() + 6 + self.fontMetrics().ascent()), self._across)
-        step = int(_round_step(max(1, (scale.last - scale.first) / 7)))
+        step = int(round_step(max(1, (scale.last - scale.first) / 7)))
         for x in range(step * math.ceil(max(scale.first, 1) / step), math.floor(scale.last) + 1, step):
             box = QRectF(scale.at(x, 0).x() - 20, area.bottom() + 6, 40, line)
             painter.drawText(box, _Align.AlignCenter, str(x))
@@ -115,7 +115,7 @@ class _Scale:
         top = max(value for _, value in points)
         if plot.limit is not None and (not top or plot.limit <= _FAR * top):
             top = max(top, plot.limit)
-        step = _round_step(max(1, top / (4 if chart.height() > 120 else 2)))
+        step = round_step(max(1, top / (4 if chart.height() > 120 else 2)))
         self.levels = [step * each for each in range(max(1, math.ceil(top / step)) + 1)]
         left = max(map(metrics.horizontalAdvance, (chart._across, *map(chart._label, self.levels)))) + 8
         above = metrics.height() + 2 if plot.limit is not None else metrics.height() / 2
@@ -127,7 +127,7 @@ class _Scale:
         return QPointF(area.left() + across * area.width(), area.bottom() - value / self.levels[-1] * area.height())
 
 
-def _round_step(least: float) -> float:
+def round_step(least: float) -> float:
     power = 10.0 ** math.floor(math.log10(least))
     return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
 

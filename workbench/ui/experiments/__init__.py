@@ -1,0 +1,1 @@
+"""Experiments: what they measured, and how to start one."""
