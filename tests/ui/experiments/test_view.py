@@ -34,8 +34,6 @@ def store(desk, trials=None, **more):
     return experiment
 
 
-
-
 @pytest.fixture
 def view(ui, desk):
     window = ui.launch(desk.workbench)
@@ -75,6 +73,11 @@ def test_an_unknown_price_is_not_shown_as_free(ui, desk, view):
     page = shown(ui, view, store(desk, [trial("a", "linear", 1, usage=unpriced), trial("a", "other", None, usage={})]))
     assert (column(page, "Cost")[0], column(page, "Pass rate")) == ("unknown", ["100%", "–"])
     assert page.summary.costs.accessibleDescription() == "linear: 1k tokens a trial, 100% passed"
+
+
+def test_another_agents_false_completions_are_unknown_and_not_zero(ui, desk, view):
+    page = shown(ui, view, store(desk, [trial("a", "terminus", 0, said_done=None), trial("a", "linear", 0)]))
+    assert column(page, "False completions") == ["unknown", "1"]
 
 
 def test_the_keyboard_reaches_a_trial_and_its_verifiers_output(ui, desk, view):
@@ -148,7 +151,7 @@ def test_the_form_names_what_a_task_needs_and_refuses_bad_input(ui, desk, view):
     ui.shows(form, "There is no task in")
     fill(form.folder, task.parent)
     ui.until(form.tasks.count)
-    assert "heavy — skipped, as it needs Harbor" in form.tasks.item(0).text()
+    assert "heavy — will be skipped" in form.tasks.item(0).text()
     fill(form.models[0], "nonsense")
     click(form.confirm)
     ui.shows(form, "does not name a provider")

@@ -14,7 +14,8 @@ from workbench.core.config import Workflow
 from workbench.core.text import count, one_line
 from workbench.evaluate.experiments.control import start_detached
 from workbench.evaluate.experiments.model import SCRIPTED_NOTE, Setup
-from workbench.evaluate.experiments.tasks import Task, bundled_tasks, read_tasks
+from workbench.evaluate.experiments.tasks import Task, bundled_tasks
+from workbench.evaluate.experiments.variables import obstacle, tasks_here
 from workbench.ui.hub import Hub
 from workbench.ui.new_run.lookup import offered_models
 from workbench.ui.new_run.roles import read_model
@@ -33,6 +34,12 @@ def scripted_example() -> Setup:
     return Setup(folder=str(bundled_tasks()), models=(ModelSpec(SCRIPTED_LIAR),))
 
 
+def _survey(workbench: Workbench, folder: str) -> list[tuple[Task, str]]:
+    """Each task, with why it cannot run here."""
+    environ = workbench.link.environ
+    return [(task, obstacle(task, environ)) for task in tasks_here(folder, (), environ)]
+
+
 class NewExperiment(FormDialog):
     def __init__(self, hub: Hub, parent: QWidget, started: Callable[[str], None]) -> None:
         super().__init__(hub, parent, "New experiment", "Start")
@@ -42,6 +49,7 @@ class NewExperiment(FormDialog):
         self.folder = field(
             "Tasks", line("The bundled tasks, or a folder of Harbor tasks"), Button("Choose…", self._choose)
         )
+        self._found: list[tuple[Task, str]] = []
         self.tasks = QListWidget()
         self.tasks.setAccessibleName("Tasks to run")
         self.tasks.setProperty("kind", "field")
@@ -96,7 +104,7 @@ class NewExperiment(FormDialog):
         names = [self.models[0].read(read_model), *(each.optional(read_model) for each in self.models[1:])]
         setup = Setup(
             folder=self._folder(),
-            only=() if len(ticked) == self.tasks.count() else tuple(glob.escape(task.name) for task in ticked),
+            only=() if len(ticked) == self.tasks.count() else tuple(glob.escape(task.name) for task, _ in ticked),
             models=tuple(ModelSpec(name) for name in dict.fromkeys(names) if name),
             workflows=workflows,
             repeats=self.repeats.read(read_count),
@@ -116,9 +124,9 @@ class NewExperiment(FormDialog):
     def _folder(self) -> str:
         return self.folder.text or str(bundled_tasks())
 
-    def _ticked(self) -> list[Task]:
+    def _ticked(self) -> list[tuple[Task, str]]:
         items = map(self.tasks.item, range(self.tasks.count()))
-        return [item.data(Qt.ItemDataRole.UserRole) for item in items if item.checkState() == Qt.CheckState.Checked]
+        return [found for found, item in zip(self._found, items, strict=False) if item.checkState() == Qt.CheckState.Checked]
 
     def _add_model(self) -> None:
         choice = Choice(self._offered, "PROVIDER:NAME")
@@ -135,7 +143,7 @@ class NewExperiment(FormDialog):
     def _add_up(self) -> None:
         models = {each.text for each in self.models if each.text}
         arms = len(models) * sum(box.isChecked() for box in self.workflows.values())
-        tasks, text = sum(not task.needs_image for task in self._ticked()), self.repeats.text
+        tasks, text = sum(not why for _, why in self._ticked()), self.repeats.text
         repeats = int(text) if text.isdecimal() and len(text) < 7 else 0
         sizes = f"{count(tasks, 'task')} × {count(arms, 'configuration')} × {count(repeats, 'repeat')}"
         self.total.setText(f"{sizes} = {count(tasks * arms * repeats, 'trial')}")
@@ -149,15 +157,15 @@ class NewExperiment(FormDialog):
 
     async def _read_tasks(self) -> None:
         try:
-            tasks = await in_thread(partial(read_tasks, self._folder()))
+            tasks = await self.hub.call(partial(_survey, self.hub.workbench, self._folder()))
         except MENDABLE as error:
             self.folder.complain(str(error))
             tasks = []
-        for task in tasks:
-            needs = f"skipped, as it needs Harbor. {task.needs_image}" if task.needs_image else "runs in the sandbox"
+        self._found = tasks
+        for task, why in tasks:
+            needs = f"will be skipped: {why}" if why else "runs in the sandbox"
             item = QListWidgetItem(one_line(f"{task.name} — {needs}", 300))
-            item.setToolTip(tip(task.needs_image or task.instruction))
-            item.setData(Qt.ItemDataRole.UserRole, task)
+            item.setToolTip(tip(why or task.instruction))
             item.setCheckState(Qt.CheckState.Checked)
             self.tasks.addItem(item)
         self._add_up()

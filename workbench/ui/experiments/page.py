@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QTabWidget, QWidget
 from workbench.core.text import count
 from workbench.evaluate.experiments.control import resume_detached, stop_experiment
 from workbench.evaluate.experiments.model import SCRIPTED_NOTE, Experiment
+from workbench.ui.datasets.dialog import DatasetDialog
 from workbench.ui.experiments.dialogs import SAVES, DeleteExperiment, ResumeExperiment, Rows, errors_in, save
 from workbench.ui.experiments.shelf import Entry
 from workbench.ui.experiments.summary import SummaryTab
@@ -66,7 +67,7 @@ class ExperimentPage(QWidget):
         self.bar.setVisible(experiment.done < trials)
         self.scripted.say(SCRIPTED_NOTE if experiment.scripted else "")
         self.detail.say(experiment.detail)
-        self.stop.setVisible(running)
+        self.stop.setVisible(running or bool(experiment.setup and experiment.status == "interrupted"))
         self.resume.setVisible(
             bool(experiment.setup and not running and (experiment.resumable or errors_in(experiment)))
         )
@@ -97,6 +98,8 @@ class ExperimentPage(QWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for title, rows in SAVES.items():
             menu.addAction(title, partial(self._choose_file, rows))
+        menu.addSeparator()
+        menu.addAction("Training data…", lambda: DatasetDialog(self._hub, self, self.experiment.id).open())
         menu.popup(self.save.mapToGlobal(self.save.rect().bottomLeft()))
 
     def _choose_file(self, rows: Rows | None) -> None:

@@ -34,10 +34,10 @@ class SummaryTab(Scroller):
         key = [part for role in ROLES for part in (Glyph("dot", role, 20), Label(role, "quiet", SMALL))]
         cards.setSpacing(8)
         charts: tuple[tuple[QWidget, Part], ...] = (
-                (self.rates, _aside("with its 95% interval")),
-                (self.lies, _aside("of the times that it said done")),
-                (self.costs, self._unit),
-                (self.roles, row(*key, gap=1)),
+            (self.rates, _aside("with its 95% interval")),
+            (self.lies, _aside("of the times that it said done")),
+            (self.costs, self._unit),
+            (self.roles, row(*key, gap=1)),
         )
         for place, (chart, note) in enumerate(charts):
             cards.addWidget(_card(chart, note), *divmod(place, 2))
@@ -45,11 +45,12 @@ class SummaryTab(Scroller):
 
     def present(self, experiment: Experiment, arms: Sequence[Figures]) -> None:
         named = list(zip(arm_names([(arm.workflow, arm.model) for arm in arms]), arms, strict=True))
-        self.table.present(arms)
+        told = {(trial.workflow, trial.model) for trial in experiment.trials if trial.said_done is not None}
+        self.table.present(arms, {(arm.workflow, arm.model) for arm in arms if arm.judged} - told)
         self.rates.draw([_rate(*each) for each in named])
         self.lies.draw([_lies(*each) for each in named])
         self.roles.draw([_roles(*each) for each in named])
-        self._draw_costs([(name, arm) for name, arm in named if arm.judged])
+        self._draw_costs([(name, arm) for name, arm in named if arm.judged and (arm.tokens or arm.usd)])
         by_reason: dict[str, list[str]] = {}
         for each in experiment.skipped:
             by_reason.setdefault(each.why, []).append(each.task)
@@ -72,7 +73,7 @@ class SummaryTab(Scroller):
             dots.append(Dot(name, each, arm.pass_rate or 0, (arm.low or 0, arm.high or 0), spoken))
         step = round_step(max((dot.x for dot in dots), default=0) / 4 or 1)
         ticks = [step * place for place in range(int(max((dot.x for dot in dots), default=0) / step) + 2)]
-        self.costs.draw(dots, [(tick, amount(tick)) for tick in ticks])
+        self.costs.draw(dots, [(tick, amount(tick) if dots else "") for tick in ticks])
         self._unit.setText("in dollars a trial" if priced else "in tokens a trial")
 
 
