@@ -14,9 +14,9 @@ from pathlib import Path
 import qasync
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QTextEdit, QWidget
-from workbench.evaluate.experiments.control import start_detached
 
 from workbench.client import Workbench
+from workbench.evaluate.experiments.control import start_detached
 from workbench.store.home import Home
 from workbench.ui.collector import collect_on_this_thread
 from workbench.ui.experiments.form import scripted_example

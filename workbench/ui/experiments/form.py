@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QWidget
 
-from workbench.client import ModelSpec
+from workbench.client import ModelSpec, Workbench
 from workbench.client.models import SCRIPTED_LIAR
 from workbench.core.config import Workflow
 from workbench.core.text import count, one_line
@@ -19,7 +19,7 @@ from workbench.evaluate.experiments.variables import obstacle, tasks_here
 from workbench.ui.hub import Hub
 from workbench.ui.new_run.lookup import offered_models
 from workbench.ui.new_run.roles import read_model
-from workbench.ui.tasks import MENDABLE, Tasks, in_thread
+from workbench.ui.tasks import MENDABLE, Tasks
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.fields import Choice, Field, line, tick
 from workbench.ui.widgets.form import Call, FormDialog
@@ -126,7 +126,9 @@ class NewExperiment(FormDialog):
 
     def _ticked(self) -> list[tuple[Task, str]]:
         items = map(self.tasks.item, range(self.tasks.count()))
-        return [found for found, item in zip(self._found, items, strict=False) if item.checkState() == Qt.CheckState.Checked]
+        return [
+            found for found, item in zip(self._found, items, strict=False) if item.checkState() == Qt.CheckState.Checked
+        ]
 
     def _add_model(self) -> None:
         choice = Choice(self._offered, "PROVIDER:NAME")

@@ -32,7 +32,9 @@ COLUMNS: dict[str, Callable[[Figures], str]] = {
     "False completions": lambda arm: f"{arm.false_completions:,}",
     "Errors": lambda arm: f"{arm.errors:,}",
     "Tokens": lambda arm: ("≈ " if arm.estimated else "") + compact(arm.tokens) if arm.tokens else NOTHING,
-    "Cost": lambda arm: ("≈ " if arm.estimated and arm.usd else "") + dollars(arm.usd) if arm.tokens or arm.usd else NOTHING,
+    "Cost": lambda arm: (
+        ("≈ " if arm.estimated and arm.usd else "") + dollars(arm.usd) if arm.tokens or arm.usd else NOTHING
+    ),
     "Time": lambda arm: duration(arm.seconds),
     "Role shares": _short_shares,
 }
