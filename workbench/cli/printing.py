@@ -67,7 +67,7 @@ def headline(summary: Summary) -> str:
     parts = [
         f"Run {summary.id}: {status_words(summary)}",
         f"round {summary.round}" + (f" of {summary.max_rounds}" if summary.max_rounds else ""),
-        f"{summary.nodes_verified} of {summary.nodes} verified",
+        f"{summary.nodes_verified} of {summary.nodes} verified" if summary.nodes or not summary.imported_from else "",
         f"{'about ' if usage.estimated else ''}{usage.input_tokens + usage.output_tokens:,} tokens",
         "scripted model" if summary.scripted else cost_words(usage),
     ]
@@ -75,4 +75,4 @@ def headline(summary: Summary) -> str:
     if inherited := summary.inherited_usage:
         before = f"{inherited.input_tokens + inherited.output_tokens:,} tokens, {cost_words(inherited)}"
         parts.append(f"inherited from {summary.parent} at event {summary.forked_at}: {before}")
-    return " · ".join(parts)
+    return " · ".join(filter(None, parts))

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 from workbench.client.run import Run
-from workbench.core.events import VerdictReached
+from workbench.core.events import Record, VerdictImported, VerdictReached
 from workbench.core.results import FileChange
 from workbench.core.state import Spend, State
 from workbench.core.summary import Summary, summarise
@@ -16,6 +16,7 @@ class Judged:
     seq: int
     round: int
     verdict: Verdict
+    theirs: bool = False  # it was imported, and verifies nothing here
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,26 @@ def parting(left: Run, right: Run) -> int:
     return bisect_left(range(shorter), True, key=lambda seq: left.log.after(seq, 1) != right.log.after(seq, 1))
 
 
+def _judged(record: Record) -> Judged:
+    if isinstance(event := record.event, VerdictReached):
+        return Judged(record.seq, record.round, event.verdict)
+    assert isinstance(event, VerdictImported)
+    title = f"their audit ({event.title})"
+    return Judged(
+        record.seq, record.round, Verdict(node=None, title=title, tree="", passed=event.passed, criteria=()), True
+    )
+
+
 def _side(run: Run, shared: State | None) -> Side:
     state = run.state()
-    records = run.log.records(shared.seq if shared else 0, kinds=[VerdictReached.kind], through=state.seq)
+    records = run.log.records(
+        shared.seq if shared else 0, kinds=[VerdictReached.kind, VerdictImported.kind], through=state.seq
+    )
     now, then = state.spent, shared.spent if shared else Spend()
     return Side(
         summary=run.link.present(summarise(run.id, state)),
         state=state,
-        verdicts=tuple(Judged(r.seq, r.round, r.event.verdict) for r in records if isinstance(r.event, VerdictReached)),
+        verdicts=tuple(map(_judged, records)),
         tokens=now.usage.total - then.usage.total,
         nano_usd=None if now.unpriced else now.priced_nano_usd - then.priced_nano_usd,
         model_calls=now.calls - then.calls,

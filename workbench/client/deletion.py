@@ -18,7 +18,7 @@ from workbench.workspace import orphans
 from workbench.workspace.collect import Roots, collect
 from workbench.workspace.mirror import remove_tree
 
-_NAMING_OBJECTS = (e.TurnStarted, e.CheckFinished, e.FilesEvent)
+_NAMING_OBJECTS = (e.TurnStarted, e.CheckFinished, e.FilesEvent, e.MessageImported)
 
 
 def delete_run(run: str, link: Link, *, free: bool = True) -> int:
@@ -56,6 +56,8 @@ def _roots(link: Link) -> Roots:
                 blobs |= {event.system_ref, event.tools_ref}
             case e.RunForked():
                 blobs.add(event.system_ref)
+            case e.MessageImported():
+                blobs |= {image.ref for image in event.images}
             case e.CheckFinished():
                 blobs.add(event.result.output_ref)
             case e.ToolFinished():

@@ -9,19 +9,25 @@ from workbench.core.state import Stage, State
 from workbench.core.verdicts import Answer
 
 NO_FOLDER = "/nonexistent/imported"  # the workspace of another tool's run, which must name no folder of this machine
+_FOREIGN = "This run was imported without its files and its model, so it cannot"
 _STAGES: dict[Role, Stage] = {"manager": "manage", "executor": "execute", "auditor": "audit"}
 
 
 def refuse_foreign(state: State, what: str) -> None:
     """For what needs files or a model. `what` ends the sentence "so it cannot …"."""
     if state.foreign_record:
-        raise BadInput(f"This run was imported without its files and its model, so it cannot {what}.")
+        raise BadInput(f"{_FOREIGN} {what}.")
+
+
+def why_not_steered(state: State) -> str | None:
+    if state.foreign_record:
+        return f"{_FOREIGN} be continued or steered."
+    return "This run came in a bundle, and is kept as it came. Fork it to go on." if state.imported else None
 
 
 def refuse_steering(state: State) -> None:
-    refuse_foreign(state, "be continued or steered")
-    if state.imported:
-        raise BadInput("This run came in a bundle, and is kept as it came. Fork it to go on.")
+    if why := why_not_steered(state):
+        raise BadInput(why)
 
 
 def fold_imported(state: State, event: e.Event) -> State:

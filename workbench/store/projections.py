@@ -13,7 +13,7 @@ WORDS = "CREATE VIRTUAL TABLE words USING fts5(text, labels, content='', columns
 ANY_PATH = ""  # stands for the paths that an event had no room to list
 
 Lane = Role | Literal["checks", ""]
-Mark = Literal["round", "gate", "passed", "failed", "regression", "person", "fork", "files"]
+Mark = Literal["round", "gate", "passed", "failed", "regression", "person", "fork", "files", "their_audit"]
 
 
 class Pulse(NamedTuple):
@@ -50,7 +50,7 @@ def mark_of(record: e.Record) -> Mark | None:
         case e.VerdictReached():
             return "passed" if event.verdict.passed else "failed"
         case e.VerdictImported():
-            return "passed" if event.passed else "failed"
+            return "their_audit"
         case e.FactBroken():
             return "regression"
         case e.SnapshotTaken():

@@ -77,6 +77,9 @@ def _figures(side: Side) -> list[Cell]:
 
 
 def _verdict(judged: Judged) -> Cell:
+    if judged.theirs:
+        look = Look("claim", "Passed there" if judged.verdict.passed else "Failed there", "claim")
+        return look, f"Round {judged.round}: {judged.verdict.title}"
     title = judged.verdict.title if judged.verdict.node else "Closing audit"
     return VERIFIED if judged.verdict.passed else _FAILED, f"Round {judged.round}: {title}"
 

@@ -2,7 +2,7 @@
 
 from workbench.core.stepping import is_stopped
 from workbench.ui.abilities import is_made
-from workbench.ui.menus.entry import ANY_RUN, Entry, Menu, of_live_run, of_run
+from workbench.ui.menus.entry import ANY_RUN, OWN_RUN, WITH_FILES, Entry, Menu, of_live_run, of_run
 from workbench.ui.session import RunSession
 
 
@@ -21,6 +21,7 @@ def _has_unseen(session: RunSession) -> bool:
 _STOPPED = of_live_run(lambda session: is_stopped(session.state) and not session.state.ended)
 _PENDING = of_live_run(lambda session: session.summary.next_action and not is_made(session.state))
 _CONTRACT = of_run(lambda session: session.state.plan.nodes)
+_OWN_PAST = of_run(lambda session: not session.live and not session.present.state.imported)
 _IN_A_COPY = of_live_run(lambda session: session.state.config.copy_of)
 
 MENU: Menu = (
@@ -36,8 +37,8 @@ MENU: Menu = (
         Entry("replace_result", "Replace a result…", enabled=of_live_run(_has_unseen)),
     ),
     (
-        Entry("toggle_breakpoint", "Toggle a breakpoint", "F9", enabled=ANY_RUN),
-        Entry("add_breakpoint", "Add a breakpoint…", "Shift+F9", enabled=ANY_RUN),
+        Entry("toggle_breakpoint", "Toggle a breakpoint", "F9", enabled=OWN_RUN),
+        Entry("add_breakpoint", "Add a breakpoint…", "Shift+F9", enabled=OWN_RUN),
         Entry(
             "clear_breakpoints",
             "Remove all breakpoints",
@@ -45,17 +46,17 @@ MENU: Menu = (
         ),
     ),
     (
-        Entry("fork", "Fork…", "Ctrl+K", "branch", "A new run from this moment, in a folder of its own", ANY_RUN),
+        Entry("fork", "Fork…", "Ctrl+K", "branch", "A new run from this moment, in a folder of its own", WITH_FILES),
         Entry("best_of", "Best of N…", enabled=_CONTRACT),
         Entry("compare", "Compare with another run", "Ctrl+7", enabled=ANY_RUN),
     ),
     (
-        Entry("bisect", "Bisect…", "Ctrl+B", enabled=ANY_RUN),
-        Entry("replay", "Replay…", enabled=ANY_RUN),
+        Entry("bisect", "Bisect…", "Ctrl+B", enabled=WITH_FILES),
+        Entry("replay", "Replay…", enabled=WITH_FILES),
     ),
     (
-        Entry("rewind", "Rewind the folder to here…", enabled=of_run(lambda session: not session.live)),
+        Entry("rewind", "Rewind the folder to here…", enabled=_OWN_PAST),
         Entry("apply", "Apply to the original folder…", enabled=_IN_A_COPY),
-        Entry("undo_transfer", "Undo a rewind or apply…", enabled=ANY_RUN),
+        Entry("undo_transfer", "Undo a rewind or apply…", enabled=OWN_RUN),
     ),
 )

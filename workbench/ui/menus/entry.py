@@ -26,9 +26,11 @@ def of_run(test: Callable[[RunSession], object]) -> Callable[[Hub], bool]:
 
 
 def of_live_run(test: Callable[[RunSession], object]) -> Callable[[Hub], bool]:
-    """The past cannot be steered."""
-    return of_run(lambda session: session.live and test(session))
+    """Neither the past nor an imported run can be steered."""
+    return of_run(lambda session: session.live and not session.state.imported and test(session))
 
 
 ANY_RUN = of_run(lambda _: True)
+OWN_RUN = of_run(lambda session: not session.present.state.imported)
+WITH_FILES = of_run(lambda session: not session.present.state.foreign_record)
 UNFINISHED = of_live_run(lambda session: not session.summary.ended)

@@ -75,14 +75,15 @@ class Header(Panel):
         state, look, trail = session.state, run_look(session.summary), crumbs(session.state)
         self.goal.setText(state.config.goal)
         self.status.say(look.word, look.tone)
-        self.autonomy.setEnabled(session.live)
+        self.autonomy.setEnabled(session.live and not state.imported)
         if not self._changing and not self.autonomy.view().isVisible():
             self.autonomy.show_level(state.config.autonomy)
             self.autonomy.fit_to(state.config)
         self.scripted.setVisible(state.config.scripted)
-        self._folder.setText(PurePath(state.config.workspace).name)
-        self._folder.setToolTip(tip(state.config.workspace))
         summary = session.present.summary
+        folder = summary.workspace if summary.imported_from else state.config.workspace
+        self._folder.setText(PurePath(folder).name or "not known")
+        self._folder.setToolTip(tip(folder))
         self.origin.setToolTip(f"Open run {summary.parent}, from which this one parts after event {summary.forked_at}")
         self.origin.setVisible(summary.parent is not None)
         for place, crumb in enumerate(self.crumbs):

@@ -88,7 +88,7 @@ class MessageBox(Panel):
         self._offer(modes_of(state, self._conversing), drafting=bool(text))
         _, verb, effect = MODES[self.mode]
         self.editor.setPlaceholderText(invitation(session, self.mode))
-        self.editor.setEnabled(session.live or bool(text))  # a draft stays within reach
+        self.editor.setEnabled((session.live and not state.imported) or bool(text))  # a draft stays within reach
         self.editor.setReadOnly(sending)
         self.button.setText(verb)
         self.button.setEnabled(session.live and not sending and bool(text.strip()))

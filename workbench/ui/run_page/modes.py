@@ -5,6 +5,7 @@ from typing import Literal
 from workbench.client import Run, agenda
 from workbench.core.commands import ChangeDesk, Constrain, message
 from workbench.core.desk import Item
+from workbench.core.imported import why_not_steered
 from workbench.core.state import State
 from workbench.ui.session import RunSession
 
@@ -32,6 +33,8 @@ def modes_of(state: State, conversing: bool) -> list[Mode]:
 def invitation(session: RunSession, mode: Mode) -> str:
     if not session.live:
         return "This is the past. Return to live to write to the run."
+    if why := why_not_steered(session.state):
+        return why
     if session.state.ended:
         return "Ask for more. The run goes on from what is verified…"
     if session.state.question:

@@ -16,6 +16,7 @@ LOOKS: dict[Mark, Look] = {
     "gate": Look("alert", "Needed you", "attention"),
     "person": Look("person", "Your change", "person"),
     "passed": Look("verified", "Verified", "good"),
+    "their_audit": Look("claim", "Imported audit", "claim"),
 }
 _MARKER_STEPS = 4  # a marker is as wide as several samples
 

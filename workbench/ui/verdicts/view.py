@@ -22,6 +22,7 @@ from workbench.ui.widgets.text import SMALL, Label, Prose
 
 PAGE = 10
 _REST_SECONDS = 0.12
+_IMPORTED = "Nothing in an imported run was verified here. Its own audits, if it has any, are in the transcript."
 _NONE_YET = "No verdict yet. After each piece of work, the checks run and an auditor judges every criterion."
 
 
@@ -128,7 +129,8 @@ class VerdictsPanel(Panel):
         except MENDABLE as error:
             self._note.say(str(error), "bad")
             return
-        self._note.say("" if self.cards else "No verdict on this node yet." if node else _NONE_YET, "quiet")
+        none = _IMPORTED if self.session and self.session.present.state.foreign_record else _NONE_YET
+        self._note.say("" if self.cards else "No verdict on this node yet." if node else none, "quiet")
 
     def _insert(self, place: int, records: list[Record], session: RunSession) -> None:
         for index, record in enumerate(records, place):

@@ -28,7 +28,9 @@ def stripped(value, name=""):
     if isinstance(value, dict):
         if "attachment" in value:
             kind = value["attachment"]["type"]
-            value |= {"attachment": {"type": kind} | ({"systemPrompt": [LEFT_OUT]} if kind == "prompt_snapshot" else {})}
+            value |= {
+                "attachment": {"type": kind} | ({"systemPrompt": [LEFT_OUT]} if kind == "prompt_snapshot" else {})
+            }
         kept = (key for key in value if key not in SETTINGS or "assistant_visible_output" in str(value[key]))
         return {key: stripped(value[key], key) for key in kept}
     if isinstance(value, list):
@@ -44,7 +46,7 @@ def stripped(value, name=""):
 def keep(path, target, root):
     target.parent.mkdir(parents=True, exist_ok=True)
     text = path.read_text().replace(str(root), "/home/user").replace(re.sub(r"\W|_", "-", str(root)), "-home-user")
-    text = re.sub(r"/tmp/claude-\d+", "/tmp/claude", re.sub(r"/[\w./-]*/bin/codex", "codex", text))
+    text = re.sub(r"/tmp/(claude-\d+|cc-socks)", "/home/user/tmp", re.sub(r"/[\w./-]*/bin/codex", "codex", text))
     if path.suffix == ".txt":
         is_prompt = path.stem.endswith(("_input", "_prompt", "_feedback"))
         task = f"\n\nOriginal task:\n{programs.GOAL}\n\nTask-contract" if path.stem == "manager_input" else ""
@@ -53,7 +55,9 @@ def keep(path, target, root):
         target.write_text(json.dumps(stripped(json.loads(text)), ensure_ascii=False, indent=1) + "\n")
     else:
         records = [json.loads(line) for line in text.split("\n") if line]
-        records = [r for r in records if r.get("type") not in DROPPED and r.get("payload", {}).get("type") not in DROPPED]
+        records = [
+            r for r in records if r.get("type") not in DROPPED and r.get("payload", {}).get("type") not in DROPPED
+        ]
         lines = (json.dumps(stripped(record), ensure_ascii=False, separators=(",", ":")) for record in records)
         target.write_text("".join(f"{line}\n" for line in lines))
 
@@ -81,7 +85,8 @@ def main(harbor):
                 keep(path, FIXTURES / "lh" / path.relative_to(run), lh)
     (FIXTURES / "atif").mkdir()
     (FIXTURES / "atif/dot.png").write_bytes(programs.DOT)
-    subprocess.run([harbor, Path(__file__).with_name("by_harbor.py"), FIXTURES], check=True)
+    offline = {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}  # or importing Harbor fetches a list of prices
+    subprocess.run([harbor, Path(__file__).with_name("by_harbor.py"), FIXTURES], env=offline, check=True)
 
 
 main(sys.argv[1])
