@@ -1,23 +1,61 @@
-"""`import`: a run from a file or a folder."""
+"""`import`: a run from a file or a folder, or an experiment from a Harbor job."""
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from workbench.cli.printing import print_json, print_summary
+from workbench.cli.printing import print_json, print_summary, say
 from workbench.client import Workbench
-from workbench.client.importing import import_run
-from workbench.core.text import printable
+from workbench.client.copying import Progress
+from workbench.client.importing import import_run, located
+from workbench.core.text import count, one_line, printable
 
 
 def import_path(arguments: Namespace) -> int:
-    workbench = Workbench()
-    imported = import_run(workbench.link, arguments.path, format=arguments.format)
+    workbench, wanted = Workbench(), arguments.format
+    if wanted == "harbor-job" or (wanted is None and located(arguments.path).is_dir() and _is_job(arguments.path)):
+        return _import_job(workbench, arguments)
+    with _counting() as progress:
+        imported = import_run(workbench.link, arguments.path, progress, format=wanted)
     summary = workbench.run(imported.run_id).summary()
     for warning in imported.warnings:
         print(printable(f"Warning: {warning}"), file=sys.stderr)
     if arguments.json:
         more = {"format": imported.format, "notes": imported.notes, "warnings": imported.warnings}
         print_json(summary.model_dump(mode="json") | more)
-    else:
-        print_summary(summary, False)
+        return 0
+    print_summary(summary, False)
+    untold = [note for note in imported.notes if note not in (summary.answer or "")]
+    say("\n".join(["", *untold, f"Open it: workbench {summary.id}"]))
     return 0
+
+
+def _is_job(path: str) -> bool:
+    from workbench.evaluate.harbor_jobs import is_job
+
+    return is_job(path)
+
+
+def _import_job(workbench: Workbench, arguments: Namespace) -> int:
+    from workbench.evaluate.harbor_jobs import import_job
+
+    with _counting() as progress:
+        experiment = import_job(workbench, arguments.path, progress)
+    if arguments.json:
+        print_json(experiment.model_dump(mode="json") | {"format": "harbor-job"})
+    else:
+        say(f"Experiment {experiment.id} ({one_line(experiment.name)}): {count(len(experiment.trials), 'trial')}.")
+        say(f"See it: workbench experiments show {experiment.id}")
+    return 0
+
+
+@contextmanager
+def _counting() -> Iterator[Progress | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+
+    with Console(stderr=True).status("Reading") as status:
+        yield lambda done, total: status.update(f"Importing {done:,} of {total:,}")

@@ -1,6 +1,6 @@
 """What a model call was sent, put together again from the log by the code that sent it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workbench.client import past
 from workbench.client.context_parts import Group, Part, compared, parts_of, weighed
@@ -72,6 +72,8 @@ def context_sent(run: Run, at: int) -> Sent | None:
     usage, parts = _counted(run, record.seq), list(parts_of(request, turn))
     imported = run.state().foreign_record
     total = usage.input_tokens if usage and not imported else sum(part.size for part in parts) // sizes.BYTES_PER_TOKEN
+    if imported:
+        parts = [replace(part, title="First message") if part.key == "briefing" else part for part in parts]
     earlier: list[Part] = []
     if previous := _call_before(run, record.seq, intent):
         old_request, _, old_turn = _rebuilt(run, previous)

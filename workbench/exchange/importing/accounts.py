@@ -18,7 +18,10 @@ class Rest:
 
 def settle(whole: Thread | Transcript, rests: dict[int, Rest]) -> Rest:
     """Returns all that `whole` used. `rests` gets what is left over, by the identity of its thread."""
-    used = Rest(Usage(), 0)
+    used, replies = Rest(Usage(), 0), _replies(whole.items)
+    if len(replies) == 1:  # the total is its own
+        replies[0].usage = whole.usage or replies[0].usage
+        replies[0].nano_usd = replies[0].nano_usd if whole.nano_usd is None else whole.nano_usd
     for item in whole.items:
         if isinstance(item, Reply | Thread):
             part = settle(item, rests) if isinstance(item, Thread) else Rest(item.usage or Usage(), item.nano_usd or 0)
@@ -27,7 +30,7 @@ def settle(whole: Thread | Transcript, rests: dict[int, Rest]) -> Rest:
     rest = Rest(Usage(**more), max(0, (whole.nano_usd or 0) - used.nano_usd))
     if rest.usage.total or rest.nano_usd > 1000:  # less is the source's rounding
         rests[id(whole)] = rest
-    for reply in _replies(whole.items):  # a total covers them, so they are no longer unknown
+    for reply in replies:  # a total covers them, so they are no longer unknown
         reply.nano_usd = reply.nano_usd if whole.nano_usd is None else reply.nano_usd or 0
         reply.usage = reply.usage if whole.usage is None else reply.usage or Usage()
     return Rest(used.usage + rest.usage, used.nano_usd + rest.nano_usd) if id(whole) in rests else used

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from workbench.core import events as e
@@ -44,6 +44,8 @@ class _Open:
     main: bool
     turn: int | None = None  # the start of its latest turn
     label: str = ""
+    start: e.TurnStarted | None = None  # what all its turns share
+    held: list[Said] = field(default_factory=list)  # until a turn says whose they are
 
 
 class Recorder:
@@ -107,6 +109,8 @@ class Recorder:
                 own = _Open(item, main=within is None, label=item.label)
                 for each in item.items:
                     self._item(each, own)
+                if own.held or (self._opening and not own.start):  # it never replied
+                    self._start_turn(own)
                 self._rest(item, item.role, item.model)
                 self._opening = ""
                 self._end_turn()
@@ -120,6 +124,9 @@ class Recorder:
 
     def _said(self, said: Said, within: _Open | None) -> None:
         asked, text = said.voice == "user" and within is not None, said.content.text
+        if said.voice == "system" and within and within.label and not within.start:
+            within.held.append(replace(said, at=None))
+            return
         if said.fresh and within:
             self._end_turn()
             within.turn = None
@@ -136,18 +143,25 @@ class Recorder:
     def _start_turn(self, own: _Open) -> None:
         if not self._round:
             self._start_round(1, None)
-        thread, tools = own.thread, _encoded(json.dumps([_spec(tool) for tool in own.thread.tools]))
         self._add(e.TurnImported(label=one_line(own.label, 200), continues=own.turn))
-        started = e.TurnStarted(
+        own.start = own.start or self._start(own.thread)
+        started = own.start.model_copy(update={"opening": self._opening, "other_bytes": size(self._opening)})
+        own.turn, own.label, self._role, self._opening = self._add(started), "", own.thread.role, ""
+        held, own.held = own.held, []
+        for said in held:
+            self._said(said, own)
+
+    def _start(self, thread: Thread) -> e.TurnStarted:
+        tools = _encoded(json.dumps([_spec(tool) for tool in thread.tools]))
+        return e.TurnStarted(
             role=thread.role,
             system_ref=self._put(_encoded(thread.system)),
             tools_ref=self._put(tools),
             tools={call.name: False for item in thread.items if isinstance(item, Reply) for call in item.calls},
-            opening=self._opening,
+            opening="",
             fixed_bytes=size(thread.system) + len(tools),
-            other_bytes=size(self._opening),
+            other_bytes=0,
         )
-        own.turn, own.label, self._role, self._opening = self._add(started), "", thread.role, ""
 
     def _end_turn(self) -> None:
         if self._role:

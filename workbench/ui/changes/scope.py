@@ -34,6 +34,8 @@ class Scope(NamedTuple):
         return (state.first_tree, state.tree) if state.first_tree and state.tree else None
 
     def if_none(self, state: State) -> str:
+        if state.foreign_record:
+            return "This run was imported without its files, so its changes are not known."
         if self.kind == "round":
             return "No file changed in this round." if self.number <= state.round else "This round has not begun yet."
         return "No file differs between these events." if self.kind == "range" else "No file has changed."

@@ -75,7 +75,7 @@ class ContextPanel(Panel):
         self.parts.show_rows(PartRows(sent, self._open_text) if sent else NoRows())
         self.title.setText(f"The {sent.intent.role}'s call at event {sent.seq:,}" if sent else "Context sent")
         self.model.setText(sent.model.label if sent else "")
-        self.body.setVisible(sent is not None and sent.model.provider != "scripted")
+        self.body.setVisible(sent is not None and sent.model.provider != "scripted" and not sent.imported)
         groups = sent.by_group() if sent else {}
         self._bar.fill([(tokens / max(1, sum(groups.values())), INKS[group][0]) for group, tokens in groups.items()])
 

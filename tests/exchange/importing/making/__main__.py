@@ -20,7 +20,7 @@ DROPPED = ("api-request", "api-request-shape", "api-request-blob", "world_state"
 PROMPTS = ("harness_feedback", "stderr_tail")
 SETTINGS = ("slash_commands", "skills", "plugins", "capabilities", "collaboration_mode", "permission_profile")
 SETTINGS += ("rendered", "metadata", "internal_chat_message_metadata_passthrough", "file_system_sandbox_policy")
-OURS = re.compile(r"MARK-|SUB-|hello\.txt|'missing'|^iVBOR|^data:image|^\{|^\d{4}-\d\d-\d\dT")
+OURS = re.compile(r"MARK-|SUB-|codex exec|hello\.txt|'missing'|^iVBOR|^data:image|^\{|^\d{4}-\d\d-\d\dT")
 
 
 def stripped(value, name=""):
