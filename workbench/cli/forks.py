@@ -8,6 +8,7 @@ from workbench.cli.planning import plan_json, plan_words
 from workbench.cli.printing import print_json, print_summary, say
 from workbench.cli.progress import copying
 from workbench.client import Run, Workbench, comparing
+from workbench.client.adopting import NOT_TAKEN
 from workbench.client.amounts import parse_count
 from workbench.client.describe import describe, status_words
 from workbench.client.forking import ForkSpec
@@ -44,6 +45,8 @@ def fork(arguments: Namespace) -> int:
         print_json(summary.model_dump(mode="json") | {"notes": forked.notes})
     else:
         say("\n".join([f"Forked into {summary.workspace}.", *forked.notes]))
+        if any(note.startswith(NOT_TAKEN) for note in forked.notes):
+            say("If the bundle is your own, fork it with --trust to keep its settings.")
         print_summary(summary, False)
     return 0
 

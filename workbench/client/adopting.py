@@ -20,7 +20,7 @@ from workbench.store import keys
 from workbench.store.settings import Settings
 from workbench.workspace.environment import recordable
 
-HOW_TO_TRUST = "If the bundle is your own, fork it with --trust to keep its settings."
+NOT_TAKEN = "Not taken from the bundle"
 
 
 def last_of_bundle(run: Run) -> int | None:
@@ -93,16 +93,15 @@ def refuse_commands(models: Models, chosen: set[str]) -> None:
         if role not in chosen and _is_command(model := models.of(role)):
             raise BadInput(
                 f"In this bundle the {role} is a command, which would run here: {_shown(model.name)}. "
-                f"Choose another with --model. {HOW_TO_TRUST}"
+                "Choose another model, or trust the bundle (--trust) if it is your own."
             )
 
 
 def powers(old: RunConfig, new: RunConfig, *, trusted: bool) -> list[str]:
     """Sentences on what the bundle's settings allowed, and on what a resumed fork will run."""
     asked = list(dict.fromkeys(_allowed(old, None if trusted else new)))
-    lead = "Kept, since you trust the bundle" if trusted else "Not taken from the bundle"
+    lead = "Kept, since you trust the bundle" if trusted else NOT_TAKEN
     notes = [f"{lead}: {'; '.join(asked)}."] if asked else []
-    notes += [HOW_TO_TRUST] if asked and not trusted else []
     served = (f"{_shown(model.label)}{_at(model)}" for model in new.models.all())
     notes.append(f"When resumed, it uses {', '.join(dict.fromkeys(served))}, with this machine's environment.")
     notes += [f"It runs the bundle's checks: {'; '.join(map(_shown, new.checks))}."] if new.checks else []

@@ -78,6 +78,8 @@ class Fork:
         self.state = parent.log.state(whole_moment(parent, spec.at))
         refuse_foreign(self.state, "be forked")  # a bundle may hold such a run
         self.foreign = adopting.is_foreign(parent, self.state.seq)
+        if contest:  # they begin at once, before the person has seen what the bundle would run
+            adopting.require_own(parent, "start tries from")
         if self.foreign and not parent.state().first_tree:
             raise BadInput(f"Run {parent.id} was exported before its first snapshot, so there are no files to fork.")
         # A later change of the money cap would take the run out of its pool.

@@ -11,6 +11,7 @@ from workbench.client import Run, Workbench
 from workbench.core.config import ModelChoice
 from workbench.core.text import one_line
 from workbench.ui.actions import Actions
+from workbench.ui.exchange.controls import Exchange
 from workbench.ui.frame.confirm import ConfirmDelete, ConfirmStop
 from workbench.ui.frame.panes import Panes
 from workbench.ui.frame.status import Status
@@ -50,6 +51,7 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self.memory)
         self.setWindowIcon(icon("app"))
         self.tray = Tray(hub, self, self.open_inbox)
+        self.exchange = Exchange(self, hub, self.book)
         self._bind()
         assert not self.book.unbound, self.book.unbound
         self._restore()

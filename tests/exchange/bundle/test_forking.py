@@ -4,7 +4,7 @@ import pytest
 
 from tests.exchange.bundle import making as m
 from tests.support.runs import Round, Script, events, write
-from workbench.client import ModelSpec, transfers
+from workbench.client import ModelSpec, contests, transfers
 from workbench.client.bisecting import bisect
 from workbench.client.bundles import open_bundle, write_bundle
 from workbench.client.forking import ForkSpec
@@ -39,7 +39,7 @@ def test_a_fork_takes_no_power_from_a_bundle_and_says_so(desk, made):
     assert not (config.mcp_files or config.plugins or config.search or config.copy_of)
     assert {model.base_url for model in config.models.all()} == {None}
     assert config.environment["HOME"] == desk.environ["HOME"] and "BASH_ENV" not in config.environment
-    for said in ("no sandbox", "/srv;", "full", "curl *", "mcp.json", "secrets", "search.invalid", made.url, "--trust"):
+    for said in ("no sandbox", "/srv;", "full", "curl *", "mcp.json", "secrets", "search.invalid", made.url):
         assert said in notes(fork)
     assert fork.summary().reason == "paused"
 
@@ -96,6 +96,8 @@ def test_the_folder_that_a_bundle_names_is_neither_read_nor_changed(desk, made):
     for touch in (lambda: transfers.rewind(run, 9), lambda: transfers.apply(run), lambda: bisect(run, "true")):
         with pytest.raises(BadInput, match="Fork it"):
             touch()
+    with pytest.raises(BadInput, match="Fork it"):
+        contests.start(desk.workbench, run, 2)
     run.fork(ForkSpec(into=desk.root / "fork"))
     assert not (desk.root / "fork/node_modules").exists() and len(list(desk.workspace.rglob("*"))) == 2
 

@@ -6,6 +6,7 @@ import shiboken6
 from PySide6.QtWidgets import QWidget
 
 from workbench.client import ModelSpec, Run, past
+from workbench.client.adopting import is_foreign
 from workbench.client.copying import new_folder
 from workbench.client.forking import Fork, ForkSpec
 from workbench.core import events as e
@@ -17,7 +18,7 @@ from workbench.ui.new_run.lookup import offered_models
 from workbench.ui.new_run.roles import read_model
 from workbench.ui.tasks import MENDABLE, Tasks
 from workbench.ui.widgets.containers import Fitted, Fold
-from workbench.ui.widgets.fields import Field, WrongField, line
+from workbench.ui.widgets.fields import Field, WrongField, line, tick
 from workbench.ui.widgets.form import Call, FormDialog
 from workbench.ui.widgets.layout import boxed, column
 from workbench.ui.widgets.text import Prose
@@ -54,14 +55,18 @@ class ForkDialog(CopyingDialog):
         record = past.record(run, at)
         before = isinstance(record.event, e.ToolStarted)
         where = f"{'Just before' if before else 'After'} event {at + before}, in round {record.round}"
-        self._place = line("A new folder beside the original")
+        self._bundled = run.state().imported is not None
+        self._place = line("A new folder")
+        self.trust = tick("This bundle is my own: keep what its settings allow")
+        self.trust.hide()
+        self.trust.toggled.connect(lambda: self._tasks.replace(self._look_ahead()))
         self.folder = Field("Folder", self._place, label_width=ForkChanges.LABELS)
         self.changes = ForkChanges(record.event.text if isinstance(record.event, e.ToolFinished) else None)
         self.fold = Fold("Do something differently", lambda: Fitted(boxed(column(self.changes)), 300))
         self.fold.set_open(False)
         self.fold.header.clicked.connect(self._refit)
         moment = Prose(f"{where}: {past.title(record)}", most_lines=2)
-        self.arrange(moment, Prose(_EFFECT, "quiet"), self.folder, self.fold, None, self.copying, width=580)
+        self.arrange(moment, Prose(_EFFECT, "quiet"), self.folder, self.trust, self.fold, None, self.copying, width=580)
         self._tasks = Tasks(self)
         self._tasks.spawn(self._look_ahead())
 
@@ -88,7 +93,8 @@ class ForkDialog(CopyingDialog):
 
     def _free_folder(self, text: str) -> Path:
         """A bare name is beside the original, since a window has no folder of its own."""
-        beside = Path(self._config.project).parent / text if not text.startswith("~") else text
+        near = Path("~") if self._bundled else Path(self._config.project).parent
+        beside = near / text if not text.startswith("~") else text
         return new_folder(self._config, beside, self.hub.workbench.home, "fork")
 
     def _spec(self, folder: Path | None) -> ForkSpec:
@@ -104,6 +110,7 @@ class ForkDialog(CopyingDialog):
             plan_edits=[AddNode(title=changes.node.text)] if changes.node.text else [],
             result=changes.new_result(),
             rebuildable=changes.rebuildable.isChecked(),
+            trust=self.trust.isChecked(),
         )
 
     def _refit(self) -> None:
@@ -112,11 +119,14 @@ class ForkDialog(CopyingDialog):
         self.resize(self.width(), self.heightForWidth(self.width()))
 
     async def _look_ahead(self) -> None:
-        hub, run, at = self.hub, self._run, self._at
+        hub, run, spec = self.hub, self._run, ForkSpec(at=self._at, trust=self.trust.isChecked())
         try:
-            fork = await hub.call(lambda: Fork(run, ForkSpec(at=at)))
-            self.caution.say("\n".join(await hub.call(fork.cannot_undo)))
-            self._place.setPlaceholderText(f"{Path(fork.config.workspace).name}, beside the original")
+            self.problem.say("")
+            self.trust.setVisible(await hub.call(lambda: is_foreign(run, self._at)))
+            fork = await hub.call(lambda: Fork(run, spec))
+            self.caution.say("\n".join([*fork.powers(), *await hub.call(fork.cannot_undo)]))
+            where = "in your home folder" if self._bundled else "beside the original"
+            self._place.setPlaceholderText(f"{Path(fork.config.workspace).name}, {where}")
             self.fit()
             self.changes.names.offer(await hub.call(lambda: offered_models(hub.workbench, hub.preferences.models)))
         except MENDABLE as error:

@@ -1,12 +1,17 @@
 """The File menu."""
 
-from workbench.ui.menus.entry import Entry, Menu
+from workbench.ui.menus.entry import ANY_RUN, Entry, Menu
 
 MENU: Menu = (
     (
         Entry("new_run", "New run…", "Ctrl+N", "plus", "Give the agents a goal"),
         Entry("demo", "Watch the demo"),
         Entry("simulate", "Simulate…", hint="Run a scenario on a virtual clock"),
+    ),
+    (
+        Entry("import", "Import…", "Ctrl+O", hint="Open a bundle, another tool's run or a Harbor job"),
+        Entry("export", "Export…", "Ctrl+Shift+S", hint="This run as a report, a bundle, a trajectory or spans", enabled=ANY_RUN),
+        Entry("dataset", "Training data…", hint="Examples, preference pairs and step labels from your runs"),
     ),
     (
         Entry("settings", "Settings…", "Ctrl+,", "settings", "Servers, keys, prices, rules, tools and plugins"),

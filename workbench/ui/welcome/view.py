@@ -1,4 +1,4 @@
-"""What the product does, and the two ways to begin."""
+"""What the product does, and the ways to begin."""
 
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -24,8 +24,9 @@ class Welcome(QFrame):
         self.setAccessibleName("Welcome")
         self.new_run = Button("New run…", actions["new_run"].trigger, "primary", "plus")
         self.demo = Button("Watch the demo", actions["demo"].trigger, glyph="play")
+        self.import_run = Button("Import…", actions["import"].trigger, glyph="folder")
         self.doctor = Button("Check this machine", actions["doctor"].trigger, "link")
-        for button in (self.new_run, self.demo):
+        for button in (self.new_run, self.demo, self.import_run):
             button.setMinimumHeight(34)
         title = row(Glyph("app", size=48), Label("Horizon Workbench", scale=2.0, bold=True), None, gap=14)
         cards: list[QWidget] = []
@@ -36,7 +37,7 @@ class Welcome(QFrame):
         note = Prose(
             "The demo needs no key and no network. Its model is scripted; all else is real.", "quiet", ui_font(SMALL)
         )
-        begin = column(row(self.new_run, self.demo, self.doctor, None, gap=10), note, gap=10)
+        begin = column(row(self.new_run, self.demo, self.import_run, self.doctor, None, gap=10), note, gap=10)
         _centre(self, boxed(column(title, Prose(_PURPOSE, font=ui_font(1.25)), row(*cards[:-1], gap=4), begin, gap=24)))
 
     def set_starting(self, starting: bool) -> None:

@@ -1,0 +1,1 @@
+"""Runs come into the window, and leave it."""

@@ -1,0 +1,79 @@
+"""Asks for a file or a folder, imports it, and says what it lacks."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from workbench.client.importing import Imported, import_run, located
+from workbench.core.text import count
+from workbench.evaluate.harbor_jobs import import_job, is_job
+from workbench.ui.exchange.working import WorkingDialog
+from workbench.ui.hub import Hub
+from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.fields import Field, line
+from workbench.ui.widgets.form import Call
+from workbench.ui.widgets.text import Prose
+
+_ABOUT = (
+    "A .workbench bundle, an ATIF trajectory, a transcript of Claude Code or Codex, "
+    "a LongHorizon-Harness run or a Harbor job. Importing runs nothing."
+)
+_FILES = "Runs (*.workbench *.json *.jsonl);;All files (*)"
+
+
+class ImportDialog(WorkingDialog):
+    job_imported = Signal(str)  # the experiment's id
+
+    def __init__(self, hub: Hub, parent: QWidget) -> None:
+        super().__init__(hub, parent, "Import a run", "Import")
+        self._made: list[Imported | str] = []
+        file = Button("File…", lambda: self._choose(QFileDialog.FileMode.ExistingFile))
+        folder = Button("Folder…", lambda: self._choose(QFileDialog.FileMode.Directory))
+        hint = "You can also drop it on the window."
+        self.path = Field("File or folder", line("A file or a folder"), file, folder, hint=hint, label_width=0)
+        self.lay_out(Prose(_ABOUT, "quiet"), self.path)
+        self.path.setFocus()
+
+    def take(self, path: str) -> None:
+        self.path.write(path)
+        self.submit()
+
+    def prepare(self) -> Call:
+        if not (given := self.path.text):
+            raise self.path.refuse("Choose a file or a folder.")
+        workbench, made, progress = self.hub.workbench, self._made, self.advance.note
+
+        def bring() -> None:
+            path = located(given)
+            made.append(
+                import_job(workbench, path, progress).id if is_job(path) else import_run(workbench.link, path, progress)
+            )
+
+        return bring
+
+    def settle(self, problem: str) -> None:
+        if problem:
+            self.problem.say(problem)
+        elif isinstance(made := self._made[-1], str):
+            self.accept()
+            self.job_imported.emit(made)
+        else:
+            self.hub.open(made.run_id)
+            self._report(made)
+
+    def _report(self, made: Imported) -> None:
+        if not made.notes and not made.warnings:
+            self.accept()
+            return
+        warned = f", with {count(len(made.warnings), 'warning')}" if made.warnings else ""
+        self.caution.say("\n".join(made.warnings))
+        self.conclude(f"{Path(self.path.text).name} is open as run {made.run_id}{warned}.", made.notes)
+
+    def _choose(self, mode: QFileDialog.FileMode) -> None:
+        folder = mode == QFileDialog.FileMode.Directory
+        chooser = QFileDialog(self, "Import", self.path.text, "" if folder else _FILES)
+        chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        chooser.setFileMode(mode)
+        chooser.fileSelected.connect(self.take)
+        chooser.open()
