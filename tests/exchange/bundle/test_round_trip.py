@@ -39,7 +39,7 @@ def test_the_commands_that_read_a_run_work_on_a_bundle(desk, made):
     assert "marmalade" in desk.cli("search", "marmalade").stdout
     assert "marmalade" in desk.cli("blame", run, "b.txt").stdout
     asked = desk.workbench.run(run).log.after(0, 1, kinds=["model_requested"])[0].seq
-    assert "Make the parts." in desk.cli("context", run, asked).stdout
+    assert "Schemas of" in desk.cli("context", run, asked).stdout
 
 
 def test_no_secret_and_no_environment_is_in_a_bundle(desk, made):

@@ -1,7 +1,7 @@
 import json
 import threading
 
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
@@ -17,7 +17,7 @@ def drop(window, *urls):
     data = QMimeData()
     data.setUrls(list(urls))
     actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
-    how = (QPoint(600, 300), actions, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier)
+    how = (QPointF(600, 300), actions, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier)
     QApplication.sendEvent(window, entering := QDragEnterEvent(*how))
     if entering.isAccepted():
         QApplication.sendEvent(window, dropping := QDropEvent(*how))
