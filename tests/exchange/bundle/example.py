@@ -1,11 +1,11 @@
 """One verified run with secrets and many powers, as a bundle. Its machine is gone."""
 
+import asyncio
 import shutil
+import subprocess
 from contextlib import ExitStack
 from functools import cache
 from types import SimpleNamespace
-import asyncio
-import subprocess
 
 from tests.exchange.bundle.making import PASSWORD, TOKEN
 from tests.support.runs import KEY, Desk, Round, Script, shell, write

@@ -52,6 +52,7 @@ class ForkDialog(CopyingDialog):
         super().__init__(hub, parent, "Fork this run", "Fork")
         self._run, self._at, self._config = run, at, run.state().config
         self._made: list[str] = []
+        self._tasks = Tasks(self)
         record = past.record(run, at)
         before = isinstance(record.event, e.ToolStarted)
         where = f"{'Just before' if before else 'After'} event {at + before}, in round {record.round}"
@@ -67,7 +68,6 @@ class ForkDialog(CopyingDialog):
         self.fold.header.clicked.connect(self._refit)
         moment = Prose(f"{where}: {past.title(record)}", most_lines=2)
         self.arrange(moment, Prose(_EFFECT, "quiet"), self.folder, self.trust, self.fold, None, self.copying, width=580)
-        self._tasks = Tasks(self)
         self._tasks.spawn(self._look_ahead())
 
     def prepare(self) -> Call:

@@ -10,7 +10,13 @@ MENU: Menu = (
     ),
     (
         Entry("import", "Import…", "Ctrl+O", hint="Open a bundle, another tool's run or a Harbor job"),
-        Entry("export", "Export…", "Ctrl+Shift+S", hint="This run as a report, a bundle, a trajectory or spans", enabled=ANY_RUN),
+        Entry(
+            "export",
+            "Export…",
+            "Ctrl+Shift+S",
+            hint="This run as a report, a bundle, a trajectory or spans",
+            enabled=ANY_RUN,
+        ),
         Entry("dataset", "Export training data…", hint="Examples, preference pairs and step labels from your runs"),
     ),
     (

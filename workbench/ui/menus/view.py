@@ -12,7 +12,10 @@ MENU: Menu = (
         Entry("facts", "Facts", "Ctrl+5", enabled=ANY_RUN),
         Entry("meters", "Meters", "Ctrl+6", enabled=ANY_RUN),
     ),
-    (Entry("memory", "Memory", "Ctrl+Shift+M", hint="What runs have learned, and this run's past"), Entry("experiments", "Experiments", "Ctrl+Shift+X", hint="Compare workflows and models over many tasks"),),
+    (
+        Entry("memory", "Memory", "Ctrl+Shift+M", hint="What runs have learned, and this run's past"),
+        Entry("experiments", "Experiments", "Ctrl+Shift+X", hint="Compare workflows and models over many tasks"),
+    ),
     (
         Entry("system", "Follow the system's colours", checkable=True),
         Entry("light", "Light", checkable=True),
