@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
@@ -94,7 +94,8 @@ class Fork:
 
     def cannot_undo(self) -> list[str]:
         later = self._parent.log.records(self.state.seq, kinds=[e.ToolStarted.kind])
-        return lasting_effects(self.state, (record.event for record in later))
+        state = replace(self.state, protection=None) if self.foreign else self.state  # that was another machine's
+        return lasting_effects(state, (record.event for record in later))
 
     def powers(self) -> list[str]:
         """Of a bundle's fork: what its settings allowed, and what becomes of that."""

@@ -1,5 +1,6 @@
 import json
 import threading
+from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -8,7 +9,9 @@ from PySide6.QtWidgets import QApplication
 from tests.exchange.bundle.making import stored
 from tests.ui.driving import click, fill
 from workbench.client.bundles import open_bundle
+from workbench.ui.datasets.dialog import DatasetDialog
 from workbench.ui.exchange.importing import ImportDialog
+from workbench.ui.experiments.view import Experiments
 from workbench.ui.forks.dialog import ForkDialog
 from workbench.ui.tasks import finish_threads
 
@@ -51,6 +54,21 @@ def test_dropped_files_are_imported_one_after_the_other(ui, desk, bundle):
         ui.shows(dialog := ui.dialog(ImportDialog), f"{path.name} is open")
         click(dialog, "Close")
     ui.until(lambda: len(window.hub.runs) == 2 and window.hub.session and ui.summary.title == "Dropped goal")
+
+
+def test_a_harbor_job_opens_in_experiments(ui, desk):
+    window = ui.launch(desk.workbench)
+    drop(window, QUrl.fromLocalFile(str(Path(__file__).parents[2] / "evaluate/harbor/job")))
+    experiments = ui.dialog(Experiments)
+    ui.until(lambda: experiments.list.count() == 1 and experiments.page.isVisible())
+
+
+def test_the_menus_open_experiments_and_training_data(ui, desk):
+    window = ui.launch(desk.workbench)
+    assert not window.book["export"].isEnabled()
+    for action, kind in (("experiments", Experiments), ("dataset", DatasetDialog)):
+        window.book[action].trigger()
+        assert ui.dialog(kind).close()
 
 
 def test_cancelling_an_import_leaves_nothing(ui, desk, bundle):

@@ -21,7 +21,7 @@ from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.text import Prose
 
 _LABELS = 76
-_SECRETS = "Known keys and text in the form of a credential are redacted. Look it over before you share it."
+_SECRETS = "Keys and credentials that can be recognised are redacted. Look before you share it."
 
 
 class ExportDialog(WorkingDialog):

@@ -1,6 +1,7 @@
 """A dialog whose work takes a while and can be called off, and which then says what came of it."""
 
 import shiboken6
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.ui.hub import Hub
@@ -49,6 +50,10 @@ class WorkingDialog(FormDialog):
         if layout := self.layout():
             layout.activate()
         self.resize(self.width(), self.heightForWidth(self.width()))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.refit()
 
     def _wait(self, waiting: bool) -> None:
         self.confirm.setEnabled(not waiting)
