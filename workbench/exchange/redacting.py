@@ -16,7 +16,7 @@ _TOKENS = (
     r"xox[abprs]-\d{6,}-[\w-]{16,}",
     r"[rs]k_live_[A-Za-z0-9]{20,}",
     r"(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}",
-    r"eyJ[\w-]{8,4000}\.eyJ[\w-]{8,}\.[\w-]*",
+    r"(?<!-)(?<!_)eyJ[\w-]{8,}+\.eyJ[\w-]{8,}\.[\w-]*",
 )
 _BREAK = r"(?:\\[nr]|[ \t\r\n\"',+])"  # between a key's lines: also in JSON, a diff or a string literal
 _CREDENTIAL = re.compile(

@@ -10,6 +10,7 @@ from tests.support.model_server import Fault, Say
 from tests.support.runs import Round, Script, shell, write
 from workbench.agents import registry
 from workbench.client import ModelSpec
+from workbench.client.bundles import open_bundle
 from workbench.client.exporting import export_run
 from workbench.client.forking import ForkSpec
 from workbench.client.importing import import_run
@@ -19,7 +20,7 @@ from workbench.core.policy.rules import Rule
 
 KINDS = (
     *("eventful", "mid_turn", "forked", "new", "stopped", "failed"),
-    *("compacted", "agent", "linear", "imported", "foreign"),
+    *("compacted", "agent", "linear", "imported", "foreign", "bundled"),
 )
 TOKEN = "ghp_" + "a1B2c3" * 6  # known by its form
 LATE_KEY = "learned-only-after-the-run"  # known by its value
@@ -56,6 +57,8 @@ async def every_kind(desk, monkeypatch):
     (desk.root / "theirs.json").write_text(json.dumps(_FOREIGN))
     for name, file in (("imported", "ours.json"), ("foreign", "theirs.json")):
         runs[name] = desk.workbench.run(import_run(desk.workbench.link, desk.root / file).run_id)
+    bundle = export_run(runs["eventful"], "bundle", desk.root / "run.workbench")
+    runs["bundled"] = open_bundle(desk.workbench.link, bundle.path)
     return runs
 
 

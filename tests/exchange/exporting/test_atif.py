@@ -33,7 +33,7 @@ def test_the_runs_are_of_the_kinds_that_they_are_named_for(runs):
         "stopped": "stopped",
         "failed": "failed",
         "linear": "claimed",
-        **dict.fromkeys(("imported", "foreign"), "imported"),
+        **dict.fromkeys(("imported", "foreign", "bundled"), "imported"),
     }
 
 

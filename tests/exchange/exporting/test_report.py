@@ -75,6 +75,11 @@ def test_a_claim_is_never_called_verified(runs, tmp_path):
     assert "Verified" not in tags(report(runs["imported"], tmp_path), "main")
 
 
+def test_a_bundles_verdicts_and_a_check_that_always_passed_are_put_in_their_place(runs, tmp_path):
+    page = report(runs["bundled"], tmp_path)
+    assert "not reached here" in words(page, "header") and "before any work too" in words(page, "#verified")
+
+
 def test_an_unknown_price_is_not_shown_as_free(runs, tmp_path):
     assert words(report(runs["failed"], tmp_path), "#cost tfoot td:last-child") == "unknown"
 

@@ -21,7 +21,7 @@ _LONGEST_VALUE = 20_000
 
 class Page:
     def __init__(self, source: Source) -> None:
-        self._hide = source.redactor.text
+        self._redactor = source.redactor
         self.left_out: list[str] = []
         self._templates = Environment(
             loader=FileSystemLoader(resource("report")),
@@ -34,7 +34,7 @@ class Page:
         self._templates.filters |= {
             "clip": lambda text, limit: excerpt(self._hide(text).strip("\n").rstrip(), limit),
             "line": lambda text, limit=100: one_line(self._hide(text), limit),
-            "exact": lambda text: visible(self._hide(text)),
+            "exact": lambda text: visible(self._redactor.text(text)),
             "plain": lambda value: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=1),
             "counted": count,
             "duration": duration,
@@ -74,7 +74,11 @@ class Page:
     def _shown(self, value: object) -> object:
         if isinstance(value, Markup | int | float):
             return value
-        return "" if value is None else printable(excerpt(self._hide(str(value)), _LONGEST_VALUE))
+        return "" if value is None else excerpt(self._hide(str(value)), _LONGEST_VALUE)
+
+    def _hide(self, text: str) -> str:
+        """Escapes go first, since a colour in the middle of a key would disguise it."""
+        return self._redactor.text(printable(text))
 
 
 def _style() -> str:

@@ -120,4 +120,4 @@ def _present(attributes: Attributes) -> dict[str, Any]:
 
 
 def _nanoseconds(at: float) -> int:
-    return max(0, round(at * 1e6)) * 1000
+    return min(max(0, round(at * 1e6)) * 1000, 2**63 - 1)  # an import may bring any date
