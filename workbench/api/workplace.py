@@ -73,7 +73,8 @@ class Workplace(Protocol):
     async def run_check(self, command: str, tree: str) -> CheckResult:
         """Runs on a view of its own, which nothing else has written to."""
 
-    async def snapshot(self) -> Snapshot: ...
+    async def snapshot(self, *, quick: bool = False) -> Snapshot:
+        """A quick one trusts the system's notices of change, so no verdict should rest on it."""
 
     async def roll_back(self, steps: Sequence[tuple[str, str]], *, git: bool) -> Merge:
         """Undoes the (before, after) trees of calls, given oldest first, and keeps what anyone else changed.

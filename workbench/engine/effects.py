@@ -36,7 +36,7 @@ _UNKNOWN_DIFF = 6000
 
 async def take_snapshot(recorder: Recorder, workplace: Workplace, cause: SnapshotCause) -> None:
     background = bool(workplace.background())  # before the scan: a process may write and end during it
-    snapshot = await workplace.snapshot()
+    snapshot = await workplace.snapshot(quick=cause == "audit")
     files = await moved(recorder.state, workplace, snapshot.tree)
     taken = SnapshotTaken(
         cause=cause,
@@ -51,7 +51,7 @@ async def take_snapshot(recorder: Recorder, workplace: Workplace, cause: Snapsho
 
 async def notice_changes(recorder: Recorder, workplace: Workplace) -> None:
     """So that no call is credited with what somebody else did, or writes over it."""
-    background, tree = bool(workplace.background()), (await workplace.snapshot()).tree
+    background, tree = bool(workplace.background()), (await workplace.snapshot(quick=True)).tree
     if tree != recorder.state.tree or background != recorder.state.background:
         files = await moved(recorder.state, workplace, tree, first=_named_in_turn(recorder))
         recorder.commit(SnapshotTaken(cause="call", background=background, **files))
@@ -111,7 +111,9 @@ async def run_tool(recorder: Recorder, workplace: Workplace, action: RunTool) ->
     done = done.model_copy(update={**dict(result), "text": done.text, "seconds": round(time.monotonic() - began, 3)})
     try:
         if changes_files:
-            done = done.model_copy(update=await moved(recorder.state, workplace, (await workplace.snapshot()).tree))
+            # A change that is found late passes for the person's, which would excuse it in a protected file.
+            after = await workplace.snapshot(quick=not state.config.protect)
+            done = done.model_copy(update=await moved(recorder.state, workplace, after.tree))
     except WorkplaceError:
         recorder.commit(done)  # the result is known, even if the files can no longer be recorded
         raise

@@ -123,8 +123,8 @@ class LocalWorkplace:
         with faults.explained(self._workspace):
             return await site.check(command, tree)
 
-    async def snapshot(self) -> Snapshot:
-        snapshot = await self._blocking(self._snapshots.take)
+    async def snapshot(self, *, quick: bool = False) -> Snapshot:
+        snapshot = await self._blocking(lambda: self._snapshots.take(quick=quick))
         self._scanned = True
         return snapshot
 
@@ -167,6 +167,7 @@ class LocalWorkplace:
 
     async def close(self) -> None:
         await self._rack.close()
+        await asyncio.to_thread(self._snapshots.close)
         async with self._opening:
             site, self._site = self._site, None
             if site:

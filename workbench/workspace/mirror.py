@@ -16,7 +16,7 @@ from pathlib import Path
 from workbench.api.workplace import WorkplaceError
 from workbench.store.objects import CHUNK, MissingObject, ObjectStore
 from workbench.workspace.removal import open_folder, remove_at, remove_tree
-from workbench.workspace.scan import OPEN_FOLDER
+from workbench.workspace.scan import OPEN_FOLDER, by_folder
 from workbench.workspace.statcache import Stamps
 from workbench.workspace.trees import Entry, read_tree
 
@@ -31,6 +31,8 @@ class Mirror:
         self.folder = folder
         self._note = folder.with_name(f"{folder.name}.tree")
         self._times: dict[str, int] = {}
+        self._dated_by: Stamps | None = None
+        self._guessed: set[str] = set()  # the files that those stamps did not fit
 
     def sync(self, tree: str, stamps: Stamps | None = None) -> None:
         """Large files and rebuildable folders are not in a tree, and nothing stands in their place."""
@@ -39,11 +41,14 @@ class Mirror:
             if held == tree and stamps is None:
                 return
             self._note.unlink(missing_ok=True)  # so that a crash from here on leads to a fresh start
-            if held is None or not self._update(held, tree, stamps):
+            stale, self._dated_by = self._stale(stamps), None
+            writer = _Writer(self._objects, stamps, self._times, stale=stale)
+            if held is None or not self._update(writer, held, tree):
                 self._times.clear()
                 remove_tree(self.folder)
                 self.folder.mkdir(parents=True)
-                _Writer(self._objects, stamps, self._times).write(self.folder, None, tree)
+                writer.write(self.folder, None, tree)
+            self._dated_by, self._guessed = stamps, writer.guessed
             self._note.write_text(f"{tree} {_boot()}")
 
     def _held(self) -> str | None:
@@ -54,9 +59,16 @@ class Mirror:
         # The files are never forced to the disk, so they are not trusted after a restart of the machine.
         return tree if boot == _boot() and self.folder.is_dir() and not self.folder.is_symlink() else None
 
-    def _update(self, held: str, tree: str, stamps: Stamps | None) -> bool:
+    def _stale(self, stamps: Stamps | None) -> set[str] | None:
+        """The files whose time may be wrong though their bytes are right, with their folders. None: any."""
+        if stamps is None or (old := self._dated_by) is None:
+            return None
+        files = self._guessed.union(old.keys() - stamps.keys(), (p for p in stamps if old.get(p) is not stamps[p]))
+        return {prefix + name for prefix, names in by_folder(files).items() for name in names}
+
+    def _update(self, writer: "_Writer", held: str, tree: str) -> bool:
         try:
-            _Writer(self._objects, stamps, self._times).write(self.folder, held, tree)
+            writer.write(self.folder, held, tree)
         except (OSError, MissingObject):  # the folder was disturbed, or its old tree was swept
             return False
         return True
@@ -87,8 +99,11 @@ class _Writer:
         stamps: Stamps | None,
         times: dict[str, int],
         on_file: Callable[[], None] | None = None,
+        stale: set[str] | None = None,
     ) -> None:
         self._on_file = on_file
+        self._stale = stale
+        self.guessed: set[str] = set()
         self._objects = objects
         self._stamps = stamps
         self._times = times  # the mtimes that the files are known to have
@@ -111,11 +126,12 @@ class _Writer:
             if was and was != entry and not was.kind == entry.kind == "folder":
                 remove_at(folder, name)
                 was = None
-            if entry.kind == "folder" and (was != entry or self._stamps is not None):
+            redate = self._stamps is not None and (self._stale is None or path in self._stale)
+            if entry.kind == "folder" and (was != entry or redate):
                 self._folder(folder, name, was, entry, path)
             elif entry.kind == "file" and was is None:
                 self._file(folder, name, entry, path)
-            elif entry.kind == "file" and self._stamps is not None:
+            elif entry.kind == "file" and redate:
                 self._date(folder, name, entry, path)
             elif entry.kind == "link" and was is None:
                 os.symlink(entry.ref, name, dir_fd=folder)
@@ -144,7 +160,11 @@ class _Writer:
 
     def _date(self, folder: int, name: str, entry: Entry, path: str) -> None:
         known = self._stamps.get(path) if self._stamps else None
-        changed = known.changed_ns if known and known.ref == entry.ref else self._now
+        if known and known.ref == entry.ref:
+            changed = known.changed_ns
+        else:
+            changed = self._now
+            self.guessed.add(path)
         if self._times.get(path) != changed:
             os.utime(name, ns=(self._now, changed), dir_fd=folder, follow_symlinks=False)
             self._times[path] = changed

@@ -9,7 +9,7 @@ from pathlib import Path
 from workbench.core.config import TOOL_CACHES
 
 # These names are also given to source folders, so one of the marks must be there too.
-_MARKS = {
+MARKS = {
     "target": ("target/CACHEDIR.TAG", "Cargo.toml", "pom.xml", "build.sbt"),
     "venv": ("venv/pyvenv.cfg", "venv/conda-meta", "venv/CACHEDIR.TAG"),
 }
@@ -20,7 +20,7 @@ def is_rebuildable(path: str, names: Collection[str], exists: Callable[[str], bo
     name = path.rpartition("/")[2]
     if name not in names or ".git" in path.split("/"):
         return False
-    return name not in _MARKS or any(exists(mark) for mark in _MARKS[name])
+    return name not in MARKS or any(exists(mark) for mark in MARKS[name])
 
 
 def fingerprint(root: Path, paths: Iterable[str]) -> str:

@@ -10,13 +10,16 @@ from workbench.api.workplace import WorkplaceError
 from workbench.core.results import Snapshot
 from workbench.store.objects import NoRoom, ObjectStore
 from workbench.workspace import statcache
+from workbench.workspace.notices import Notices
 from workbench.workspace.rebuildable import fingerprint
-from workbench.workspace.scan import OPEN_FOLDER, Scan
-from workbench.workspace.statcache import Stamps
+from workbench.workspace.scan import OPEN_FOLDER, Folder, Scan
+from workbench.workspace.statcache import Known, Stamps
+from workbench.workspace.trees import label
 
 QUOTA_BYTES = 20_000_000_000
 LARGE_FILE_BYTES = 100_000_000
 MOST_OMITTED = 50
+WATCH_FROM = 500  # files; fewer are all looked at in a millisecond or two
 
 
 class Snapshotter:
@@ -39,16 +42,23 @@ class Snapshotter:
         self.quota_bytes = quota_bytes
         self._large = large_file_bytes
         self._mutex = threading.Lock()
-        self._tree = ""
+        self._top: Folder | None = None
+        self._top_id = (0, 0)
+        self._restless: set[str] = set()
+        self._notices: Notices | None = None
         self._known: Stamps = {}
         self._live: list[str] = []
         self._unsaved = 0.0
 
-    def take(self) -> Snapshot:
-        """The tree is durable on return."""
+    def take(self, *, quick: bool = False) -> Snapshot:
+        """The tree is durable on return.
+
+        A quick one looks only where the system has told of a change. It can miss a write through a memory map
+        that is still open, or through a hard link that is gone again, which the next thorough one finds.
+        """
         try:
             with self._mutex, self._objects.leases.writing():
-                return self._take()
+                return self._take(quick)
         except NoRoom as error:
             raise WorkplaceError(
                 f"A snapshot of {self._root} would pass the storage quota of {self.quota_bytes:,} bytes. "
@@ -62,6 +72,13 @@ class Snapshotter:
                 f"{mend}, then resume."
             ) from error
 
+    def close(self) -> None:
+        """Gives the system's watches back. It can still be used."""
+        with self._mutex:
+            if self._notices:
+                self._notices.close()
+            self._notices = None
+
     def live_folders(self) -> list[str]:
         """The rebuildable folders, tool caches apart, and the files too large to store, as of the last take."""
         return list(self._live)
@@ -74,23 +91,47 @@ class Snapshotter:
         """When each file last changed, as of the last take. Give it to `Mirror.sync` and `restore`."""
         return self._known
 
-    def _take(self) -> Snapshot:
-        objects, before = self._objects, self._known
-        if not objects.leases.holds(self._tree, tree=True):  # so a sweep may have removed what the cache names
-            before = {path: known for path, known in statcache.load(self._cache_file).items() if objects.has(known.ref)}
-        scan = Scan(objects, self._rebuildable, before, self._large, self.quota_bytes - objects.usage())
+    def _take(self, quick: bool) -> Snapshot:
+        objects, before, top = self._objects, self._known, self._top
+        self._top = None  # a scan that fails has used up its notices
+        if not top or not objects.leases.holds(top.ref, tree=True):  # so a sweep may have removed what the cache names
+            saved = statcache.load(self._cache_file)
+            top, before = None, {path: known for path, known in saved.items() if objects.has(known.ref)}
+        touched = self._notices.changed() if self._notices else None
+        if quick and not self._notices and len(before) >= WATCH_FROM:
+            self._notices = Notices()
         root = self._open_root()
         try:
-            tree = scan.folder(root, os.listdir(root))
+            status = os.fstat(root)
+            if (top_id := (status.st_dev, status.st_ino)) != self._top_id:
+                top, self._top_id = None, top_id
+            only = touched | self._restless if quick and top and touched is not None else None
+            room = self.quota_bytes - objects.usage()
+            scan = Scan(objects, self._rebuildable, before, self._large, room, self._notices, only)
+            top = scan.folder(root, scan.names(root, "", top), "", top)
         finally:
             os.close(root)
             objects.flush()
         os.close(self._open_root())  # a folder that was deleted in mid-scan would pass for an emptied one
-        objects.leases.hold(tree, tree=True)
-        self._tree, self._known, self._live = tree, scan.known, scan.live
+        objects.leases.hold(top.ref, tree=True)
+        restless = self._restless
+        omitted = self._keep(top)
         self._save_cache(scan)
-        more = len(scan.omitted) - MOST_OMITTED
-        return Snapshot(tree=tree, omitted=(*scan.omitted[:MOST_OMITTED], *([f"…: {more:,} more"] if more > 0 else [])))
+        if only is not None and not self._restless <= restless:  # a new hard link, whose other name nobody watches
+            return self._take(quick=False)
+        return Snapshot(tree=top.ref, omitted=omitted)
+
+    def _keep(self, top: Folder) -> tuple[str, ...]:
+        """Returns what was omitted, in words."""
+        known, omitted, live, restless = dict[str, Known](), dict[str, str](), list[str](), set[str]()
+        for folder in top.walk():
+            known |= folder.known
+            omitted |= folder.omitted
+            live += folder.live
+            restless.update(folder.restless)
+        self._top, self._known, self._live, self._restless = top, known, sorted(live, key=_steps), restless
+        lines = [f"{_shortened(path)}: {omitted[path]}" for path in sorted(omitted, key=_steps)[:MOST_OMITTED]]
+        return (*lines, *([f"…: {len(omitted) - len(lines):,} more"] if len(omitted) > len(lines) else []))
 
     def _open_root(self) -> int:
         try:
@@ -107,6 +148,14 @@ class Snapshotter:
     def _save_cache(self, scan: Scan) -> None:
         """An old cache is still right, so it is saved only when that costs less than reading the files again."""
         self._unsaved += scan.files_read + scan.bytes_read / 50_000
-        if self._unsaved > len(scan.known) / 50:
-            statcache.save(self._cache_file, scan.known)
+        if self._unsaved > len(self._known) / 50:
+            statcache.save(self._cache_file, self._known)
             self._unsaved = 0
+
+
+def _steps(path: str) -> list[str]:
+    return path.split("/")
+
+
+def _shortened(path: str) -> str:
+    return label(path if len(path) <= 200 else f"{path[:100]}…{path[-99:]}")
