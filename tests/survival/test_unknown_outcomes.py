@@ -54,7 +54,8 @@ def test_stopping_a_crashed_run_ends_the_background_process_that_it_left(desk):
     start = ("start_process", {"command": "touch begun; exec sleep 600"})
     run = desk.start(Script(Round([start]), [("ask_user", {"question": "More?"})]), sandbox=False)
     assert run.wait().reason == "question"
-    pid, keeper, orphan = family(worker(run))
+    pid, orphan = worker(run), next(p for p in family(worker(run)) if psutil.Process(p).name() == "sleep")
+    keeper = psutil.Process(orphan).ppid()
     try:
         kill(service(desk), pid, keeper)
         assert alive(orphan)

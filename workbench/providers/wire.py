@@ -81,3 +81,9 @@ class Wire:
     decoder: Callable[[Callable[[Delta], None]], Decoder]
     options: Mapping[str, str]  # what a request can do without, each with the words of a server that refuses it
     statuses: Mapping[str, int]  # what an error's code stands for inside a stream
+
+
+def untransformed(body: Json) -> Json:
+    """An SDK's arguments. It walks each list against its types, on every call, unless that comes as `extra_body`."""
+    lists = {name: value for name, value in body.items() if isinstance(value, list)}
+    return body | {name: [] for name in lists} | {"extra_body": lists | body.get("extra_body", {})}

@@ -4,8 +4,9 @@ import json
 import sqlite3
 import time
 import uuid
+import weakref
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -43,11 +44,12 @@ def _definitions() -> list[str]:
 
 
 class Control:
-    """Many processes write here, so it keeps a rollback journal. Each call has its own connection."""
+    """Many processes write here, so it keeps a rollback journal. It is safe across threads."""
 
     def __init__(self, home: Home, make_room: Callable[[], bool] = bool) -> None:
         """`make_room` is called when the disk is full, and says whether it freed anything."""
         self._home, self._make_room = home, make_room
+        self._polling: sqlite3.Connection | None = None
 
     def index(self, summary: "Summary") -> None:
         """The run's triggers follow in the same transaction, and so do the events for those who await its end."""
@@ -115,8 +117,15 @@ class Control:
         return len(self.read("SELECT 1 FROM commands WHERE settled = 0 AND not_before IS NOT NULL"))
 
     def next_command(self, run: str) -> tuple[str, str] | None:
-        """The id and the body of the oldest one that is not settled."""
-        rows = self._execute("SELECT id, body FROM commands WHERE settled = 0 AND run = ? ORDER BY number LIMIT 1", run)
+        """The id and the body of the oldest one that is not settled. Only one thread may ask."""
+        query = "SELECT id, body FROM commands WHERE settled = 0 AND run = ? ORDER BY number LIMIT 1"
+        if self._polling:  # a worker asks before every action, and a new connection reads the whole schema first
+            with suppress(sqlite3.Error):
+                return next(iter(self._polling.execute(query, (run,)).fetchall()), None)
+        rows = self._execute(query, run)
+        with suppress(sqlite3.Error):
+            self._polling = sqlite3.connect(self._home.control, isolation_level=None, check_same_thread=False)
+            weakref.finalize(self, self._polling.close)
         return rows[0] if rows else None
 
     def commanded_runs(self, only: str | None = None) -> list[str]:

@@ -1,6 +1,7 @@
 """Runs a run's commands, each in the world of its role."""
 
 import asyncio
+import contextlib
 import os
 import shutil
 import subprocess
@@ -15,7 +16,7 @@ from workbench.core.text import SHORTEST_SECRET, one_line
 from workbench.workspace import bubblewrap
 from workbench.workspace.orphans import run_mark
 from workbench.workspace.output import Capture
-from workbench.workspace.processes import SHELL_SCRIPT, Launch, Process
+from workbench.workspace.processes import SHELL_SCRIPT, Keeper, Launch, Process
 from workbench.workspace.sandbox import Sandbox, find_program
 from workbench.workspace.world import World
 
@@ -36,6 +37,8 @@ class Commands:
         self._mark = run_mark(scratch)
         self._namespaces: tuple[int, ...] = ()
         self._running: set[Process] = set()
+        self._spare: Keeper | None = None
+        self._closed = False
         bash = shutil.which("bash", path=os.defpath) or find_program("bash")
         if not bash:
             raise WorkplaceError("Commands need bash, which is not installed.")
@@ -68,7 +71,7 @@ class Commands:
             launch = Launch([*argv, *shell], "/", {}, confined=True, namespaces=self._namespaces, inherited=inherited)
         else:
             launch = Launch(shell, str(world.folder), environment, inherited=inherited)
-        process = Process(launch, command, sink, self._mark + uuid.uuid4().hex, linger=linger)
+        process = Process(self._keeper((*launch.namespaces, *inherited)), launch, command, sink, linger=linger)
         self._running.add(process)
         process.ended.add_done_callback(lambda _: self._running.discard(process))
         return process
@@ -80,6 +83,7 @@ class Commands:
         for _ in range(2):
             finished, started = await self._attempt(await world(), command, seconds, confined)
             if started or finished.code is None:
+                self._start_a_spare()
                 return finished
         raise WorkplaceError(f"Commands cannot start: {one_line(finished.output, 300) or 'the shell ended at once'}")
 
@@ -89,6 +93,7 @@ class Commands:
         return not subprocess.run(argv, input=command.encode(errors="replace"), env={}, capture_output=True).returncode
 
     async def close(self) -> None:
+        self._closed = True
         await asyncio.gather(*(process.stop() for process in tuple(self._running)))
         self._leave_network()
 
@@ -103,7 +108,27 @@ class Commands:
         output = await asyncio.to_thread(capture.text, self._secrets())
         return Finished(ending.code if in_time else None, output, elapsed, ending.left_behind), ending.started
 
+    def _keeper(self, passed: tuple[int, ...]) -> Keeper:
+        spare = self._spare
+        if spare and spare.passed == passed and spare.process.poll() is None:
+            self._spare = None
+            return spare
+        self._dismiss_the_spare()
+        return Keeper(self._mark + uuid.uuid4().hex, passed)
+
+    def _start_a_spare(self) -> None:
+        """Python takes longer to start than the sandbox, so the next keeper starts while the model thinks."""
+        if not self._closed:
+            with contextlib.suppress(OSError):
+                self._spare = self._keeper(self._namespaces)
+
+    def _dismiss_the_spare(self) -> None:
+        if self._spare:
+            self._spare.dismiss()
+        self._spare = None
+
     def _leave_network(self) -> None:
+        self._dismiss_the_spare()
         for namespace in self._namespaces:
             os.close(namespace)
         self._namespaces = ()

@@ -4,7 +4,8 @@ Run as a script with the standard library alone, since it starts once for each c
 
     python -I -S keeper.py LINE_FD ORDERS_FD
 
-The line is a socket. Its closing is the order to stop; the answer on it is "EXIT_CODE LEFT_BEHIND".
+The line is a socket. A byte on it says that the orders are written, and its closing is the order to stop.
+The answer on it is "EXIT_CODE LEFT_BEHIND".
 
     python -I -S keeper.py --serve PROGRAM [ARGUMENT ...]
 
@@ -149,6 +150,10 @@ def main() -> None:
         serve(sys.argv[2:])
     line = int(sys.argv[1])
     os.set_inheritable(line, False)
+    if sys.platform == "linux":
+        import ctypes  # noqa: F401  while there is nothing else to do
+    if not os.read(line, 1):
+        return
     with open(int(sys.argv[2]), "rb") as file:
         orders = marshal.load(file)
     keeper = _Keeper(line)

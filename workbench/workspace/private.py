@@ -4,7 +4,8 @@ import contextlib
 import os
 import pwd
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 # Paths in a home folder. Those in .config and .local/share are also looked for where XDG variables point.
@@ -74,7 +75,7 @@ def credentials(environment: Mapping[str, str]) -> set[Path]:
 
 
 def settings(environment: Mapping[str, str]) -> set[Path]:
-    return {path for path in _existing(list(_in_homes(_SETTINGS, environment))) if path.is_file()}
+    return {path for path in _existing(_in_homes(_SETTINGS, environment)) if path.is_file()}
 
 
 def sockets() -> set[Path]:
@@ -85,24 +86,39 @@ def sockets() -> set[Path]:
         return set()
     names = {os.fsdecode(fields[7]) for row in rows if len(fields := row.split(maxsplit=7)) == 8}
     found = set()
-    for path in _existing(list(names)):
+    for path in _existing(names):
         with contextlib.suppress(OSError):
             if stat.S_ISSOCK(path.stat().st_mode):
                 found.add(path)
     return found
 
 
-def _in_homes(names: str, environment: Mapping[str, str]) -> Iterator[str]:
-    homes = {environment.get("HOME"), os.environ.get("HOME"), account_home()}
+def _in_homes(names: str, environment: Mapping[str, str]) -> list[str]:
+    """Most of them lie in a few folders that do not exist, so those are asked for first."""
+    homes = frozenset(filter(None, (environment.get("HOME"), os.environ.get("HOME"), account_home())))
+    moved = frozenset(
+        (usual, part)
+        for usual, variable in _MOVED.items()
+        for source in (environment, os.environ)
+        for part in source.get(variable, "").split(os.pathsep)
+        if part
+    )
+    return [path for top, paths in _places(names, homes, moved).items() if os.access(top, os.F_OK) for path in paths]
+
+
+@lru_cache(8)
+def _places(names: str, homes: frozenset[str], moved: frozenset[tuple[str, str]]) -> dict[str, list[str]]:
+    places: dict[str, list[str]] = {}
     for name in names.split():
-        yield from (f"{home}/{name}" for home in homes if home)
-        for usual, variable in _MOVED.items():
+        for home in homes:
+            places.setdefault(f"{home}/{name.partition('/')[0]}", []).append(f"{home}/{name}")
+        for usual, place in moved:
             if f"{name}/".startswith(f"{usual}/"):
-                for moved in {environment.get(variable), os.environ.get(variable)}:
-                    yield from (part + name[len(usual) :] for part in (moved or "").split(os.pathsep) if part)
+                places.setdefault(place, []).append(place + name[len(usual) :])
+    return places
 
 
-def _existing(paths: list[str]) -> set[Path]:
+def _existing(paths: Iterable[str]) -> set[Path]:
     real = {os.path.realpath(path) for path in paths if path.startswith("/") and os.path.exists(path)}
     # A history that is linked to /dev/null must not hide the device.
     return {Path(path) for path in real if path != "/" and not path.startswith(("/dev/", "/proc/"))}

@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from workbench.workspace.orphans import MARK, end_marked
 
@@ -46,44 +47,71 @@ class Ending:
     left_behind: int = 0  # processes that outlived the command, and were ended
 
 
-class Process:
-    """Starts at once. With `linger`, it lasts until its last descendant ends, not only the command."""
+class Keeper:
+    """The process that will be a command's parent. It can be started ahead, and waits for its orders."""
 
-    def __init__(
-        self, launch: Launch, command: str, sink: Callable[[bytes], None], mark: str, *, linger: bool = False
-    ) -> None:
-        self._sink, self._mark = sink, mark
-        self._loop = asyncio.get_running_loop()
-        orders = {
-            "argv": list(launch.argv),
-            "folder": launch.folder,
-            "environment": {**launch.environment, MARK: mark},
-            "confined": launch.confined,
-            "namespaces": list(launch.namespaces),
-            "linger": linger,
-        }
+    def __init__(self, mark: str, passed: Sequence[int]) -> None:
+        self.mark, self.passed = mark, tuple(passed)
         with contextlib.ExitStack() as ours, contextlib.ExitStack() as theirs:
-            self._input = _holding(command.encode(errors="replace") + b"\0")
-            ours.callback(os.close, self._input)
-            orders_file = _holding(marshal.dumps(orders))
-            theirs.callback(os.close, orders_file)
-            self._output, inlet = os.pipe()
-            ours.callback(os.close, self._output)
+            self.input = ours.enter_context(_nameless())
+            self.orders = ours.enter_context(_nameless())
+            self.output, inlet = os.pipe()
+            ours.callback(os.close, self.output)
             theirs.callback(os.close, inlet)
-            self._line, far_end = socket.socketpair()
-            ours.enter_context(self._line)
+            self.line, far_end = socket.socketpair()
+            ours.enter_context(self.line)
             theirs.enter_context(far_end)
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", _KEEPER, str(far_end.fileno()), str(orders_file)],
-                stdin=self._input,
+            self.process = subprocess.Popen(
+                [sys.executable, "-I", "-S", _KEEPER, str(far_end.fileno()), str(self.orders.fileno())],
+                stdin=self.input,
                 stdout=inlet,
                 stderr=inlet,
-                pass_fds=(far_end.fileno(), orders_file, *launch.namespaces, *launch.inherited),
+                pass_fds=(far_end.fileno(), self.orders.fileno(), *passed),
                 env={MARK: mark} | {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ},
                 cwd="/",
                 start_new_session=True,
             )
-            self._open = ours.pop_all()
+            self.files = ours.pop_all()
+
+    def order(self, launch: Launch, command: str, *, linger: bool) -> None:
+        orders = {
+            "argv": list(launch.argv),
+            "folder": launch.folder,
+            "environment": {**launch.environment, MARK: self.mark},
+            "confined": launch.confined,
+            "namespaces": list(launch.namespaces),
+            "linger": linger,
+        }
+        try:
+            for file, content in (
+                (self.input, command.encode(errors="replace") + b"\0"),
+                (self.orders, marshal.dumps(orders)),
+            ):
+                file.write(content)
+                file.seek(0)
+        except BaseException:
+            self.dismiss()
+            raise
+        with contextlib.suppress(OSError):  # it was killed meanwhile, which its missing answer tells
+            self.line.send(b"!")
+
+    def dismiss(self) -> None:
+        """Only for one that has no orders."""
+        self.process.kill()
+        self.process.wait()
+        self.files.close()
+
+
+class Process:
+    """Starts at once. With `linger`, it lasts until its last descendant ends, not only the command."""
+
+    def __init__(
+        self, keeper: Keeper, launch: Launch, command: str, sink: Callable[[bytes], None], *, linger: bool = False
+    ) -> None:
+        keeper.order(launch, command, linger=linger)
+        self._keeper, self._sink, self._mark = keeper, sink, keeper.mark
+        self._line, self._output = keeper.line, keeper.output
+        self._loop = asyncio.get_running_loop()
         self._line.setblocking(False)
         os.set_blocking(self._output, False)
         self._loop.add_reader(self._output, self._read)
@@ -114,12 +142,14 @@ class Process:
         return bool(chunk)
 
     async def _watch(self) -> Ending:
-        with self._open:
+        with self._keeper.files:
             try:
-                answer = (await self._loop.sock_recv(self._line, 64)).split()
+                answer = []
+                with contextlib.suppress(ConnectionError):  # it died before it read its orders
+                    answer = (await self._loop.sock_recv(self._line, 64)).split()
                 if not answer:  # the keeper itself was killed
                     await asyncio.to_thread(end_marked, self._mark)
-                await asyncio.to_thread(self._keeper.wait)
+                await asyncio.to_thread(self._keeper.process.wait)
                 # What is in the pipe, without waiting for its end: a process that we cannot end may hold it.
                 for _ in range(32):
                     if not self._read():
@@ -128,12 +158,8 @@ class Process:
                 self._loop.remove_reader(self._output)
             code, left_behind = map(int, answer) if answer else (137, 0)
             # The shell shares this file's position with us, so it shows whether the command was ever read.
-            return Ending(code, os.lseek(self._input, 0, os.SEEK_CUR) > 0, left_behind)
+            return Ending(code, os.lseek(self._keeper.input.fileno(), 0, os.SEEK_CUR) > 0, left_behind)
 
 
-def _holding(content: bytes) -> int:
-    """An open file with no name, at its start."""
-    with open(os.memfd_create("command"), "w+b") if sys.platform == "linux" else tempfile.TemporaryFile() as file:
-        file.write(content)
-        file.seek(0)
-        return os.dup(file.fileno())
+def _nameless() -> BinaryIO:
+    return open(os.memfd_create("command"), "w+b") if sys.platform == "linux" else tempfile.TemporaryFile()

@@ -116,4 +116,6 @@ def _pointer(file: Path) -> str:
 
 
 def within(path: Path, *folders: Path) -> bool:
-    return any(path.is_relative_to(folder) for folder in folders)
+    """As `is_relative_to`, which is too slow for the hundreds of questions behind each command."""
+    parts = path.parts
+    return any(parts[: len(folder.parts)] == folder.parts for folder in folders)

@@ -9,6 +9,7 @@ import httpx2
 from workbench.core.messages import Json
 from workbench.providers.endpoint import Endpoint
 from workbench.providers.sdk_errors import translated
+from workbench.providers.wire import untransformed
 
 
 class AnthropicClient:
@@ -23,7 +24,7 @@ class AnthropicClient:
     @asynccontextmanager
     async def post(self, body: Json) -> AsyncIterator[httpx2.Response]:
         with translated(anthropic.AnthropicError):
-            async with self._calls.create(**body) as response:
+            async with self._calls.create(**untransformed(body)) as response:
                 yield response.http_response
 
     async def models(self) -> bytes:
