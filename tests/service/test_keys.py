@@ -53,7 +53,7 @@ def test_no_file_of_the_home_and_no_background_process_holds_the_key(desk):
     assert "[key hidden]" in desk.seen("executor")[-1].results[0]
 
     processes = [psutil.Process(pid) for pid in family(service(desk))]
-    assert worker(run) in [process.pid for process in processes] and len(processes) == 4
+    assert worker(run) in [process.pid for process in processes] and len(processes) == 5  # with a spare keeper
     assert [process for process in processes if KEY in repr((process.environ(), process.cmdline()))] == []
     run.answer(f"Take {KEY}.")
     assert run.wait().reason == "question"
