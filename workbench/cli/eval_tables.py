@@ -102,7 +102,7 @@ def _figures(row: Figures) -> tuple[str, ...]:
         row.model,
         f"{row.passed}/{row.judged}",
         rate,
-        f"{row.false_completions}/{row.said_done}",
+        f"{row.false_completions}/{row.said_done}" if row.claims_known else "unknown",
         str(row.errors),
         f"{'~' * row.estimated}{row.tokens:,}",
         _cost(row.usd),

@@ -70,6 +70,11 @@ def test_text_stays_text_in_a_spreadsheet_and_a_script_is_labelled(rows):
     assert row["note"] == as_json(made)["note"] == SCRIPTED_NOTE
 
 
+def test_false_completions_are_unknown_for_an_agent_that_does_not_say_whether_it_is_done():
+    report = as_json(experiment(trial(status="failed"), trial(status="failed", model="ours", said_done=True)))
+    assert [arm["false_completions"] for arm in report["arms"]] == [None, 1]
+
+
 def test_a_stored_experiment_is_private_and_gives_the_reward_of_its_runs(tmp_path):
     home, made = Home(tmp_path / "home"), experiment(trial(run="r1"), trial(status="error", run="r2"))
     store.save_experiment(home, made)

@@ -99,6 +99,7 @@ def test_a_token_budget_stops_it_and_a_run_that_a_crash_left_unnoted_is_used(des
     done = run_experiment(bench, made.id)
 
     assert (done.status, [trial.run for trial in done.trials]) == ("budget", [left.id, None])
+    assert len(bench.runs()) == 1
 
 
 def test_a_task_that_has_changed_is_not_resumed(desk):

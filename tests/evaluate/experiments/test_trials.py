@@ -74,6 +74,20 @@ def test_a_planted_reward_counts_for_nothing_and_a_missing_one_is_an_error(desk)
     assert not list(desk.home.trials.rglob("test.sh"))
 
 
+@pytest.mark.slow
+def test_a_trial_that_the_person_followed_up_outlives_its_experiment(desk):
+    make_task(desk.root / "tasks")
+    done = run_experiment(desk.workbench, experiment_on(desk, acting(write("done.txt"))))
+    run = desk.workbench.run(done.trials[0].run)
+    run.follow_up("Once more.")
+    run.wait()
+
+    control.delete_experiment(desk.workbench, done.id)
+
+    assert [summary.id for summary in desk.workbench.runs()] == [run.id]
+    assert len(list(desk.home.trials.rglob("done.txt"))) == 1
+
+
 def test_work_is_judged_when_its_time_is_up_and_a_gate_is_denied_without_the_inbox(desk):
     make_task(desk.root / "tasks", toml="[agent]\ntimeout_sec = 3")
     Rulebook(desk.home, None).add("user", [Rule(effect="ask", pattern="shell:git push*")])
@@ -94,7 +108,7 @@ def test_work_is_judged_when_its_time_is_up_and_a_gate_is_denied_without_the_inb
     ("call", "ending", "told"),
     [
         (("ask_user", {"question": "Which way?"}), "question", attending.NOBODY),
-        (("sleep", {"seconds": 3600, "reason": "Later."}), "sleep", attending.NO_SLEEP),
+        (("sleep", {"until": "2099-01-01T00:00", "reason": "Later."}), "sleep", attending.NO_SLEEP),
         (("assign", {"goal": "Make part 1", "criteria": [{"text": "It is there"}]}), "rounds", "Make part 1"),
     ],
 )

@@ -1,6 +1,7 @@
 """Stands in for the person while a trial's run works."""
 
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -72,7 +73,9 @@ class Attendant:
             settled = not commanded and not summary.ended and summary.last_seq == state.seq
             if settled and (rest := answer(summary, state)):
                 return rest
-            if self._halt.wait(_POLL_SECONDS):
+            if summary.ended:
+                time.sleep(_POLL_SECONDS)
+            elif self._halt.wait(_POLL_SECONDS):
                 return Rest("halted")
 
     def _answer(self, summary: Summary, state: State) -> Rest | None:

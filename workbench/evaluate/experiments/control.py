@@ -123,20 +123,24 @@ def stop_experiment(bench: Workbench, experiment_id: str) -> None:
 
 
 def delete_experiment(bench: Workbench, experiment_id: str) -> None:
-    """With its runs and their workspaces. Forks of them stay."""
+    """With its runs and their workspaces. Forks stay, as do runs that were followed up or are another's too."""
     bench.link.refuse_agents()
     home = bench.home
     with holding(home, experiment_id) as experiment:
-        runs = _runs(bench, experiment)
+        others = (other for other in store.list_experiments(home) if other.id != experiment.id)
+        shared = {trial.run for other in others for trial in other.trials}
+        runs = [run for run in _runs(bench, experiment) if run.id not in shared and not _followed_up(bench, run)]
         for summary in runs:
             if summary.going:
                 with closing(bench.run(summary.id)) as run:
                     run.stop()
                     run.wait()
             delete_run(summary.id, bench.link, free=summary is runs[-1])
+        in_use = {summary.workspace for summary in bench.runs()}
         try:
             for place in range(len(experiment.trials)) if experiment.setup else ():
-                remove_tree(grid.workspace_of(home, experiment, place))
+                if str(workspace := grid.workspace_of(home, experiment, place)) not in in_use:
+                    remove_tree(workspace)
             remove_tree(home.experiments / experiment.id)
         except OSError as error:
             raise WorkbenchError(f"Cannot delete all of experiment {experiment.id}: {error}") from error
@@ -147,6 +151,13 @@ def delete_experiment(bench: Workbench, experiment_id: str) -> None:
 def _runs(bench: Workbench, experiment: Experiment) -> list[Summary]:
     named = {trial.run for trial in experiment.trials}
     return [run for run in bench.runs() if run.id in named or (run.trial and run.trial.experiment == experiment.id)]
+
+
+def _followed_up(bench: Workbench, summary: Summary) -> bool:
+    if summary.trial:
+        return False
+    with closing(bench.run(summary.id)) as run:
+        return bool(run.state().follow_ups)
 
 
 def _again(trial: Trial) -> Trial:

@@ -33,6 +33,7 @@ class Figures(Frozen):
     mean_reward: float | None
     said_done: int  # of the judged trials
     false_completions: int
+    claims_known: bool = True  # not of an imported agent that does not say whether it is done
     tokens: int  # this and what follows are totals, errors and unfinished trials included
     usd: float | None  # None: a price is unknown
     seconds: float
@@ -81,6 +82,7 @@ def figures(trials: Sequence[Trial], task: str | None = None) -> Figures:
         mean_reward=fmean(fmean(trial.reward or 0 for trial in group) for group in tasks) if judged else None,
         said_done=sum(bool(trial.said_done) for trial in judged),
         false_completions=sum(trial.false_completion for trial in trials),
+        claims_known=all(trial.said_done is not None for trial in judged),
         tokens=tokens,
         usd=None if None in costs else round(sum(filter(None, costs), 0.0), 9),
         seconds=sum(trial.seconds for trial in trials),

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,9 @@ from workbench.evaluate.experiments.dockerfile import Copy
 from workbench.evaluate.experiments.tasks import Task, bundled_tasks
 from workbench.resources import resource
 from workbench.workspace.removal import remove_tree
+from workbench.workspace.toolchain import within
+
+_PROGRAMS = tuple(Path(folder).resolve() for folder in ("/bin", "/usr/bin", "/usr/local/bin", f"{sys.base_prefix}/bin"))
 
 
 def lay_out(task: Task, workspace: Path) -> None:
@@ -63,7 +67,8 @@ def digest(task: Task) -> str:
 def to_hide(task: Task) -> list[Path]:
     """Its folder, wherever its links lead, its fellow tasks, and the history that holds them all."""
     hidden = [task.folder]
-    if all((each / "task.toml").exists() for each in task.folder.parent.glob("[!.]*/")):
+    fellows = (each for each in task.folder.parent.glob("*/") if not each.name.startswith(".git"))
+    if all(os.path.exists(each / "task.toml") for each in fellows):  # else it may hold tools, such as a .venv
         hidden.append(task.folder.parent)
     if task.folder.is_relative_to(bundled_tasks().resolve()):
         hidden.append(resource("demo"))  # the scripted model's lines solve them
@@ -75,7 +80,8 @@ def to_hide(task: Task) -> list[Path]:
         with suppress(OSError, ValueError):  # a linked worktree or a submodule names its repository
             own = (git.parent / git.read_text().removeprefix("gitdir:").strip()).resolve()
             hidden.append(own.parent.parent if own.parent.name == "worktrees" else own)
-    return [path for path in hidden if path != path.parent]
+    # A link to a program gives nothing away, and the agent needs that too.
+    return [path for path in hidden if path == task.folder or not (path == path.parent or within(path, *_PROGRAMS))]
 
 
 def _sources(task: Task, copy: Copy) -> list[Path]:

@@ -84,6 +84,7 @@ def check_models(bench: Workbench, experiment: Experiment, task: Task) -> Setup:
 def run_spec(bench: Workbench, experiment: Experiment, place: int, task: Task) -> RunSpec:
     setup, trial = setup_of(experiment), experiment.trials[place]
     audited = trial.workflow == "audited"
+    user = Path(bench.link.environ.get("HOME") or Path.home())  # an agent program looks for skills there by itself
     return RunSpec(
         goal=task.instruction,
         workspace=workspace_of(bench.home, experiment, place),
@@ -100,7 +101,7 @@ def run_spec(bench: Workbench, experiment: Experiment, place: int, task: Task) -
         ),
         network=task.network,
         workdir=task.workdir,
-        hidden=[bench.home.trials, *files.to_hide(task)],
+        hidden=[bench.home.trials, *files.to_hide(task), *(user / name / "skills" for name in (".agents", ".claude"))],
         variables=variables(task, bench.link.environ),
         pool=pool_of(experiment),
         trial=TrialOf(experiment=experiment.id, place=place, task=task.name, repeat=trial.repeat),

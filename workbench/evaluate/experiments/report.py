@@ -17,8 +17,8 @@ def as_json(experiment: Experiment) -> Json:
         "scripted": experiment.scripted,
         "note": SCRIPTED_NOTE if experiment.scripted else "",
         "method": METHOD,
-        "arms": [row.model_dump(exclude={"task"}) for row in by_arm(experiment.trials)],
-        "tasks": [row.model_dump() for row in by_task(experiment.trials)],
+        "arms": [_row(row) for row in by_arm(experiment.trials)],
+        "tasks": [_row(row) for row in by_task(experiment.trials)],
         "trials": [_trial(trial) | {"usage": trial.model_dump()["usage"]} for trial in experiment.trials],
     }
 
@@ -35,8 +35,14 @@ def as_csv(experiment: Experiment, rows: Rows = "arms") -> str:
     return text.getvalue()
 
 
+def _row(row: Figures) -> Json:
+    unknown = {} if row.claims_known else {"said_done": None, "false_completions": None}
+    return row.model_dump(exclude={"claims_known"} if row.task else {"claims_known", "task"}) | unknown
+
+
 def _trial(trial: Trial) -> Json:
-    derived = {"false_completion": trial.false_completion, "tokens": trial.tokens, "usd": trial.usd}
+    false = None if trial.said_done is None else trial.false_completion
+    derived = {"false_completion": false, "tokens": trial.tokens, "usd": trial.usd}
     return trial.model_dump(exclude={"usage"}) | derived
 
 
@@ -47,7 +53,7 @@ def _tokens_by_role(trial: Trial) -> Json:
 
 def _flat(row: Figures) -> Json:
     shares = {f"{role}_share": row.role_shares.get(role, 0.0) if row.tokens else None for role in ROLES}
-    return row.model_dump(exclude={"role_shares"} if row.task else {"role_shares", "task"}) | shares
+    return {name: value for name, value in _row(row).items() if name != "role_shares"} | shares
 
 
 def _cell(value: object) -> object:

@@ -77,6 +77,7 @@ class _Runner:
         self._base = experiment.model_copy(update={"status": "running", "detail": ""})
         self._trials, self._changing = list(experiment.trials), threading.RLock()
         self._closing: tuple[Status, str] | None = None  # why no more trials begin
+        self._pausing = threading.Event()  # as `halt`, but work that has ended is still judged
         self._errors = 0
 
     def run(self, on_progress: Callable[[Experiment], None]) -> Experiment:
@@ -92,6 +93,8 @@ class _Runner:
             try:
                 while left:
                     done, left = wait(left, _TICK_SECONDS)
+                    if self._halt.is_set():
+                        self._pausing.set()
                     for future in done:
                         future.result()
                     if time.monotonic() - saved_at > _SAVE_SECONDS and self._now() != saved:
@@ -99,6 +102,7 @@ class _Runner:
                     on_progress(self._now())
             except BaseException:
                 self._halt.set()
+                self._pausing.set()
                 raise
         status, detail = self._closing or ("stopped", "Stopped by you.")
         if all(trial.over for trial in self._trials):
@@ -141,7 +145,7 @@ class _Runner:
             self._change(place, usage=summary.usage_by_role, seconds=round(state.worked, 3))
             self._mind_tokens()
 
-        attendant = Attendant(run, self._halt, look)
+        attendant = Attendant(run, self._pausing, look)
         rest = attendant.stop() if self._trials[place].ending else attendant.attend(grid.pool_of(self._base))
         if rest.kind == "cut":
             self._change(place, ending=rest.detail)
@@ -178,7 +182,7 @@ class _Runner:
         most = self._setup.max_tokens
         if most is not None and sum(trial.tokens for trial in self._trials) >= most:
             self._close("budget", f"The budget of {most:,} tokens is used. Raise it to go on.")
-            self._halt.set()
+            self._pausing.set()
 
     def _close(self, status: Status, detail: str) -> None:
         self._closing = self._closing or (status, detail)
