@@ -25,8 +25,8 @@ def learn(home: Home, run: str, log: LogReader, state: State) -> None:
     if mark >= state.seq:
         return
     inherited = state.origins[-1].seq if state.origins else 0
-    # A simulation's events are made up, and a trial's would give its task away.
-    start = state.seq if state.config.simulated or state.config.trial else max(mark, inherited)
+    # A simulation's events are made up, a trial's would give its task away, and an import's are a stranger's.
+    start = state.seq if state.config.simulated or state.config.trial or state.imported else max(mark, inherited)
     records = list(log.records(start, kinds=_READ, through=state.seq))
     proposals = Proposer(run, log, state, records).proposals()
     with revising(home) as revision:
