@@ -162,9 +162,7 @@ def _reward(result: _Result, failure: _Failure | None) -> tuple[float | None, st
     if not rewards or not result.reward_valid:
         why = f"{failure.exception_type}: {failure.exception_message}" if failure else "The verifier left no reward."
         return None, why
-    if "reward" not in rewards and len(rewards) > 1:
-        return None, f"Of the rewards {', '.join(rewards)}, none is named reward."
-    return rewards.get("reward", next(iter(rewards.values()))), ""
+    return rewards.get("reward", sum(value / len(rewards) for value in rewards.values())), ""
 
 
 def _ours(step: _Step) -> _Ours | None:

@@ -58,6 +58,12 @@ def test_a_missing_or_invalid_reward_is_an_error_and_no_zero(desk, job):
         assert trials[cell].error.startswith(why) and KEY not in trials[cell].error
 
 
+def test_named_rewards_count_by_their_mean_as_in_our_own_trials(desk, job):
+    change((folder := ours(job, "solved")) / "result.json", verifier_result={"rewards": {"style": 0, "tests": 1}})
+    (trial,) = import_job(desk.workbench, folder).trials
+    assert (trial.status, trial.reward) == ("failed", 0.5)
+
+
 def test_importing_again_adds_what_has_finished_and_doubles_nothing(desk, job):
     late, result = ours(job, "lies") / "result.json", (ours(job, "lies") / "result.json").read_text()
     late.unlink()

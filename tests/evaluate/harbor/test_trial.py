@@ -27,7 +27,7 @@ def test_a_server_outlives_the_run_and_ends_with_the_worker(desk, monkeypatch):
     worker = psutil.Process(json.loads((folder / "started.json").read_text())["pid"])
     try:
         outcome, server = Trial(folder).finish(), int((desk.workspace / "pid").read_text())
-        assert (outcome.status, outcome.said_done) == ("verified", True)
+        assert (outcome.status, outcome.said_done, outcome.problems) == ("verified", True, [])
         assert (desk.root / "logs/trajectory.json").exists()
         assert psutil.pid_exists(server) and not (folder / "orders.json").exists()
     finally:
