@@ -36,7 +36,7 @@ class ExperimentPage(QWidget):
         self.bar, self.scripted = Bar(), Prose("", "attention")
         self.detail, self.outcome = Prose("", most_lines=3), Prose("", most_lines=3)
         self.summary, self.trials, self.tabs = SummaryTab(), TrialsTab(hub, open_run), QTabWidget()
-        self.tabs.setAccessibleName("Results")
+        self.tabs.tabBar().setAccessibleName("Results")
         self.tabs.addTab(self.summary, "Summary")
         self.tabs.addTab(self.trials, "Trials")
         top = row(self.title, self.status, None, self.stop, self.resume, self.save, self.delete)

@@ -41,13 +41,11 @@ class TrialsTab(QWidget):
         self.output.setMaximumHeight(2**20)
         self.output.setAccessibleName("The verifier's output")
         head = row(self._glyph, self.title, self._usage, self.open, grow=self.title)
-        self._detail = boxed(column(head, self.story, self.output, gap=6, margins=(16, 10, 16, 12), grow=self.output))
-        self._detail.hide()
+        detail = boxed(column(head, self.story, self.output, gap=6, margins=(16, 10, 16, 12), grow=self.output))
         looks = dict.fromkeys((TRIALS["passed"], FALSE_COMPLETION, *TRIALS.values()))
         key = [row(Glyph(look.icon, look.tone, 14), Label(look.word, "quiet", SMALL), gap=4) for look in looks]
-        self._hint = Elided(_HINT, "quiet", SMALL)
-        top = boxed(column(self.grid, row(*key, None, gap=14), self._hint, margins=(16, 12, 16, 10), grow=self.grid))
-        self.setLayout(column(split(Qt.Orientation.Vertical, top, self._detail, sizes=[330, 190], grow=top)))
+        top = boxed(column(self.grid, row(*key, None, gap=14), margins=(16, 12, 16, 10), grow=self.grid))
+        self.setLayout(column(split(Qt.Orientation.Vertical, top, detail, sizes=[330, 190], grow=top)))
         self.grid.selectionModel().selectionChanged.connect(self._describe)
         self.grid.opened.connect(self._open)
 
@@ -57,10 +55,8 @@ class TrialsTab(QWidget):
 
     def _describe(self) -> None:
         experiment, place = self.grid.cells.experiment, self.grid.cells.place(self.grid.currentIndex())
-        self._detail.setVisible(place is not None)
-        self._hint.setVisible(place is None)
         if experiment is None or place is None:
-            self._shown = None
+            self._forget()
             return
         trial = experiment.trials[place]
         if self._shown == (shown := (experiment.id, place, trial, experiment.status)):
@@ -74,6 +70,18 @@ class TrialsTab(QWidget):
         self.output.clear()
         self.output.setPlaceholderText("")
         self._tasks.replace(self._read(verifier_folder(self._hub.workbench.home, experiment.id, place), trial))
+
+    def _forget(self) -> None:
+        """The pane stays, or the grid would move between the clicks of a double click."""
+        self._shown = None
+        self._tasks.cancel()
+        self._glyph.change("open", "quiet")
+        self.title.setText("No trial is chosen")
+        self._usage.setText("")
+        self.story.say(_HINT)
+        self.open.setEnabled(False)
+        self.output.clear()
+        self.output.setPlaceholderText("")
 
     async def _read(self, folder: Path, trial: Trial) -> None:
         self.output.setPlainText(await in_thread(lambda: _tail(folder / "test-stdout.txt")))
