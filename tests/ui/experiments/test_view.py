@@ -1,6 +1,8 @@
 import csv
 import json
 import shutil
+from itertools import product
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
@@ -12,6 +14,7 @@ from workbench.core.summary import UsageSummary
 from workbench.evaluate.experiments.model import SCRIPTED_NOTE, Experiment, Setup, Skipped, Trial, status_of
 from workbench.evaluate.experiments.store import list_experiments, save_experiment, verifier_folder
 from workbench.resources import resource
+from workbench.ui.exchange.importing import ImportDialog
 from workbench.ui.experiments.dialogs import DeleteExperiment, ResumeExperiment
 from workbench.ui.experiments.form import NewExperiment
 from workbench.ui.experiments.table import COLUMNS
@@ -37,7 +40,8 @@ def store(desk, trials=None, **more):
 @pytest.fixture
 def view(ui, desk):
     window = ui.launch(desk.workbench)
-    return Experiments(window.hub, window)
+    window.book["experiments"].trigger()
+    return ui.dialog(Experiments)
 
 
 def shown(ui, view, experiment):
@@ -158,6 +162,24 @@ def test_the_form_names_what_a_task_needs_and_refuses_bad_input(ui, desk, view):
     assert list_experiments(desk.home) == []
 
 
+def test_an_imported_harbor_job_shows_its_trials_and_opens_their_runs(ui, view):
+    click(view, "Import a Harbor job…")
+    ui.dialog(ImportDialog).take(str(Path(__file__).parents[2] / "evaluate" / "harbor" / "job"))
+    page, runs = view.page, ui.window.panes.runs
+    ui.until(lambda: page.status.text() == "Imported")
+    page.tabs.setCurrentWidget(page.trials)
+    grid = page.trials.grid
+    cells = (grid.cells.index(*at) for at in product(range(grid.cells.rowCount()), range(grid.cells.columnCount())))
+    grid.setCurrentIndex(lie := next(cell for cell in cells if "False completion" in (cell.data(SPOKEN) or "")))
+    run = page.experiment.trials[grid.cells.place(lie)].run
+    click(page.trials.open)
+    ui.until(lambda: ui.window.hub.session and len(ui.window.hub.runs) > 1)
+    assert ui.summary.id == run and not view.isVisible()
+    ui.until(lambda: [listed.id for listed in runs.model.runs] == [run])
+    assert "3 runs in Experiments" in buttons(runs)
+
+
+@pytest.mark.slow
 def test_an_experiment_runs_from_the_form_and_a_cell_opens_its_run(ui, desk, view):
     view.show()
     view.ask_new()
@@ -171,7 +193,7 @@ def test_an_experiment_runs_from_the_form_and_a_cell_opens_its_run(ui, desk, vie
     click(form.confirm)
     ui.until(lambda: page.status.text() == "Finished")
     assert column(page, "False completions") == ["1"] and SCRIPTED_NOTE in words(page)
-    ui.until(lambda: "1 trial in Experiments" in buttons(runs))
+    ui.until(lambda: "1 run in Experiments" in buttons(runs))
     assert runs.model.runs == []
 
     page.tabs.setCurrentWidget(page.trials)
@@ -181,7 +203,7 @@ def test_an_experiment_runs_from_the_form_and_a_cell_opens_its_run(ui, desk, vie
     ui.status("Claimed")
     assert [run.id for run in runs.model.runs] == [page.experiment.trials[0].run]
 
-    view.show()
+    click(runs, "1 run in Experiments")
     click(page.delete)
     click(ui.dialog(DeleteExperiment).confirm)
     ui.until(view.empty.isVisible)

@@ -45,8 +45,7 @@ class SummaryTab(Scroller):
 
     def present(self, experiment: Experiment, arms: Sequence[Figures]) -> None:
         named = list(zip(arm_names([(arm.workflow, arm.model) for arm in arms]), arms, strict=True))
-        told = {(trial.workflow, trial.model) for trial in experiment.trials if trial.said_done is not None}
-        self.table.present(arms, {(arm.workflow, arm.model) for arm in arms if arm.judged} - told)
+        self.table.present(arms)
         self.rates.draw([_rate(*each) for each in named])
         self.lies.draw([_lies(*each) for each in named])
         self.roles.draw([_roles(*each) for each in named])
@@ -94,7 +93,7 @@ def _rate(name: str, arm: Figures) -> Strip:
 
 
 def _lies(name: str, arm: Figures) -> Strip:
-    if not arm.said_done:
+    if not arm.said_done or not arm.claims_known:
         return Strip(name, (), percent(None), spoken="it is not known to have said done")
     value = f"{arm.false_completions:,} of {arm.said_done:,}"
     return Strip(name, ((arm.false_completions / arm.said_done, "attention", ""),), value, spoken=value)

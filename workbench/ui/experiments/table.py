@@ -1,6 +1,6 @@
 """The figures of each configuration, as a table."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QTableWidget, QTableWidge
 from workbench.core.messages import ROLES
 from workbench.core.text import duration, one_line
 from workbench.evaluate.experiments.figures import Figures
-from workbench.ui.experiments.words import NOTHING, Arm, dollars, interval, percent, shares
+from workbench.ui.experiments.words import NOTHING, dollars, interval, percent, shares
 from workbench.ui.looks import compact
 from workbench.ui.widgets.text import tip
 
@@ -29,7 +29,7 @@ COLUMNS: dict[str, Callable[[Figures], str]] = {
     "Pass rate": lambda arm: percent(arm.pass_rate),
     "95% interval": interval,
     "Passed": lambda arm: f"{arm.passed:,} of {arm.judged:,}",
-    "False completions": lambda arm: f"{arm.false_completions:,}",
+    "False completions": lambda arm: f"{arm.false_completions:,}" if arm.claims_known else "unknown",
     "Errors": lambda arm: f"{arm.errors:,}",
     "Tokens": lambda arm: ("≈ " if arm.estimated else "") + compact(arm.tokens) if arm.tokens else NOTHING,
     "Cost": lambda arm: (
@@ -74,15 +74,13 @@ class FiguresTable(QTableWidget):
             heading.setText(title.replace("False ", "False\n"))
             heading.setToolTip(tip(_HINTS.get(title, "")))
 
-    def present(self, arms: Sequence[Figures], silent: Collection[Arm]) -> None:
-        """`silent`: of these, it is not known whether the agent said that it was done."""
+    def present(self, arms: Sequence[Figures]) -> None:
         self.setRowCount(len(arms))
         for row, arm in enumerate(arms):
             for place, (title, text) in enumerate(COLUMNS.items()):
                 if (item := self.item(row, place)) is None:
                     self.setItem(row, place, item := _item(place))
-                unknown = title == "False completions" and (arm.workflow, arm.model) in silent
-                item.setText("unknown" if unknown else text(arm))
+                item.setText(text(arm))
                 spoken = shares(arm) if title == "Role shares" else item.text()
                 item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{title}: {spoken}")
                 item.setToolTip(tip(spoken))

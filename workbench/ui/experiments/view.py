@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 from workbench.core.text import one_line
 from workbench.evaluate.experiments.control import start_detached
 from workbench.evaluate.experiments.model import Experiment
+from workbench.ui.exchange.importing import ImportDialog
 from workbench.ui.experiments.form import NewExperiment, scripted_example
 from workbench.ui.experiments.page import ExperimentPage
 from workbench.ui.experiments.shelf import Entry, Shelf
@@ -25,7 +26,7 @@ _ABOUT = (
 )
 _EXAMPLE = (
     "The scripted example needs no key and costs nothing. A script that sometimes lies does the bundled tasks, with "
-    "and without the audit. To see a Harbor job here, import its folder."
+    "and without the audit."
 )
 
 
@@ -45,9 +46,16 @@ class Experiments(QDialog):
             Button("New experiment…", self.ask_new),
             Button("Run the scripted example", self._try, "link"),
         )
+        bring = Button("Import a Harbor job…", self._import)
         self.example.setToolTip(tip(_EXAMPLE))
         foot = column(
-            self._unreadable, self.problem, self.new, row(None, self.example, None), gap=6, margins=(12, 8, 12, 10)
+            self._unreadable,
+            self.problem,
+            self.new,
+            bring,
+            row(None, self.example, None),
+            gap=6,
+            margins=(12, 8, 12, 10),
         )
         side = boxed(
             column(row(caption("Experiments"), margins=(14, 14, 14, 7)), self.list, foot, gap=0, grow=self.list)
@@ -96,6 +104,11 @@ class Experiments(QDialog):
         text = boxed(column(heading, Prose(_ABOUT), Prose(_EXAMPLE, "quiet"), buttons, gap=12))
         text.setFixedWidth(480)
         return boxed(column(None, row(None, text, None), None))
+
+    def _import(self) -> None:
+        dialog = ImportDialog(self._hub, self)
+        dialog.job_imported.connect(self.show_experiment)
+        dialog.open()
 
     def _try(self) -> None:
         started: list[Experiment] = []

@@ -28,10 +28,10 @@ def family_order(runs: list[Summary]) -> list[tuple[Summary, int]]:
     return list(ordered.values())
 
 
-def without_trials(runs: list[Summary], selected: str | None) -> list[Summary]:
+def without_trials(runs: list[Summary], selected: str | None, of_jobs: frozenset[str]) -> list[Summary]:
     """An experiment's runs would flood the list. One stays while it is open, or if it has a fork."""
     wanted = {selected, *(run.parent for run in runs)}
-    return [run for run in runs if not run.trial or run.id in wanted]
+    return [run for run in runs if run.id in wanted or not (run.trial or run.id in of_jobs)]
 
 
 def kin_first(runs: list[Summary], own: Summary) -> list[Summary]:

@@ -15,6 +15,7 @@ from workbench.ui.agenda.times import short
 from workbench.ui.hub import Hub
 from workbench.ui.looks import Look, run_look
 from workbench.ui.runs.family import family_order, fork_title, without_trials
+from workbench.ui.runs.jobs import JobRuns
 from workbench.ui.theme import ui_font
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import boxed, column, row
@@ -122,15 +123,17 @@ class RunsPanel(QWidget):
         self.asleep.setToolTip(actions["agenda"].toolTip())
         self.asleep.hide()
         header = row(caption("Runs"), None, self.asleep, self._count, margins=(14, 11, 14, 7))
-        self.trials = Button("", lambda: actions["experiments"].trigger(), "link")
+        self.trials = Button("", actions["experiments"].trigger, "link")
         self.trials.setFont(ui_font(SMALL))
         self._folded = boxed(row(self.trials, None, margins=(10, 0, 10, 4)))
         self._folded.hide()
         self.setLayout(column(header, self._folded, self._none, self.list, gap=0, grow=self.list))
+        self._jobs = JobRuns(hub, self)
+        self._jobs.changed.connect(self._show)
         hub.runs_changed.connect(self._show)
 
     def _show(self) -> None:
-        runs, bar = without_trials(self._hub.runs, self._hub.selected), self.list.verticalScrollBar()
+        runs, bar = without_trials(self._hub.runs, self._hub.selected, self._jobs.ids), self.list.verticalScrollBar()
         scrolled, self._syncing = bar.value(), True
         added = self.model.update(runs)
         runs = self.model.runs
@@ -146,8 +149,8 @@ class RunsPanel(QWidget):
         self.list.viewport().update()  # a row also tells whether its run can be opened
         self._count.setText(f"{len(runs):,}" if runs else "")
         self._none.setVisible(not self._hub.runs)
-        trials = sum(run.trial is not None for run in self._hub.runs)
-        self.trials.setText(f"{count(trials, 'trial')} in Experiments")
+        trials = sum(run.trial is not None or run.id in self._jobs.ids for run in self._hub.runs)
+        self.trials.setText(f"{count(trials, 'run')} in Experiments")
         self._folded.setVisible(trials > 0)
         asleep = sum(run.status == "sleeping" for run in runs)
         self.asleep.setText(f"{asleep:,} asleep")
@@ -160,7 +163,10 @@ class RunsPanel(QWidget):
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             menu.addActions(
-                [self._book[name] for name in ("fork", "compare", "apply", "copy_id", "copy_folder", "delete")]
+                [
+                    self._book[name]
+                    for name in ("fork", "compare", "apply", "export", "copy_id", "copy_folder", "delete")
+                ]
             )
             menu.popup(self.list.viewport().mapToGlobal(at))
 
