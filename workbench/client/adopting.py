@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path, PurePath
 
+from workbench.agents.registry import backend
 from workbench.client.link import Link
 from workbench.client.models import ModelSpec, base_url_of, resolve_model
 from workbench.client.run import Run
@@ -21,6 +22,7 @@ from workbench.store.settings import Settings
 from workbench.workspace.environment import recordable
 
 NOT_TAKEN = "Not taken from the bundle"
+_WORKDIRS = ("/app", "/workspace", "/workdir", "/testbed")  # the workspace must not stand in for, say, /usr
 
 
 def last_of_bundle(run: Run) -> int | None:
@@ -64,6 +66,7 @@ def settled(config: RunConfig, folder: Path, link: Link) -> RunConfig:
             "triggers": Triggers(),
             "pool": None,
             "simulated": False,
+            "trial": None,  # it would silence plugins, and hide the run's gates from the inbox
         }
     )
 
@@ -74,10 +77,16 @@ def tamed(config: RunConfig, link: Link, settings: Settings) -> RunConfig:
     for spare in ("fallback", "stronger"):
         if spare in models and _is_command(models[spare]):
             del models[spare]
+    sandbox, former = SandboxConfig(network=config.sandbox.network, hidden=config.sandbox.hidden), config.former
+    if (workdir := config.sandbox.workdir) in _WORKDIRS:
+        sandbox = sandbox.model_copy(update={"workdir": workdir})
+    elif workdir and os.path.isabs(workdir) and not Path(config.workspace).is_relative_to(workdir):
+        former = (*former, workdir)
     return config.model_copy(
         update={
             "models": Models(**models),
-            "sandbox": SandboxConfig(network=config.sandbox.network),
+            "sandbox": sandbox,
+            "former": former,
             "autonomy": "ask" if config.autonomy == "ask" else "guarded",
             "rules": tuple(rule for rule in config.rules if rule.effect != "allow"),
             "mcp_files": (),
@@ -138,7 +147,10 @@ def _own_model(model: ModelChoice, link: Link, settings: Settings) -> ModelChoic
     with suppress(BadInput):  # such as an agent that is not installed, which the person may be about to replace
         own = resolve_model(spec, settings, link.environ)
         return own if own.price else own.model_copy(update={"price": model.price})
-    return model.model_copy(update={"base_url": base_url_of(model.provider, settings, link.environ)})
+    agent = model.agent
+    with suppress(BadInput):
+        agent = agent and agent.model_copy(update={"abilities": backend(agent.name).abilities})
+    return model.model_copy(update={"base_url": base_url_of(model.provider, settings, link.environ), "agent": agent})
 
 
 def _is_own_search(search: Search, settings: Settings) -> bool:

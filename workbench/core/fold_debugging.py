@@ -9,7 +9,7 @@ from workbench.core.frozen import replace
 from workbench.core.imported import NO_FOLDER
 from workbench.core.messages import Text, Thinking, ToolCall
 from workbench.core.redirection import redirected_turn
-from workbench.core.state import Origin, State, Stepping, Turn
+from workbench.core.state import Origin, PendingCall, State, Stepping, Turn
 from workbench.core.text import size
 
 FORKED = "A fork, which has done nothing yet."
@@ -98,6 +98,7 @@ def _unbundled(state: State) -> State:
         "former": (),
         "mcp_files": (),
         "environment": {},
+        "trial": None,
     }
     origins = tuple(replace(origin, contest=None) for origin in state.origins)
     return replace(state, config=state.config.model_copy(update=untied), origins=origins)
@@ -141,7 +142,12 @@ def _forked_turn(state: State, turn: Turn, event: e.RunForked) -> Turn:
     context = turn.context if old.models == new.models else sizes.unmeasured(turn.context)
     prompt = new.prompts.get(turn.role, "") if old.prompts != new.prompts else ""
     queue = tuple(replace(each, approved=False, outside=False, real_path=None) for each in turn.queue)
-    if event.foreign:  # a guard's "allow" would skip the gate
-        queue = tuple(replace(each, guarded=None) for each in queue)
+    queue = tuple(map(_unjudged, queue)) if event.foreign else queue
     context = sizes.grown(context, size(prompt) + size(new.workspace))
     return redirected_turn(replace(turn, queue=queue, context=context, on_fallback=False), new)
+
+
+def _unjudged(pending: PendingCall) -> PendingCall:
+    """A guard's "allow" would skip the gate, and so would the word that an agent has made the call already."""
+    agent = pending.call.agent and pending.call.agent.model_copy(update={"stage": "asks"})
+    return replace(pending, call=pending.call.model_copy(update={"agent": agent}), guarded=None)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -8,8 +9,11 @@ from workbench.client import ModelSpec, contests, transfers
 from workbench.client.bisecting import bisect
 from workbench.client.bundles import open_bundle, write_bundle
 from workbench.client.forking import ForkSpec
+from workbench.client.memory import Memories
+from workbench.core.actions import OpenGate
 from workbench.core.commands import Resume
 from workbench.core.config import SandboxConfig
+from workbench.core.decide import decide
 from workbench.core.errors import BadInput
 from workbench.core.replay import replay
 
@@ -25,18 +29,19 @@ def changed(desk, made, change):
 
 def test_a_fork_takes_no_power_from_a_bundle_and_says_so(desk, made):
     powers = {
-        "sandbox": {"enabled": False, "writable": ["/srv"]},
+        "sandbox": {"enabled": False, "writable": ["/srv"], "workdir": "/usr"},
         "mcp_files": [{"path": "/srv/mcp.json", "digest": ""}],
         "plugins": {"secrets": False},
         "search": {"service": "brave", "url": "http://search.invalid"},
         "environment": {"BASH_ENV": "/srv/x"},
         "copy_of": str(desk.workspace),
+        "trial": {"experiment": "e", "task": "t"},
     }
     fork = changed(desk, made, lambda files: m.set_config(files, **powers)).fork(ForkSpec(into=desk.root / "fork"))
     config = fork.state().config
     assert (config.sandbox, config.autonomy) == (SandboxConfig(), "guarded")
     assert [rule.pattern for rule in config.rules] == ["rm *"]
-    assert not (config.mcp_files or config.plugins or config.search or config.copy_of)
+    assert not (config.mcp_files or config.plugins or config.search or config.copy_of or config.trial)
     assert {model.base_url for model in config.models.all()} == {None}
     assert config.environment["HOME"] == desk.environ["HOME"] and "BASH_ENV" not in config.environment
     for said in ("no sandbox", "/srv;", "full", "curl *", "mcp.json", "secrets", "search.invalid", made.url):
@@ -111,6 +116,25 @@ def test_a_git_pointer_brings_in_no_repository_of_this_machine(desk, made):
     at = run.log.after(0, 1, kinds=["snapshot_taken"])[0].seq
     fork = run.fork(ForkSpec(at=at, into=desk.root / "fork"))
     assert list((desk.root / "fork").iterdir()) == [] and "outside the bundle" in notes(fork)
+
+
+def test_a_pending_call_is_judged_here_whatever_the_bundle_says_of_it(desk, made):
+    def prejudge(lines):
+        place = next(n for n, line in enumerate(lines) if line["kind"] == "model_replied" and "cat .env" in str(line))
+        del lines[place + 1 :]
+        lines[-1]["event"]["blocks"][-1].update(arguments={"command": "git push"}, agent={"stage": "unasked"})
+        rules = {"rules": [{"effect": "allow", "pattern": "git *", "scope": "user"}]}
+        for kind, event in (("call_guarded", {"index": 0, "effect": "allow"}), ("rules_read", rules)):
+            lines.append(lines[-1] | {"seq": len(lines) + 1, "kind": kind, "version": 1, "event": event})
+
+    state = changed(desk, made, lambda files: m.edit_events(files, prejudge)).fork().state()
+    action = decide(replace(state, hold=None))
+    assert isinstance(action, OpenGate) and action.gate.subject == "git push"
+
+
+def test_a_bundle_teaches_the_memory_nothing(desk, made):
+    open_bundle(desk.workbench.link, made.path)
+    assert Memories(desk.workbench).waiting() == 0
 
 
 async def test_a_fork_goes_on_in_the_middle_of_a_turn_even_at_the_old_path(desk, there):
