@@ -9,7 +9,7 @@ from workbench.cli.printing import print_json, print_summary, say
 from workbench.client import Workbench
 from workbench.client.copying import Progress
 from workbench.client.importing import import_run, located
-from workbench.core.text import count, one_line, printable
+from workbench.core.text import printable
 
 
 def import_path(arguments: Namespace) -> int:
@@ -38,15 +38,16 @@ def _is_job(path: str) -> bool:
 
 
 def _import_job(workbench: Workbench, arguments: Namespace) -> int:
+    from workbench.cli.eval_tables import report
+    from workbench.evaluate.experiments.report import as_json
     from workbench.evaluate.harbor_jobs import import_job
 
     with _counting() as progress:
         experiment = import_job(workbench, arguments.path, progress)
     if arguments.json:
-        print_json(experiment.model_dump(mode="json") | {"format": "harbor-job"})
+        print_json(as_json(experiment) | {"format": "harbor-job"})
     else:
-        say(f"Experiment {experiment.id} ({one_line(experiment.name)}): {count(len(experiment.trials), 'trial')}.")
-        say(f"See it: workbench experiments show {experiment.id}")
+        say("\n".join(report(experiment, "tasks")))
     return 0
 
 

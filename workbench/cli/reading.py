@@ -76,6 +76,11 @@ def _show_in_words(summary: Summary, state: State) -> None:
         "Result": [summary.answer] if summary.answer else [],
         "Waiting": [] if summary.ended else [summary.detail, *summary.choices, countdown(summary, time.time())],
     }
+    if state.foreign_record:  # it ran under none of ours
+        sections |= {
+            "Controls": [],
+            "Spend": [line for role, line in zip(ROLES, spend, strict=True) if role in state.spend],
+        }
     for title, lines in sections.items():
         if any(lines):
             say(f"\n{title}")

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.runs import KEY, events
 from workbench.core.errors import BadInput
+from workbench.exchange.importing.source import Source
 
 
 def atif(*steps, **more):
@@ -31,6 +32,7 @@ SAID = '{"type": "user", "message": {"content": "Hello, café"}}\n'
         (atif({}, extra={"workbench": {"format": 2}}), "newer Horizon Workbench"),
         (atif({"extra": "X"}).replace('"X"', "[" * 150 + "]" * 150), "nested more than 100"),
         (f'{SAID}{{"type": \n{SAID}', "line 2, column"),
+        (f'{SAID}{{"type": "user",}}\n', "line 2, column"),
         (f"{SAID}[]\n", "line 2: a JSON object"),
         (f'{SAID}{{"type": "assistant", "message": {{"content": 7}}}}', "line 2, at message.content"),
     ],
@@ -50,6 +52,14 @@ def test_a_last_line_torn_inside_a_character_is_skipped_with_a_warning(desk, bri
     run = bring(path)
     assert run.summary().title == "Hello, café"
     assert run.state().imported.warnings == ("Line 3 of torn.jsonl is torn, and was skipped.",)
+
+
+def test_a_last_line_may_be_torn_anywhere(desk):
+    line, path = json.dumps({"a": [True, None, -1.5e-7, {"b": '😀 "}'}], "c": False}), desk.root / "torn.jsonl"
+    for end in range(1, len(line)):
+        path.write_text(SAID + line[:end])
+        source = Source(path)
+        assert (len(list(source.lines(path))), len(source.warnings)) == (1, 1), line[:end]
 
 
 def test_no_path_or_link_leads_out_of_the_imported_folder(desk, bring):

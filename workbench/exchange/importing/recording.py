@@ -79,7 +79,8 @@ class Recorder:
         for thread in (item for item in self._all if isinstance(item, Thread)):
             own = (item.model for item in thread.items if isinstance(item, Reply))
             names[thread.role] = names.get(thread.role) or next(filter(None, own), thread.model) or "unknown"
-        models = {role: ModelChoice(provider="agent", name=one_line(names.get(role, "none"))) for role in ROLES}
+        usual = names.get("executor", "unknown")
+        models = {role: ModelChoice(provider="agent", name=one_line(names.get(role, usual))) for role in ROLES}
         return RunConfig(
             goal=excerpt(self._goal, _LONGEST_GOAL),
             workspace=NO_FOLDER,

@@ -136,7 +136,7 @@ class Source:
             try:
                 record = parsed(line, place)
             except json.JSONDecodeError as error:
-                if number != lines[-1][0] and not (output and number == 1):
+                if not (number == lines[-1][0] and _ends_early(error)) and not (output and number == 1):
                     raise BadInput(f"{place}, column {error.colno}: {_not_json(error)}") from None
                 self.warnings.append(f"Line {number} of {path.relative_to(self.root)} is torn, and was skipped.")
                 continue
@@ -187,6 +187,13 @@ def parsed(text: str, place: str) -> Any:
             return value
         level = [child for each in level for child in (each.values() if isinstance(each, dict) else each)]
     raise too_deep
+
+
+def _ends_early(error: json.JSONDecodeError) -> bool:
+    """Whether the text is the beginning of a record, and not a whole one with a mistake in it."""
+    rest = error.doc[error.pos :].strip()
+    in_a_word = len(rest) <= len(r"\u0000") and "}" not in rest
+    return error.doc.lstrip().startswith("{") and (in_a_word or error.msg.startswith("Unterminated string"))
 
 
 def _not_json(error: json.JSONDecodeError) -> str:

@@ -91,7 +91,8 @@ class ChangesPanel(Panel):
             self.files.blockSignals(False)
             self.files.doItemsLayout()
             self.files.verticalScrollBar().setValue(scrolled)
-        total = count(len(changes), "changed file")
+        known = not (self.session and self.session.present.state.foreign_record)
+        total = count(len(changes), "changed file") if known else ""
         self.count.setText(f"First {len(shown):,} of {total}" if len(shown) < len(changes) else total)
         self._show_diff()
         if not shown:

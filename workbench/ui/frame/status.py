@@ -21,6 +21,7 @@ _LEVELS = {
     "copy": Look("alert", "Not sandboxed", "attention"),
     "off": Look("alert", "Sandbox off", "attention"),
 }
+_IMPORTED = Look("file", "Imported", "quiet")
 _STARTING = Look("clock", "Not started", "quiet")
 
 
@@ -45,9 +46,13 @@ class Status(Panel):
     def present(self, session: RunSession) -> None:
         state = session.state
         look = _LEVELS[state.protection.level] if state.protection else _STARTING
+        detail = state.protection.detail if state.protection else "The run waits for its worker."
+        if foreign := session.present.state.foreign_record:
+            look, detail = _IMPORTED, "It ran in another tool. Nothing runs here."
         self._glyph.change(look.icon, look.tone)
         self.protection.say(look.word, look.tone)
-        self.detail.setText(state.protection.detail if state.protection else "The run waits for its worker.")
+        self.detail.setText(detail)
+        self.omitted.setVisible(not foreign)
         missing = f"Snapshots omit {count(len(state.omitted), 'path')}"
         self.omitted.setText(missing if state.omitted else "What snapshots omit")
         restyle(self.omitted, "tone", "attention" if state.omitted else "quiet")

@@ -92,7 +92,7 @@ class PlanPanel(Panel):
         verified, total = state.plan.progress()
         self.progress.setText(f"{verified} of {total} verified" if total else "")
         self._bar.fill([(verified / total, "good")] if total else [])
-        self._none.setVisible(not nodes)
+        self._none.setVisible(not nodes and not session.present.state.foreign_record)
         if self._wanted in self.items:
             wanted, self._wanted = self._wanted, None
             self.tree.setCurrentItem(self.items[wanted])

@@ -14,7 +14,7 @@ from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.theme import ui_font
 from workbench.ui.widgets.buttons import Button
-from workbench.ui.widgets.layout import column, row
+from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.marks import Glyph, Pill
 from workbench.ui.widgets.text import SMALL, Elided, Label, tip
 
@@ -67,8 +67,8 @@ class Header(Panel):
         first, second, third = self.crumbs
         trail = row(first, self._arrows[0], second, self._arrows[1], third, gap=1)
         top = row(self.goal, self.scripted, self.status, gap=6, margins=(4, 0, 0, 0), grow=self.goal)
-        level = row(Label("Autonomy", "quiet", SMALL), self.autonomy, gap=5, margins=(10, 0, 0, 0))
-        bottom = row(trail, None, self.origin, Glyph("folder", "quiet", 14), self._folder, level, gap=5)
+        self._level = boxed(row(Label("Autonomy", "quiet", SMALL), self.autonomy, gap=5, margins=(10, 0, 0, 0)))
+        bottom = row(trail, None, self.origin, Glyph("folder", "quiet", 14), self._folder, self._level, gap=5)
         self.setLayout(column(top, bottom, gap=4, margins=(12, 10, 14, 0)))
 
     def present(self, session: RunSession) -> None:
@@ -79,6 +79,7 @@ class Header(Panel):
         if not self._changing and not self.autonomy.view().isVisible():
             self.autonomy.show_level(state.config.autonomy)
             self.autonomy.fit_to(state.config)
+        self._level.setVisible(not session.present.state.foreign_record)
         self.scripted.setVisible(state.config.scripted)
         summary = session.present.summary
         folder = summary.workspace if summary.imported_from else state.config.workspace

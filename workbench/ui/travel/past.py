@@ -24,7 +24,7 @@ class PastBar(Panel):
         self.title, self.detail = Label("In the past", "attention", bold=True), Elided()
         live = Button("Return to live", actions["to_live"].trigger, "primary")
         live.setToolTip(actions["to_live"].toolTip())
-        fork = Button("Fork from here", actions["fork"].trigger, glyph="branch")
+        self._fork = fork = Button("Fork from here", actions["fork"].trigger, glyph="branch")
         fork.setToolTip(actions["fork"].toolTip())
         self.buttons = row(fork, live, gap=6)
         parts = (Glyph("stale", "attention"), self.title, self.detail, self.buttons)
@@ -44,6 +44,7 @@ class PastBar(Panel):
 
     def present(self, session: RunSession) -> None:
         self.setVisible(not session.live)
+        self._fork.setVisible(not session.present.state.foreign_record)
         if not session.live:
             back, then = session.present.state.seq - session.seq, datetime.fromtimestamp(session.state.at)
             now = status_words(session.present.summary)
