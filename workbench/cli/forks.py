@@ -105,6 +105,9 @@ def compare(arguments: Namespace) -> int:
     for one, other in zip(_sections(found.left, told[0]), _sections(found.right, told[1]), strict=True):
         for a, b in zip_longest(["", *one], ["", *other], fillvalue="") if one or other else ():
             say(f"{_cell(a):<{_COLUMN}}  {_cell(b)}".rstrip())
+    if found.left.state.foreign_record or found.right.state.foreign_record:
+        say("\nFiles cannot be compared, since a run was imported without them.")
+        return 0
     say(f"\nFrom the left to the right: {count(len(found.changes), 'file')}")
     say("\n".join([*(f"  {change.change} {change.path}" for change in found.changes), diff or ""]).rstrip())
     return 0

@@ -15,6 +15,7 @@ from workbench.client.blame import blame as find_origins
 from workbench.client.files import content, entry_at, lines
 from workbench.core.encoding import decode
 from workbench.core.errors import BadInput
+from workbench.core.imported import refuse_foreign
 from workbench.core.text import one_line
 from workbench.workspace import trees
 
@@ -23,6 +24,7 @@ _LONGEST_DIFF = 10**7
 
 def files(arguments: Namespace) -> int:
     run = Workbench().run(arguments.run)
+    refuse_foreign(run.state(), "show files")
     at, path = _seq(run, arguments, "at") or run.log.last_seq(), past.inside(run, arguments.path or "")
     if (tree := past.tree_at(run, at)) is None:
         raise BadInput("The run has not looked at its files yet.")
@@ -58,6 +60,7 @@ def _list(run: Run, folder: trees.Entry, prefix: str, at: int, as_json: bool) ->
 def diff(arguments: Namespace) -> int:
     run = Workbench().run(arguments.run)
     path, ends = past.inside(run, arguments.path or ""), _ends(run, arguments)
+    refuse_foreign(run.state(), "show changes")
     changes = [c for c in (run.changes(*ends) if ends else []) if not path or f"{c.path}/".startswith(f"{path}/")]
     if path and not changes:
         scoped = any(getattr(arguments, name) for name in ("from", "to", "round", "call"))

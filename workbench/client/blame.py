@@ -7,6 +7,7 @@ from workbench.client import files, past
 from workbench.client.run import Run
 from workbench.core import events as e
 from workbench.core.errors import BadInput
+from workbench.core.imported import refuse_foreign
 from workbench.core.sharing import is_persons
 from workbench.core.text import one_line
 from workbench.store.log_index import last_touch
@@ -45,6 +46,7 @@ class Blame:
 
 def blame(run: Run, path: str, at: int) -> Blame:
     """Walks back through the steps that touched the file, until every line has its origin."""
+    refuse_foreign(run.state(), "show files")
     if (tree := past.tree_at(run, at)) is None:
         raise BadInput("The run has not looked at its files yet.")
     entry = files.entry_at(run, tree, path)

@@ -45,7 +45,8 @@ def fold(state: State | None, record: e.Record) -> State:
 
 
 def _bill(state: State, event: e.Billed) -> State:
-    call = Spend(event.usage, event.nano_usd or 0, 1, event.nano_usd is None, event.estimated)
+    calls = 0 if isinstance(event, e.UsageImported) else 1
+    call = Spend(event.usage, event.nano_usd or 0, calls, event.nano_usd is None, event.estimated)
     by_node = _added(state.spend_by_node, state.work.contract.node, event) if state.work else state.spend_by_node
     return replace(
         state,

@@ -40,7 +40,7 @@ def test_it_is_never_steered_forked_or_charged_to_the_day(desk, bring):
 
 def test_two_imports_of_one_folder_compare_whole_with_their_audits_as_theirs(bring):
     found = comparing.compare(bring("lh"), bring("lh"))
-    assert (found.parted_at, found.left.tokens, found.right.tokens) == (0, 1210, 1210)
+    assert (found.parted_at, found.left.tokens, found.right.model_calls) == (0, 1210, 11)
     assert [(each.theirs, each.verdict.passed) for each in found.left.verdicts] == [(True, False), (True, True)]
 
 

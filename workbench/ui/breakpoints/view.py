@@ -67,6 +67,7 @@ class BreakpointsPanel(Panel):
             discard(self.lines.popitem()[1])
 
     def present(self, session: RunSession) -> None:
+        self.add.setEnabled(not session.present.state.imported)
         points = {point.spec: point for point in points_of(session)}
         for spec in self.lines.keys() - points.keys():
             discard(self.lines.pop(spec))

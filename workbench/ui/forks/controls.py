@@ -111,7 +111,7 @@ class Forking:
 
     def _extend_menu(self, menu: QMenu, seq: int) -> None:
         session, record = self._hub.session, self._panes.page.transcript.record(seq)
-        if not session or not record:
+        if not session or not record or session.present.state.foreign_record:
             return
         menu.addSeparator()
         menu.addAction("Fork from here…", partial(self.fork, session.run, seq))
