@@ -99,7 +99,7 @@ async def demo(window: MainWindow, scratch: str) -> None:
 async def experiment(window: MainWindow, scratch: str) -> None:
     view, setup = Experiments(window.hub, window), scripted_example().model_copy(update={"repeats": 3})
     view.resize(*SMALL_SIZE)
-    view.show_experiment(start_detached(window.hub.workbench, setup, "Scripted example, three repeats").id)
+    view.show_experiment(start_detached(window.hub.workbench, setup, "Scripted example").id)
     await until(lambda: view.page.status.text() == "Finished")
     await asyncio.sleep(0.4)  # for the layout
     save(view, "experiments.png", scratch)
