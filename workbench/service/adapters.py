@@ -82,7 +82,7 @@ class RunJournal:
 
 def _outward(state: State) -> tuple[object, ...]:
     retry_at = state.turn.retry_at if state.turn and not state.in_flight else None
-    return state.status, state.hold, state.round, retry_at, state.alarm, state.deferred, state.config.triggers
+    return state.status, state.hold, retry_at, state.alarm, state.deferred, state.config.triggers
 
 
 @cache

@@ -52,6 +52,7 @@ class LocalWorkplace:
         self._workspace = Path(config.workspace)
         cache = home.scratch(run_id) / "stat-cache"
         self._snapshots = Snapshotter(objects, self._workspace, config.rebuildable, cache)
+        self._listings = outline.listings(objects)
         self._site: Site | None = None
         self._opening = asyncio.Lock()
         self._scanned = False
@@ -151,7 +152,7 @@ class LocalWorkplace:
         return redact(await self._blocking(lambda: diffs.diff(self._objects, before, after, limit)), self._secrets())
 
     async def outline(self, tree: str, limit: int) -> str:
-        return await self._blocking(lambda: outline.outline(self._objects, tree, limit))
+        return await self._blocking(lambda: outline.outline(self._listings, tree, limit))
 
     async def read_text(self, tree: str, path: str) -> str | None:
         text = await self._blocking(lambda: trees.read_text(self._objects, tree, path))

@@ -1,12 +1,15 @@
 """A snapshot's files and folders in few characters, for a model that has not seen the project."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from workbench.store.objects import ObjectStore
-from workbench.workspace.trees import Entry, children, label, read_tree
+from workbench.workspace.trees import Entry, label, read_tree
 
+Listings = Callable[[str], list[tuple[str, Entry]]]
+_REMEMBERED = 512
 _TURN = 30  # entries of a folder before the others get their turn, so that a folder of data hides no sources
 _NOTES = {
     "rebuildable": "/ (rebuildable, not listed)",
@@ -32,9 +35,20 @@ class _Folder:
         yield self.rest()
 
 
-def outline(objects: ObjectStore, tree: str, limit: int) -> str:
+def listings(objects: ObjectStore) -> Listings:
+    """It remembers the folders that it read, since few of them change from one outline to the next."""
+
+    @lru_cache(_REMEMBERED)
+    def listing(tree: str) -> list[tuple[str, Entry]]:
+        # Folders say more about a project than files do.
+        return sorted(read_tree(objects, tree).items(), key=lambda item: item[1].kind not in ("folder", "rebuildable"))
+
+    return listing
+
+
+def outline(listing: Listings, tree: str, limit: int) -> str:
     """Indented, in `limit` characters at most. Shallow entries are chosen first, and each gap is counted."""
-    root = _folder(0, read_tree(objects, tree))
+    root = _Folder(0, deque(listing(tree)))
     if not root.hidden:
         return "(empty)"[:limit]
     room = limit - len(root.rest())
@@ -45,7 +59,9 @@ def outline(objects: ObjectStore, tree: str, limit: int) -> str:
             rest = folder.rest()
             name, entry = folder.hidden.popleft()
             line = f"{'  ' * folder.depth}{label(name)}{_note(name, entry)}\n"
-            inner = _folder(folder.depth + 1, children(objects, entry) if name != ".git" else {})
+            inner = _Folder(
+                folder.depth + 1, deque(listing(entry.ref) if entry.kind == "folder" and name != ".git" else ())
+            )
             cost = len(line) + len(inner.rest()) + len(folder.rest()) - len(rest)
             if cost > room:
                 folder.hidden.appendleft((name, entry))
@@ -57,13 +73,6 @@ def outline(objects: ObjectStore, tree: str, limit: int) -> str:
         if folder.hidden:
             later.append(folder)
     return "".join(root.lines()).rstrip("\n")
-
-
-def _folder(depth: int, entries: dict[str, Entry]) -> _Folder:
-    # Folders say more about a project than files do.
-    return _Folder(
-        depth, deque(sorted(entries.items(), key=lambda item: item[1].kind not in ("folder", "rebuildable")))
-    )
 
 
 def _note(name: str, entry: Entry) -> str:

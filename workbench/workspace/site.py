@@ -82,11 +82,13 @@ class Site:
             finished = await self.commands.run(
                 lambda: self.in_order(lambda: self.views.for_check(tree)), command, self._config.limits.check_seconds
             )
-            try:
-                if finished.code != 0:
+            if finished.code == 0:
+                self._thread.submit(self.views.discard_check)  # nothing waits for this but the next view
+            else:
+                try:
                     await self.in_order(lambda: faults.require_space(self._scratch))
-            finally:
-                await self.in_order(self.views.discard_check)
+                finally:
+                    await self.in_order(self.views.discard_check)
         return await asyncio.to_thread(checks.judge, command, finished, self.commands, self.outputs)
 
     async def close(self) -> None:
