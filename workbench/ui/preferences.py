@@ -1,7 +1,8 @@
 """What the window remembers between launches. Losing it loses no work."""
 
+import json
 from contextlib import suppress
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -9,14 +10,20 @@ from workbench.core.errors import WorkbenchError
 from workbench.store.home import Home
 
 Appearance = Literal["system", "light", "dark"]
-_FILE = "window.json"
+_FILE, _FORMAT = "window.json", 1
+_HEX = "^(?:[0-9a-f]{2})*$"
 
 
 class Preferences(BaseModel):
+    format: int = _FORMAT
     run: str | None = None
     appearance: Appearance = "system"
-    geometry: str = Field("", pattern="^(?:[0-9a-f]{2})*$")
-    splits: dict[str, list[int]] = Field(default_factory=dict)
+    geometry: str = Field("", pattern=_HEX)
+    docks: str = Field("", pattern=_HEX)
+    closed: list[str] = Field(default_factory=list)  # docks
+    heights: dict[str, Annotated[int, Field(gt=0, lt=2**15)]] = Field(default_factory=dict)  # of docks
+    tabs: dict[str, str] = Field(default_factory=dict)
+    recent: list[str] = Field(default_factory=list)  # chosen in the palette, latest first
     timeline: bool = True  # unfolded
     folder: str = ""
     cap: str = "5.00"
@@ -24,12 +31,23 @@ class Preferences(BaseModel):
 
     @classmethod
     def load(cls, home: Home) -> "Preferences":
+        """What is damaged falls back by itself, and costs no other choice."""
         try:
-            return cls.model_validate_json((home.root / _FILE).read_bytes())
-        except (OSError, ValidationError):
+            saved = json.loads((home.root / _FILE).read_bytes())
+        except (OSError, ValueError, RecursionError):
             return cls()
+        if not isinstance(saved, dict):
+            return cls()
+        try:
+            found = cls.model_validate(saved)
+        except ValidationError as error:
+            damaged = {problem["loc"][0] for problem in error.errors() if problem["loc"]}
+            found = cls.model_validate({name: saved[name] for name in saved.keys() & cls.model_fields.keys() - damaged})
+        return found if found.format <= _FORMAT else cls(format=found.format)
 
     def save(self, home: Home) -> None:
+        if self.format > _FORMAT:  # a newer version's file stays as it is
+            return
         with suppress(OSError, ValueError, WorkbenchError):
             home.create()
             (home.root / _FILE).write_text(self.model_dump_json(indent=1), encoding="utf-8")

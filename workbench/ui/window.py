@@ -101,8 +101,9 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         preferences = self.hub.preferences
         preferences.geometry = bytes(self.saveGeometry().data()).hex()
-        if self.hub.session:  # or panes are hidden, and have no size
-            preferences.splits = {name: splitter.sizes() for name, splitter in self.panes.splits.items()}
+        self.panes.remember()
+        for dock in self.panes.docks:  # a floating one is a window of its own
+            dock.hide()
         self.tray.close()
         self.hub.close()
         self.closed.emit()
@@ -117,6 +118,7 @@ class MainWindow(QMainWindow):
                 "simulate": self._open_simulation,
                 "doctor": self._open_doctor,
                 "close": self.close,
+                "reset_layout": panes.docks.reset,
                 "continue": partial(hub.steer, Run.resume),
                 "pause": partial(hub.steer, Run.pause),
                 "stop": self._confirm_stop,
@@ -140,12 +142,7 @@ class MainWindow(QMainWindow):
         preferences, room = self.hub.preferences, self.screen().availableSize()
         if not self.restoreGeometry(QByteArray(bytes.fromhex(preferences.geometry))):
             self.resize(min(1440, room.width()), min(900, room.height()))
-        width, height = max(1280, self.width()), self.height()
-        left, right = round(95 + width / 8), round(95 + width * 3 / 16)
-        usual = {"across": [left, width - left - right, right], "left": [height // 4, height - height // 4]}
-        for name, splitter in self.panes.splits.items():
-            if len(sizes := preferences.splits.get(name, usual[name])) == splitter.count():
-                splitter.setSizes(sizes)
+        self.panes.docks.restore(preferences)
 
     def _show(self, session: RunSession | None) -> None:
         self.panes.set_session(session)

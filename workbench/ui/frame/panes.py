@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QStackedWidget, QTabWidget, QWidget
 
 from workbench.ui.actions import Actions
 from workbench.ui.agenda.controls import Waking
@@ -12,13 +12,17 @@ from workbench.ui.budget.meters import MetersPanel
 from workbench.ui.budget.view import BudgetPanel
 from workbench.ui.facts.view import FactsPanel
 from workbench.ui.forks.controls import Forking
+from workbench.ui.frame.dock import Dock
+from workbench.ui.frame.docks import Docks
 from workbench.ui.frame.notices import Notice, ResumeOffer
 from workbench.ui.hub import Hub
+from workbench.ui.menus.view import PANELS
 from workbench.ui.plan.view import PlanPanel
 from workbench.ui.runs.view import RunsPanel
 from workbench.ui.session import RunSession
 from workbench.ui.stepping.controls import Stepping
 from workbench.ui.travel.debugger import Debugger
+from workbench.ui.travel.past import Tint
 from workbench.ui.verdicts.view import VerdictsPanel
 from workbench.ui.welcome.view import Unreadable, Welcome
 from workbench.ui.widgets.buttons import Button
@@ -29,11 +33,21 @@ if TYPE_CHECKING:
     from workbench.ui.run_page.view import RunPage
 
 
-class Panes(QWidget):
+class Inspector(QTabWidget):
+    wanted = Signal()
+
+    def setCurrentWidget(self, widget: QWidget) -> None:
+        """Whoever asks for a tab means to see it, even if its dock was closed."""
+        super().setCurrentWidget(widget)
+        self.wanted.emit()
+
+
+class Panes(QMainWindow):
     settings_wanted = Signal(object)
 
     def __init__(self, hub: Hub, actions: Actions) -> None:
         super().__init__()
+        self.setWindowFlags(Qt.WindowType.Widget)
         self._hub, self._book = hub, actions
         self._page: RunPage | None = None
         self.runs, self.plan = RunsPanel(hub, actions), PlanPanel(hub, actions)
@@ -41,7 +55,7 @@ class Panes(QWidget):
         self.problem, self.offer = Notice("Problem", "bad"), ResumeOffer(hub)
         self.welcome = Welcome(actions)
         self.unreadable = Unreadable(Button("Try again", lambda: hub.open(hub.selected or "")))
-        self.pages, self.inspector = QStackedWidget(), QTabWidget()
+        self.pages, self.inspector = QStackedWidget(), Inspector()
         for page in (QWidget(), self.welcome, self.unreadable):  # blank while the first run is being opened
             self.pages.addWidget(page)
         self.inspector.setAccessibleName("Evidence")
@@ -50,32 +64,28 @@ class Panes(QWidget):
         self.inspector.addTab(self.facts, "Facts")
         self.meters = MetersPanel(hub)
         self.inspector.addTab(self.meters, "Meters")
-        self.inspector.currentChanged.connect(
-            lambda: self.budget.setHidden(self.inspector.currentWidget() not in (self.verdicts, self.facts))
-        )
         self.budget.meters_wanted.connect(actions["meters"].trigger)
         actions.bind({"meters": lambda: self.inspector.setCurrentWidget(self.meters)})
 
         self.breakpoints = BreakpointsPanel(hub, actions)
         self.stepping, self.forking = Stepping(self, hub, actions), Forking(self, hub, actions)
         self.waking = Waking(self, hub, actions)
-        self._of_run = boxed(column(self.plan, self.breakpoints, gap=0, grow=self.plan))
-        left = split(Qt.Orientation.Vertical, self.runs, self._of_run, sizes=[190, 430], grow=self._of_run)
-        centre = boxed(
-            column(self.problem, self.offer, self.forking.receipt, self.pages, gap=0, grow=self.pages), "surface"
+        notices = (self.problem, self.offer, self.forking.receipt)
+        self.setCentralWidget(boxed(column(*notices, self.pages, gap=0, grow=self.pages), "surface"))
+        self.sidebar = QStackedWidget()  # turned to the search, it shows that dock
+        self.sidebar.addWidget(QWidget())
+        self.debugger = Debugger(self, self, hub, actions)
+        self.docks, self._tabs_awaited = self._dock_panels(), True
+        self._tints = {name: Tint(self.docks[name].body) for name in ("plan", "evidence", "budget")}
+
+        self.docks.settled.connect(self._follow_docks)
+        self.sidebar.currentChanged.connect(self._show_search)
+        self.inspector.wanted.connect(lambda: self.docks.reveal("evidence"))
+        self.inspector.currentChanged.connect(
+            lambda: self.docks.want_budget(self.inspector.currentWidget() in (self.verdicts, self.facts))
         )
-        self._right = boxed(column(self.inspector, rule(), self.budget, gap=0, grow=self.inspector))
-        left.setMinimumWidth(190)
-        self._right.setMinimumWidth(290)
-        self.sidebar = QStackedWidget()  # a search takes its place for a while
-        self.sidebar.addWidget(left)
-        across = split(Qt.Orientation.Horizontal, self.sidebar, centre, self._right, sizes=[255, 690, 335], grow=centre)
-        self.splits = {"across": across, "left": left}
-        above = boxed(column(across))
-        self.debugger = Debugger(self, above, hub, actions)
-        self.setLayout(column(above, self.debugger.timeline, gap=0, grow=above))
-        self._right.hide()
-        self._of_run.hide()
+        for name in ("to_event", "timeline"):
+            actions[name].triggered.connect(lambda: self.docks.reveal("timeline"))
 
         hub.problem.connect(self.problem.say)
         self.plan.node_chosen.connect(self._show_node)
@@ -98,8 +108,6 @@ class Panes(QWidget):
         return self._page
 
     def set_session(self, session: RunSession | None) -> None:
-        self._right.setVisible(session is not None)
-        self._of_run.setVisible(session is not None)
         for panel in (self.plan, self.breakpoints, self.verdicts, self.facts, self.budget, self.meters):
             panel.set_session(session)
         why = self._hub.unreadable.get(self._hub.selected or "", "")
@@ -108,8 +116,66 @@ class Panes(QWidget):
         if self._page:
             self._page.set_session(session)
         self.debugger.set_session(session)
+        self.docks.set_run_open(session is not None)
+        if session:
+            self._restore_tabs()
+
+    def remember(self) -> None:
+        self.docks.save(self._hub.preferences)
+        if self._page and not self._tabs_awaited:
+            self._hub.preferences.tabs = {name: _word(tabs, tabs.currentIndex()) for name, tabs in self._tabs().items()}
+
+    def createPopupMenu(self) -> QMenu:
+        menu = QMenu(self)
+        menu.addActions([self._book[entry.name] for entry in PANELS])
+        return menu
+
+    def _tabs(self) -> dict[str, QTabWidget]:
+        return {"run": self.page.tabs, "evidence": self.inspector}
+
+    def _restore_tabs(self) -> None:
+        if self._tabs_awaited:
+            self._tabs_awaited = False
+            for name, tabs in self._tabs().items():
+                for place in range(tabs.count()):
+                    if tabs.isTabVisible(place) and _word(tabs, place) == self._hub.preferences.tabs.get(name):
+                        tabs.setCurrentIndex(place)
+
+    def _dock_panels(self) -> Docks:
+        timeline = self.debugger.timeline
+        for line in timeline.findChildren(QFrame, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            if line.property("kind") == "rule":  # the docks' own line is there
+                line.hide()
+        docks = [
+            Dock("Runs", self.runs, 190),
+            Dock("Plan", boxed(column(self.plan, self.breakpoints, gap=0, grow=self.plan)), 190),
+            Dock("Search", self.sidebar, 190),
+            Dock("Evidence", self.inspector, 290),
+            Dock("Budget", self.budget, 290, snug=True),
+            Dock("Timeline", timeline, 600, snug=True, grip=True),
+        ]
+        return Docks(self, self._book, docks)
+
+    def _show_search(self) -> None:
+        if self.sidebar.currentIndex():
+            self.docks["search"].lift_heading()
+            self.docks.reveal("search")
+        else:
+            self.docks.close("search")
+
+    def _follow_docks(self) -> None:
+        if self.docks["search"].isHidden():
+            self.sidebar.setCurrentIndex(0)
+        for name, tint in self._tints.items():  # the window's own does not reach a floating dock
+            if (session := self._hub.session if self.docks[name].isFloating() else None) is not tint.session:
+                tint.set_session(session)
 
     def _show_node(self, node_id: str | None) -> None:
         self.verdicts.show_node(node_id)
         if node_id:
-            self.inspector.setCurrentWidget(self.verdicts)
+            self.inspector.setCurrentIndex(self.inspector.indexOf(self.verdicts))
+
+
+def _word(tabs: QTabWidget, place: int) -> str:
+    """Without the count that some titles carry."""
+    return tabs.tabText(place).partition(" (")[0]

@@ -2,6 +2,15 @@
 
 from workbench.ui.menus.entry import ANY_RUN, Entry, Menu
 
+PANELS = (
+    Entry("dock_runs", "Runs panel", checkable=True),
+    Entry("dock_plan", "Plan panel", enabled=ANY_RUN, checkable=True),
+    Entry("dock_evidence", "Evidence panel", enabled=ANY_RUN, checkable=True),
+    Entry("dock_budget", "Budget panel", enabled=ANY_RUN, checkable=True),
+    Entry("dock_timeline", "Timeline panel", enabled=ANY_RUN, checkable=True),
+    Entry("reset_layout", "Reset layout", hint="Put every panel back where it began"),
+)
+
 MENU: Menu = (
     (
         Entry("transcript", "Transcript", "Ctrl+1", enabled=ANY_RUN),
@@ -16,6 +25,7 @@ MENU: Menu = (
         Entry("memory", "Memory", "Ctrl+Shift+M", hint="What runs have learned, and this run's past"),
         Entry("experiments", "Experiments", "Ctrl+Shift+X", hint="Compare workflows and models over many tasks"),
     ),
+    PANELS,
     (
         Entry("system", "Follow the system's colours", checkable=True),
         Entry("light", "Light", checkable=True),
