@@ -34,7 +34,7 @@ def test_the_meters_add_up_and_warn_once_the_forecast_passes_a_cap(ui, desk):
     assert [cell.text() for cell in budget.cells["manager"]] == ["44k", "50%", "$0.40"]
     assert [meter.value.text() for meter in (budget.money, budget.tokens)] == ["$1.00 of $9.00", "110k, no cap"]
     assert budget.money.bar.shares[0] == (pytest.approx(0.4 / 9), "manager")
-    click(budget, "Meters")
+    click(window.panes.docks["budget"], "Meters")
 
     assert meters.isVisible() and not meters.warning.isVisible()
     assert (meters.to_finish.text(), meters.cache.text()) == ("$1.40–$2.40", "50% of input")

@@ -68,7 +68,7 @@ def test_a_closed_dock_comes_back_when_asked_for_and_a_search_only_borrows_its_s
     assert places(window) == USUAL
     docks = window.panes.docks
     window.panes.resizeDocks([docks["runs"], docks["plan"]], [300, 200], Qt.Orientation.Vertical)
-    ui.until(lambda: docks["runs"].height() > docks["plan"].height())
+    ui.until(lambda: docks["runs"].height() >= 300)
     sizes = [dock.size() for dock in docks if not dock.isHidden()]
     window.book["find"].trigger()
     assert set(places(window)) == {"search", "evidence", "budget", "timeline"}

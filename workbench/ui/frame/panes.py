@@ -26,8 +26,7 @@ from workbench.ui.travel.past import Tint
 from workbench.ui.verdicts.view import VerdictsPanel
 from workbench.ui.welcome.view import Unreadable, Welcome
 from workbench.ui.widgets.buttons import Button
-from workbench.ui.widgets.containers import split
-from workbench.ui.widgets.layout import boxed, column, rule
+from workbench.ui.widgets.layout import boxed, column
 
 if TYPE_CHECKING:
     from workbench.ui.run_page.view import RunPage
@@ -150,8 +149,8 @@ class Panes(QMainWindow):
             Dock("Runs", self.runs, 190),
             Dock("Plan", boxed(column(self.plan, self.breakpoints, gap=0, grow=self.plan)), 190),
             Dock("Search", self.sidebar, 190),
-            Dock("Evidence", self.inspector, 290),
-            Dock("Budget", self.budget, 290, snug=True),
+            Dock("Evidence", self.inspector, 270),
+            Dock("Budget", self.budget, 270, snug=True),
             Dock("Timeline", timeline, 600, snug=True, grip=True),
         ]
         return Docks(self, self._book, docks)
