@@ -13,6 +13,7 @@ def add_looking(command: AddCommand) -> None:
     blame.add_argument("path", metavar="PATH")
     for each in (show, files, blame):
         each.add_argument("--at", metavar="SEQ", help="as it was after this event")
+    show.add_argument("--since", metavar="SEQ", help="only what was verified, failed and spent after this event")
     diff = command("diff", "past:diff", "show what changed in a run, a round or a call, or between two events")
     _optional(diff, "path", "only this file or folder")
     diff.add_argument("--from", metavar="SEQ", help="since this event; by default the start")

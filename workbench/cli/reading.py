@@ -41,6 +41,8 @@ def list_runs(arguments: Namespace) -> int:
 
 def show(arguments: Namespace) -> int:
     run = Workbench().run(arguments.run)
+    if arguments.since is not None:
+        return _show_since(run, arguments)
     at = flag(arguments, "at", partial(past.parse_seq, run))
     state, summary = (run.state(), run.summary()) if at is None else past.moment(run, at)
     if not arguments.json:
@@ -51,6 +53,34 @@ def show(arguments: Namespace) -> int:
     facts = [fact.model_dump() for fact in checks.live_facts(state)]
     more = {"goal": state.config.goal, "plan": plan_json(state), "facts": facts, "omitted": state.omitted}
     print_json(summary.model_dump(mode="json") | more)
+    return 0
+
+
+def _show_since(run: Run, arguments: Namespace) -> int:
+    from workbench.client.recap import recap
+
+    since = flag(arguments, "since", lambda text: parse_count(text) and past.parse_seq(run, text)) or 0
+    at = flag(arguments, "at", partial(past.parse_seq, run))
+    if at is not None and at < since:
+        raise BadInput(f"--since {since} is after --at {at}.")
+    found = recap(run, since, None if at is None else past.moment(run, at))
+    if arguments.json:
+        print_json(found.model_dump(mode="json") | {"notable": found.notable})
+        return 0
+    say(f"Run {run.id}, after event {since:,} and through {found.last_seq:,}: {found.effort()}")
+    ended = (found.ended,) if found.ended else ()
+    groups = {"Verified": found.verified, "Failed": found.failed, "Broke": found.broke}
+    sections = [("Needs you", found.needs_you, 0), ("Ended", ended, 0)]
+    sections += [(f"{name}: {each.total:,}", each.latest, each.total) for name, each in groups.items()]
+    for title, items, total in sections:
+        if items:
+            say(f"\n{title}")
+        for item in items:
+            say(f"  event {item.seq:<7} {item.text}" + f" ({item.note})" * bool(item.note))
+        if total > len(items):
+            say(f"  and {total - len(items):,} before these")
+    if not found.notable:
+        say("\nNothing of note has happened since.")
     return 0
 
 

@@ -1,10 +1,13 @@
-"""Header, tabs, banner, gates, guidance and message box."""
+"""Header, tabs, what was missed, banner, gates, guidance and message box."""
 
 from functools import partial
 
 from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
 
+from workbench.client.recap import Item
 from workbench.ui.actions import Actions
+from workbench.ui.away.card import AwayCard
+from workbench.ui.away.presence import Presence
 from workbench.ui.banner.view import Banner
 from workbench.ui.bisect.view import BisectPanel
 from workbench.ui.changes.view import ChangesPanel
@@ -35,6 +38,7 @@ class RunPage(QFrame):
         self.compare, self.tries, self.bisect = ComparePanel(hub), TriesPanel(hub), BisectPanel(hub)
         self.desk, self.tabs = DeskPanel(hub), QTabWidget()
         self.tabs.setAccessibleName("Views of the run")
+        self.tabs.setMinimumHeight(130)  # it gives way before a gate's buttons do
         self._pages: dict[str, Panel | TranscriptView] = {
             "transcript": self.transcript,
             "desk": self.desk,
@@ -53,8 +57,13 @@ class RunPage(QFrame):
         self.desk.conversing.connect(self.message.set_conversing)
         self.tries.compare_wanted.connect(self._compare_with)
         self.result.all_changes_wanted.connect(actions["changes"].trigger)
+        self._hub, self._actions = hub, actions
+        self.away = AwayCard(self.tabs.setFocus)
+        self.presence = Presence(hub, self.away)
+        self.away.followed.connect(self._follow)
+        self.away.meters_wanted.connect(actions["meters"].trigger)
         self._below = (self.banner, self.gates, self.guidance, self.message, self.past)
-        self.setLayout(column(self.header, self.tabs, rule(), *self._below, gap=0, grow=self.tabs))
+        self.setLayout(column(self.header, self.tabs, rule(), self.away, *self._below, gap=0, grow=self.tabs))
 
     def set_session(self, session: RunSession | None) -> None:
         if session:  # before the transcript connects, so that it has its size when it scrolls
@@ -69,6 +78,7 @@ class RunPage(QFrame):
             self._offer(page, False)
         for panel in (self.header, *self._below, *self._pages.values()):
             panel.set_session(session)
+        self.presence.set_session(session)
 
     def show_tab(self, name: str) -> None:
         self._offer(self._pages[name], True)
@@ -81,6 +91,18 @@ class RunPage(QFrame):
     def _compare_with(self, run_id: str) -> None:
         self.compare.compare_with(run_id)
         self.show_tab("compare")
+
+    def _follow(self, item: Item) -> None:
+        if item.subject in ("ending", "messages"):
+            self.show_tab("result" if item.subject == "ending" else "desk")
+        elif session := self._hub.session:
+            session.reveal.emit(item.seq)
+        if item.subject in ("verdict", "regression"):
+            self._actions["verdicts" if item.subject == "verdict" else "facts"].trigger()
+        elif card := self.gates.stack.cards.get(item.gate or ""):
+            card.setFocus()
+        elif item.subject == "hold":
+            self.banner.setFocus()
 
     def _reveal(self) -> None:
         self.show_tab("transcript")

@@ -1,0 +1,1 @@
+"""While you were away: what a run did since the person last looked at it."""
