@@ -1,8 +1,9 @@
 """What the product does, and the ways to begin."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtWidgets import QFrame, QWidget
 
-from workbench.core.messages import Role
 from workbench.ui.actions import Actions
 from workbench.ui.theme import ui_font
 from workbench.ui.widgets.buttons import Button
@@ -10,8 +11,11 @@ from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.marks import Glyph, beside
 from workbench.ui.widgets.text import SMALL, Label, Prose
 
+if TYPE_CHECKING:  # the first paint does not wait for the core
+    from workbench.core.messages import Role
+
 _PURPOSE = "Give AI agents a long job and watch them work: nothing counts as done until an audit has verified it."
-_ROLES: tuple[tuple[Role, str, str], ...] = (
+_ROLES: tuple[tuple["Role", str, str], ...] = (
     ("manager", "plan", "Plans, and assigns one small contract at a time."),
     ("executor", "terminal", "Works in your folder, in a sandbox, and claims a result."),
     ("auditor", "shield", "Runs the checks, and looks at the files for itself."),

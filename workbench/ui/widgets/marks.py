@@ -1,19 +1,24 @@
 """Icons, pills and bars."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeAlias
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QLayout, QSizePolicy, QWidget
 
-from workbench.client.describe import Tone
-from workbench.core.messages import Role
 from workbench.ui.icons import icon
 from workbench.ui.theme import theme
 from workbench.ui.widgets.layout import restyle, row
 from workbench.ui.widgets.text import SMALL, Label
 
-Ink = Tone | Role
+if TYPE_CHECKING:  # the first paint does not wait for the client
+    from workbench.client.describe import Tone
+    from workbench.core.messages import Role
+
+Ink: TypeAlias = "Tone | Role"
 
 
 class Glyph(QWidget):

@@ -1,16 +1,21 @@
 """Text that is only ever shown as it is. Qt's own labels and tooltips guess that "<b>" is markup."""
 
+from __future__ import annotations
+
 import html
 import math
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent, QResizeEvent, QTextDocument, QTextOption
 from PySide6.QtWidgets import QLabel, QSizePolicy, QTextEdit
 
-from workbench.client.describe import Tone
 from workbench.core.text import excerpt, one_line, printable
 from workbench.ui.theme import mono_font, ui_font
 from workbench.ui.widgets.layout import restyle
+
+if TYPE_CHECKING:  # the first paint does not wait for the client
+    from workbench.client.describe import Tone
 
 SMALL = 0.92
 _LONGEST = 8000  # laying out more would stall the window
