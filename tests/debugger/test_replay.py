@@ -6,6 +6,7 @@ from tests.support.model_server import Say
 from tests.support.runs import Round, Script, shell, write
 from workbench.core import checks, history, turns
 from workbench.core.replay import replay
+from workbench.store.bodies import unpack
 from workbench.store.log_reader import LogReader
 
 CHANGES = [
@@ -26,6 +27,7 @@ CHANGES = [
 def changed(run, copy, statement, *values):
     with closing(sqlite3.connect(run.log.path)) as source, closing(sqlite3.connect(copy)) as target:
         source.backup(target)
+        target.create_function("unpack", 1, unpack)
         with target:
             assert target.execute(statement, values).rowcount
     with closing(LogReader(copy)) as log:
@@ -49,7 +51,7 @@ async def test_a_recording_replays_with_no_effect_and_any_change_to_it_diverges(
 
     for number, (kind, (old, new), noticed) in enumerate(CHANGES):
         first = next(r.seq for r in log if r.event.kind == kind and old in r.event.model_dump_json())
-        update = "UPDATE events SET body = replace(body, ?, ?) WHERE seq = ?"
+        update = "UPDATE events SET body = replace(unpack(body), ?, ?) WHERE seq = ?"
         seq = changed(run, desk.root / f"{number}.db", update, old, new, first).diverged_at
         assert seq == next(r.seq for r in log if r.seq >= first and r.event.kind == noticed), (kind, old)
     started = next(record.seq for record in log if record.event.kind == "tool_started")

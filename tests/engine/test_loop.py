@@ -10,6 +10,7 @@ from PIL import Image
 
 from tests.support.model_server import PROVIDERS, Say
 from tests.support.runs import KEY, Round, Script, ask, events, shell, write
+from tests.support.stored import stored_bytes
 from workbench.client import ModelSpec
 from workbench.core.commands import AnswerQuestion, FollowUp
 from workbench.core.config import Limits
@@ -159,7 +160,7 @@ async def test_a_key_in_the_goal_or_in_a_command_s_output_reaches_no_prompt_or_l
 
     assert "[key hidden]" in events(run, "tool_finished")[1].text
     assert not any(KEY in seen.text for seen in desk.server.requests)
-    assert not any(KEY.encode() in path.read_bytes() for path in desk.home.root.rglob("*") if path.is_file())
+    assert not any(KEY.encode() in stored_bytes(path) for path in desk.home.root.rglob("*") if path.is_file())
 
 
 async def test_text_that_utf8_cannot_hold_is_logged_as_text(desk):

@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 
 from tests.support.runs import events
+from tests.support.stored import stored_bytes
 from workbench.core.replay import replay
 from workbench.core.role_tools import ENDS_TURN
 
@@ -52,7 +53,7 @@ def kept_anywhere(desk, secret):
     from workbench.store.objects import ObjectStore
 
     objects = ObjectStore(desk.home.objects)
-    stored = [path.read_bytes() for path in desk.home.runs.rglob("*") if path.is_file()]
+    stored = [stored_bytes(path) for path in desk.home.runs.rglob("*") if path.is_file()]
     for run in map(desk.workbench.run, (summary.id for summary in desk.workbench.runs())):
         done = events(run, "tool_finished")
         refs = [*(e.output_ref for e in done), *(e.page and e.page.ref for e in done)]

@@ -2,6 +2,7 @@ import psutil
 
 from tests.support.model_server import Say
 from tests.support.runs import KEY, Round, Script, events, shell, until
+from tests.support.stored import stored_bytes
 from tests.survival.processes import family, service, worker
 from workbench.client import Workbench
 from workbench.core.commands import Attend
@@ -59,4 +60,4 @@ def test_no_file_of_the_home_and_no_background_process_holds_the_key(desk):
     assert run.wait().reason == "question"
     files = [path for path in desk.home.root.rglob("*") if path.is_file()]
     assert desk.home.log(run.id) in files
-    assert [path for path in files if KEY.encode() in path.read_bytes()] == []
+    assert [path for path in files if KEY.encode() in stored_bytes(path)] == []

@@ -5,6 +5,7 @@ import pytest
 from keyring.backend import KeyringBackend
 
 from tests.support.runs import Script
+from tests.support.stored import stored_bytes
 from tests.ui.driving import buttons, click, fill
 from workbench.ui.new_run.dialog import NewRunDialog
 from workbench.ui.settings.dialog import SettingsDialog
@@ -66,7 +67,7 @@ def test_a_key_goes_into_the_keyring_and_into_no_file_and_can_be_forgotten(ui, d
     click(page.save_button)
     ui.shows(page, "The key in use comes from the system's keyring.")
     assert saved_keys == {f"openai-chat {page.url.text}": TYPED_KEY}
-    assert not any(TYPED_KEY.encode() in file.read_bytes() for file in desk.home.root.rglob("*") if file.is_file())
+    assert not any(TYPED_KEY.encode() in stored_bytes(file) for file in desk.home.root.rglob("*") if file.is_file())
     click(page.forget)
     ui.shows(page, "comes from OPENAI_API_KEY")
     assert saved_keys == {}

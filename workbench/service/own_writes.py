@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from itertools import takewhile
 from typing import Any
 
+from workbench.store.bodies import unpack
 from workbench.store.home import Home
 from workbench.store.locks import owner
 
@@ -30,19 +31,19 @@ class OwnWrites:
         self._confined = (summary.get("protection") or {}).get("level") == "sandbox"
         self._spans: list[tuple[float, float, str]] = []  # with the call's command or path
         self._removed: dict[str, bool] = {}  # by the run itself, of the paths that its snapshots saw change
-        fields = "json_extract(body, '$.role', '$.unasked', '$.subject', '$.background', '$.changes')"
+        fields = "json_extract(unpack(body), '$.role', '$.unasked', '$.subject', '$.background', '$.changes')"
         kinds = (*_BOUNDS, *_WRITING, "snapshot_taken")
         query = f"SELECT at, kind, {fields} FROM events WHERE +kind IN {kinds} ORDER BY seq DESC"
         events = []
         with suppress(sqlite3.Error), closing(_rows(home, run, query)) as rows:
             events = list(takewhile(lambda row: row[0] >= since, rows))
-        writable = "json_extract(body, '$.config.sandbox.writable')"
+        writable = "json_extract(unpack(body), '$.config.sandbox.writable')"
         self._writable = json.loads(_latest(home, run, writable, "kind IN ('run_created', 'run_forked')") or "[]")
         before = f"+kind IN ('snapshot_taken', 'sleep_began') AND at < {since!r}"
         start, previous, running = (
             since,
             "tool_started",
-            _latest(home, run, "json_extract(body, '$.background')", before),
+            _latest(home, run, "json_extract(unpack(body), '$.background')", before),
         )
         for at, kind, values in reversed(events):
             role, unasked, subject, background, changes = json.loads(values)
@@ -89,4 +90,5 @@ def _latest(home: Home, run: str, value: str, where: str) -> Any:
 
 def _rows(home: Home, run: str, query: str) -> Generator[Any, None, None]:
     with closing(sqlite3.connect(f"{home.log(run).as_uri()}?mode=ro", uri=True)) as connection:
+        connection.create_function("unpack", 1, unpack)
         yield from connection.execute(query)

@@ -12,6 +12,7 @@ from workbench.core import plan, state
 from workbench.core.events import Event, event_types
 from workbench.core.messages import Json
 from workbench.core.state import State
+from workbench.store.bodies import pack, unpack
 from workbench.store.database import StoreError
 
 # By kind and old version: the body in the next version. Logs are never rewritten.
@@ -20,18 +21,18 @@ UPGRADES: dict[tuple[str, int], Callable[[Json], Json]] = {}
 _FOLD = 2
 
 
-def encode_event(event: Event) -> str:
-    return event.model_dump_json()
+def encode_event(event: Event) -> str | bytes:
+    return pack(event.model_dump_json())
 
 
-def decode_event(kind: str, version: int, body: str) -> Event:
+def decode_event(kind: str, version: int, body: str | bytes) -> Event:
     event_type = event_types().get(kind)
     if event_type is None or version > event_type.version:
         raise StoreError(f"The event {kind} (version {version}) is from a newer Horizon Workbench. Upgrade to open it.")
     try:
         if version == event_type.version:
-            return event_type.model_validate_json(body)
-        fields = json.loads(body)
+            return event_type.model_validate_json(unpack(body))
+        fields = json.loads(unpack(body))
         for old in range(version, event_type.version):
             fields = UPGRADES[kind, old](fields)
         return event_type.model_validate(fields)

@@ -21,7 +21,7 @@ class EventRow(SQLModel, table=True):
     author: str
     command: str | None = None
     more: bool
-    body: str  # JSON
+    body: str  # JSON, or a blob: see bodies.py
 
 
 class CheckpointRow(SQLModel, table=True):

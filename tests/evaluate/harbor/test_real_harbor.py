@@ -10,6 +10,7 @@ import pytest
 from tests.evaluate.harbor.real_jobs import AGENT, TASKS, Job, harbor_run, playing, python, rewarding, solve, variant
 from tests.support.model_server import Fault, ModelServer
 from tests.support.runs import KEY, Script, ask, shell
+from tests.support.stored import stored_bytes
 from workbench.evaluate.harbor_jobs import import_job
 
 pytestmark = [pytest.mark.harbor, pytest.mark.timeout(900)]
@@ -176,7 +177,7 @@ def test_every_trial_leaves_a_trajectory_that_harbors_validator_passes(folder, a
 def test_no_key_is_in_a_command_a_log_or_a_bundle(audited, linear):
     for job in (audited, linear):
         for file in filter(Path.is_file, job.folder.rglob("*")):
-            assert KEY.encode() not in file.read_bytes(), file
+            assert KEY.encode() not in stored_bytes(file), file
         for trial in job.trials.values():
             # Harbor blanks keys in text files afterwards, so look for the variable too.
             assert "API_KEY" not in (trial / "commands.txt").read_text()

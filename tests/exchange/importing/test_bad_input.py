@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.runs import KEY, events
+from tests.support.stored import stored_bytes
 from workbench.core.errors import BadInput
 from workbench.exchange.importing.source import Source
 
@@ -84,7 +85,7 @@ def test_secrets_reach_neither_the_log_nor_the_stored_output(desk, bring):
     step = {"tool_calls": [call], "observation": {"results": [{"source_call_id": "c", "content": output}]}}
     (path := desk.root / "t.json").write_text(atif({"source": "system", "message": KEY}, step))
     run = bring(path)
-    stored = b"".join(each.read_bytes() for each in desk.home.root.rglob("*") if each.is_file())
+    stored = b"".join(stored_bytes(each) for each in desk.home.root.rglob("*") if each.is_file())
     assert KEY.encode() not in stored and token.encode() not in stored
     assert b"[key hidden] [key hidden] y" in run.objects.get(events(run, "tool_finished")[0].output_ref)
 
