@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from workbench.client import adopting
 from workbench.client.breakpoints import with_breakpoints
@@ -31,6 +32,9 @@ from workbench.core.state import State
 from workbench.core.text import redact
 from workbench.store.objects import ObjectStore
 from workbench.store.settings import load_settings
+
+if TYPE_CHECKING:
+    from workbench.workspace.snapshots import Snapshotter
 
 _GOAL_HEADING = "# The person's goal\n"
 
@@ -105,12 +109,16 @@ class Fork:
         from workbench.workspace.removal import remove_tree
 
         objects, folder = ObjectStore(self._link.home.objects), Path(self.config.workspace)
-        before = tree = self.state.tree or self._parent.state().first_tree
+        tree = self.state.tree or self._parent.state().first_tree
         copied, existed = self.foreign or self.config.workspace != self.state.config.workspace, folder.exists()
-        notes = self._copy(objects, before, progress) if copied else []
+        made = False
         try:
             with new_run(self._link) as run_id:
-                tree = self._snapshot(objects, run_id) if copied else tree
+                notes: list[str] = []
+                if copied:
+                    snapshots = self._snapshotter(objects, run_id)
+                    notes, made = self._copy(objects, tree, snapshots, progress), True
+                    tree = snapshots.take().tree  # now, so that what the person changes before resuming is theirs
                 forked = e.RunForked(
                     parent=self._parent.id,
                     config=self.config,
@@ -126,8 +134,8 @@ class Fork:
                     write_log(self._link, run_id, chain(shared, self._own_records(forked)))
         except BaseException:
             with suppress(OSError):
-                for made in (list(folder.iterdir()) if existed else [folder]) if copied else ():
-                    remove_tree(made)
+                for path in (list(folder.iterdir()) if existed else [folder]) if made else ():
+                    remove_tree(path)
             raise
         finally:
             objects.leases.release()
@@ -207,7 +215,9 @@ class Fork:
         objects.flush()
         return ref
 
-    def _copy(self, objects: ObjectStore, tree: str | None, progress: Progress | None) -> list[str]:
+    def _copy(
+        self, objects: ObjectStore, tree: str | None, snapshots: "Snapshotter", progress: Progress | None
+    ) -> list[str]:
         from workbench.workspace import copies, foreign
 
         source, into = Path(self.state.config.workspace), Path(self.config.workspace)
@@ -215,14 +225,21 @@ class Fork:
             return foreign.unpack(objects, tree, source, into, trusted=self._spec.trust, progress=progress)
         if tree is None:  # the parent has not looked at its files yet
             return copies.copy_workspace(source, into, progress=progress)
-        return copies.materialise(objects, tree, source, into, rebuildable=self._spec.rebuildable, progress=progress)
+        return copies.materialise(
+            objects,
+            tree,
+            source,
+            into,
+            rebuildable=self._spec.rebuildable,
+            progress=progress,
+            on_restored=snapshots.start_from,
+        )
 
-    def _snapshot(self, objects: ObjectStore, run_id: str) -> str:
-        """Now, so that what the person changes before resuming counts as theirs."""
+    def _snapshotter(self, objects: ObjectStore, run_id: str) -> "Snapshotter":
         from workbench.workspace.snapshots import Snapshotter
 
         home = self._link.home
         os.makedirs(home.scratch(run_id), 0o700)
         quota = int(load_settings(home).storage_gb * 1e9)
         folder, cache = Path(self.config.workspace), home.stat_cache(run_id)
-        return Snapshotter(objects, folder, self.config.rebuildable, cache, quota_bytes=quota).take().tree
+        return Snapshotter(objects, folder, self.config.rebuildable, cache, quota_bytes=quota)

@@ -83,6 +83,18 @@ class ObjectStore:
         self.size(ref)
         return open(self._path(ref), "rb")
 
+    def copy(self, ref: str, target: int) -> None:
+        """Writes it to an open file. A fork does this for every file, so it takes as few steps as it can."""
+        left = self.size(ref)
+        source = os.open(self._path(ref), os.O_RDONLY)
+        try:
+            while left > 0 and (chunk := os.read(source, min(left, CHUNK))):
+                left -= len(chunk)
+                while chunk:
+                    chunk = chunk[os.write(target, chunk) :]
+        finally:
+            os.close(source)
+
     def size(self, ref: str) -> int:
         if (status := self._whole(ref)) is None:
             raise MissingObject(f"Nothing is stored under {ref[:80]!r}.")

@@ -18,6 +18,7 @@ from workbench.workspace.inplace import writable
 from workbench.workspace.mirror import restore
 from workbench.workspace.rebuildable import status_mark
 from workbench.workspace.removal import remove_tree
+from workbench.workspace.scan import Folder, as_scanned
 from workbench.workspace.trees import UNHELD, Entry, label, walk
 
 Progress = Callable[[int, int], None]
@@ -46,17 +47,25 @@ def materialise(
     *,
     rebuildable: bool = True,
     progress: Progress | None = None,
+    on_restored: Callable[[Folder], None] | None = None,
 ) -> list[str]:
-    """What the tree only names comes from `source` as it is now. Returns sentences on what could not come along."""
+    """What the tree only names comes from `source` as it is now. Returns sentences on what could not come along.
+
+    `on_restored` is for `Snapshotter.start_from`.
+    """
     real = Path(os.path.realpath(source))
     with empty_folder(real, into) as copy:
+        with objects.leases.writing():
+            objects.leases.hold(tree, tree=True)
         entries = dict(walk(objects, tree))
         unheld = {path: entry for path, entry in entries.items() if entry.kind in UNHELD}
         absent = {path: why for path in unheld if (why := _why_not(real / path, unheld[path], rebuildable))}
         live = [path for path in unheld if path not in absent]
         stored = sum(entry.kind == "file" for entry in entries.values())
         meter = Meter(progress, lambda: stored + sum(count_files(real / path) for path in live))
-        restore(objects, tree, copy, on_file=meter.step)
+        stamps = restore(objects, tree, copy, on_file=meter.step)
+        if on_restored:
+            on_restored(as_scanned(tree, entries, stamps))
         copier = Copier(copy, meter.step)
         notes = [f"{label(path)} was not copied: {why}." for path, why in absent.items()]
         for path in live:

@@ -6,7 +6,6 @@ Any other file, and with no stamps every file that is written, gets the present 
 """
 
 import os
-import shutil
 import stat
 import time
 from collections.abc import Callable, Iterator
@@ -14,10 +13,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from workbench.api.workplace import WorkplaceError
-from workbench.store.objects import CHUNK, MissingObject, ObjectStore
+from workbench.store.objects import MissingObject, ObjectStore
 from workbench.workspace.removal import open_folder, remove_at, remove_tree
 from workbench.workspace.scan import OPEN_FOLDER, by_folder
-from workbench.workspace.statcache import Stamps
+from workbench.workspace.statcache import Known, Stamps, written
 from workbench.workspace.trees import Entry, read_tree
 
 __all__ = ["Mirror", "remove_tree", "restore"]
@@ -81,13 +80,15 @@ def restore(
     stamps: Stamps | None = None,
     *,
     on_file: Callable[[], None] | None = None,
-) -> None:
-    """`into` is an empty folder, or does not exist yet."""
+) -> Stamps:
+    """`into` is an empty folder, or does not exist yet. Returns what a snapshot of it need not read again."""
     with _explained(into):
         into.mkdir(parents=True, exist_ok=True)
         if os.listdir(into):
             raise WorkplaceError(f"{into} is not empty. Choose an empty folder.")
-        _Writer(objects, stamps, {}, on_file).write(into.resolve(), None, tree)
+        writer = _Writer(objects, stamps, {}, on_file)
+        writer.write(into.resolve(), None, tree)
+        return writer.written
 
 
 class _Writer:
@@ -104,6 +105,7 @@ class _Writer:
         self._on_file = on_file
         self._stale = stale
         self.guessed: set[str] = set()
+        self.written: dict[str, Known] = {}
         self._objects = objects
         self._stamps = stamps
         self._times = times  # the mtimes that the files are known to have
@@ -132,7 +134,7 @@ class _Writer:
             elif entry.kind == "file" and was is None:
                 self._file(folder, name, entry, path)
             elif entry.kind == "file" and redate:
-                self._date(folder, name, entry, path)
+                self._redate(folder, name, entry, path)
             elif entry.kind == "link" and was is None:
                 os.symlink(entry.ref, name, dir_fd=folder)
 
@@ -148,24 +150,32 @@ class _Writer:
             os.close(folder)
 
     def _file(self, folder: int, name: str, entry: Entry, path: str) -> None:
-        created = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder)
-        with open(created, "wb") as file, self._objects.open(entry.ref) as source:
-            shutil.copyfileobj(source, file, CHUNK)
-            # The copy may have another owner, whose rights it must not hand out.
-            os.fchmod(created, entry.mode & ~(stat.S_ISUID | stat.S_ISGID))
-        self._times.pop(path, None)
-        self._date(folder, name, entry, path)
+        # The copy may have another owner, whose rights it must not hand out.
+        mode, changed = entry.mode & ~(stat.S_ISUID | stat.S_ISGID), self._time(entry, path)
+        created = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode & 0o777, dir_fd=folder)
+        try:
+            self._objects.copy(entry.ref, created)
+            os.utime(created, ns=(self._now, changed))
+            if stat.S_IMODE((status := os.fstat(created)).st_mode) != mode:
+                os.fchmod(created, mode)
+                status = os.fstat(created)
+        finally:
+            os.close(created)
+        self._times[path] = changed
+        if (stat.S_IMODE(status.st_mode), status.st_size) == (entry.mode, entry.size):
+            self.written[path] = written(status, entry.ref)
         if self._on_file:
             self._on_file()
 
-    def _date(self, folder: int, name: str, entry: Entry, path: str) -> None:
+    def _time(self, entry: Entry, path: str) -> int:
         known = self._stamps.get(path) if self._stamps else None
         if known and known.ref == entry.ref:
-            changed = known.changed_ns
-        else:
-            changed = self._now
-            self.guessed.add(path)
-        if self._times.get(path) != changed:
+            return known.changed_ns
+        self.guessed.add(path)
+        return self._now
+
+    def _redate(self, folder: int, name: str, entry: Entry, path: str) -> None:
+        if self._times.get(path) != (changed := self._time(entry, path)):
             os.utime(name, ns=(self._now, changed), dir_fd=folder, follow_symlinks=False)
             self._times[path] = changed
 

@@ -41,18 +41,31 @@ def relocate(move: Move) -> list[str]:
     """Returns a sentence for each link that no longer leads where it did."""
     links: list[Path] = []
     scripts: list[Path] = []
-    for folder, folders, files in os.walk(move.copy):
-        links += (Path(folder, name) for name in sorted(folders + files) if os.path.islink(f"{folder}/{name}"))
-        if "pyvenv.cfg" in files or "conda-meta" in folders:
+    for folder, entries in listings(move.copy):
+        links += sorted(Path(entry) for entry in entries.values() if entry.is_symlink())
+        if "pyvenv.cfg" in entries or "conda-meta" in entries:
             scripts += (file for pattern in _IN_VIRTUALENV for file in Path(folder).glob(pattern))
         elif folder.endswith("/node_modules/.bin"):
-            scripts += (Path(folder, name) for name in files)
+            scripts += (Path(folder, name) for name in entries)
     for script in scripts:
         _relocate_script(script, move)
     for link in links:  # these first, so that a link that only leads through one of them stays as it is
         if target := move.moved(link.readlink()):
             _point(link, target)
     return list(_roundabout_links(links, move))
+
+
+def listings(root: Path) -> Iterator[tuple[str, dict[str, os.DirEntry[str]]]]:
+    """Each folder that can be read, before those in it. Unlike `os.walk`, it tells links with no look at each."""
+    ahead = [str(root)]
+    while ahead:
+        folder = ahead.pop()
+        try:
+            entries = {entry.name: entry for entry in os.scandir(folder)}
+            ahead += [entry.path for entry in entries.values() if entry.is_dir(follow_symlinks=False)]
+        except OSError:
+            continue
+        yield folder, entries
 
 
 def rewrite(file: Path, change: Callable[[str], str]) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.workspace import private
 from workbench.workspace.filecopy import Copier, is_direct
 from workbench.workspace.inplace import writable
-from workbench.workspace.relocation import Move, rewrite
+from workbench.workspace.relocation import Move, listings, rewrite
 from workbench.workspace.removal import remove_tree
 from workbench.workspace.trees import label
 
@@ -21,7 +21,7 @@ _PLACEMENT = re.compile(r"(?mi)^[ \t]*(?:worktree|bare)[ \t]*=.*\n?")
 def separate(move: Move, *, past: bool) -> list[str]:
     """Returns sentences on what did not come along. `past`: the files are a snapshot's, not the present ones."""
     copier = Copier(move.copy)
-    found = [Path(folder, ".git") for folder, folders, files in os.walk(move.copy) if ".git" in folders + files]
+    found = [Path(folder, ".git") for folder, entries in listings(move.copy) if ".git" in entries]
     own = {folder for entry in found if (folder := _own(entry, move, copier, past))}
     # Last, since a worktree inside the copy has just been rebuilt from one of these lists.
     for repository in sorted({inner for folder in own for inner in _with_modules(folder)}):

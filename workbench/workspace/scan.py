@@ -8,7 +8,7 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
@@ -168,6 +168,20 @@ class Scan:
         self.files_read += 1
         self.bytes_read += size
         return Entry("file", stat.S_IMODE(status.st_mode), size, ref)
+
+
+def as_scanned(tree: str, entries: Mapping[str, Entry], stamps: Stamps) -> Folder:
+    """What a scan would find in a folder that was restored from a tree. `entries` are as `trees.walk` gives them."""
+    folders = {"": Folder("", tree)}
+    for path, entry in entries.items():
+        above, _, name = path.rpartition("/")
+        folder = folders[above]
+        folder.entries[name] = entry
+        if entry.kind == "folder":
+            folders[path] = folder.below[path] = Folder(f"{path}/", entry.ref)
+        elif known := stamps.get(path):
+            folder.known[path] = known
+    return folders[""]
 
 
 def _is_same(folder: int, name: str, known: Known | None) -> bool:

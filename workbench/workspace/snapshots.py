@@ -72,6 +72,13 @@ class Snapshotter:
                 f"{mend}, then resume."
             ) from error
 
+    def start_from(self, top: Folder) -> None:
+        """The folder was restored from that tree, which the store holds. The next take reads only what differs."""
+        status = os.stat(self._root)
+        self._top_id = (status.st_dev, status.st_ino)
+        self._keep(top)
+        self._unsaved = len(self._known)
+
     def close(self) -> None:
         """Gives the system's watches back. It can still be used."""
         with self._mutex:

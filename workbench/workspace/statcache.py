@@ -38,6 +38,13 @@ def learn(before: Known | None, status: os.stat_result, read_at_ns: int, ref: st
     return Known(status_of(status), status.st_ctime_ns + tick < read_at_ns, ref, size, changed)
 
 
+def written(status: os.stat_result, ref: str) -> Known:
+    """Of a file that we have just written and dated back. A later write would date it at its ctime, or after."""
+    mtime = status.st_mtime_ns
+    settled = mtime + (0 if mtime % SECOND else 3 * SECOND) < status.st_ctime_ns
+    return Known(status_of(status), settled, ref, status.st_size, mtime)
+
+
 def load(file: Path) -> dict[str, Known]:
     """Empty if it is missing or damaged, which only costs time."""
     try:
