@@ -1,11 +1,13 @@
 import json
 import re
+from urllib.parse import quote
 
 import pytest
 
 from plugins.secrets import _KINDS
 from workbench.core.events import GuidanceGiven
 from workbench.core.text import REDACTED
+from workbench.exchange import credentials
 from workbench.exchange.redacting import Redactor
 
 BODY = "aB3dE6gH9j" * 7
@@ -68,3 +70,25 @@ def test_known_values_go_from_keys_values_events_and_bytes_the_longest_first():
     assert redactor.event(GuidanceGiven(id="g", text="one-known-value")).text == REDACTED
     assert redactor.event(clean) is clean
     assert redactor.data(b"\xff\r\none-known-value") == b"\xff\r\n" + REDACTED.encode()
+
+
+def test_a_known_secret_is_hidden_also_as_json_and_addresses_write_it():
+    secret = 'mötley "crüe"/back\\slash'
+    forms = (secret, json.dumps(secret)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1], quote(secret, safe=""))
+    assert {Redactor([secret]).text(form) for form in forms} == {REDACTED}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".env", "PORT=80\nTOKEN_FILE=/run/secrets/token\nDB_PASSWORD='{}'\n"),
+        ("secrets.yaml", "api_token: {}\n"),
+        (".netrc", "machine a login b\n  password {}\n"),
+        (".pgpass", "host:5432:db:me:{}\r\n"),
+        (".npmrc", "//host/:_authToken={}\n"),
+        ("master.key", "{}\n"),
+    ],
+)
+def test_the_secret_in_a_credential_file_is_found(name, text):
+    assert credentials.may_hold_credentials(name) and not credentials.may_hold_credentials(f"{name}.example")
+    assert credentials.secrets_in(name, text.format("plain-words-only").encode()) == {"plain-words-only"}

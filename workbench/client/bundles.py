@@ -14,7 +14,7 @@ from workbench.client.adopting import last_of_bundle
 from workbench.client.copying import Progress
 from workbench.client.founding import by_the_person, new_run, write_log
 from workbench.client.link import Link
-from workbench.client.redacting import redactor_for
+from workbench.client.redacting import known_secrets
 from workbench.client.run import Run
 from workbench.core import events as e
 from workbench.core.errors import BadInput, WorkbenchError
@@ -50,7 +50,7 @@ def is_bundle(path: str | Path) -> bool:
 def write_bundle(run: Run, path: str | Path, progress: Progress | None = None) -> list[str]:
     """The run as it is now, whole or not at all. Returns sentences on what is left out or redacted."""
     last = last_of_bundle(run) or run.state().seq
-    secrets = redactor_for(run).secrets
+    secrets = known_secrets(run)
     try:
         with replacing(path) as file:
             return pack(file, run.id, lambda: run.log.records(through=last), run.objects, secrets, progress)

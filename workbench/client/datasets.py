@@ -1,6 +1,5 @@
 """Turns runs into a file of training data."""
 
-import os
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -63,9 +62,7 @@ def write_dataset(
     workbench: Workbench, spec: DatasetSpec, path: str | Path, progress: Progress | None = None
 ) -> Report:
     """Whole or not at all."""
-    report, target = Report(spec.kind), destination(path)
-    if target.is_relative_to(os.path.realpath(workbench.home.root)) and target.exists() and target.suffix != ".jsonl":
-        raise BadInput(f"Cannot write {target}: Workbench keeps its own data there.")
+    report, target = Report(spec.kind), destination(path, workbench.home.root)
     with replacing(target) as file, tempfile.TemporaryFile(dir=target.parent) as spare:
         lines = Lines(report, (file, spare))
         _fill(workbench, spec, report, lines, progress)
@@ -129,7 +126,7 @@ def _read(
         contexts = (step.context for turn in turns for step in turn.steps)
         for ref in {ref for context in contexts for ref in (context.system_ref, context.tools_ref)}:
             run.objects.get(ref)  # so that a lost prompt costs this run, and not the whole file
-        return turns, redactor_for(run).secrets
+        return turns, redactor_for(run, tick).secrets
 
 
 def _families(listed: Sequence[Summary], chosen: Sequence[str]) -> list[list[str]]:

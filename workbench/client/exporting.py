@@ -1,16 +1,16 @@
 """Writes a run to a file, in any of the formats."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from workbench.client.copying import Progress
 from workbench.client.describe import describe, status_words
 from workbench.client.redacting import redactor_for
 from workbench.client.run import Run
 from workbench.core.errors import BadInput
 from workbench.core.summary import summarise
 from workbench.exchange.exporting import otel
-from workbench.exchange.exporting.source import Progress, Source
+from workbench.exchange.exporting.source import Source
 from workbench.exchange.writing import destination
 
 
@@ -55,9 +55,7 @@ def export_run(
     """The run as it is now, whole or not at all. `content`: whether spans hold messages, arguments and results."""
     if format not in FORMATS:
         raise BadInput(f"There is no format {format!r}. The formats are: {', '.join(FORMATS)}.")
-    target = destination(path)
-    if target.is_relative_to(os.path.realpath(run.link.home.root)) and target.suffix.startswith((".db", ".toml")):
-        raise BadInput(f"Cannot write {target}: Workbench keeps its own data there.")
+    target = destination(path, run.link.home.root)
     notes = _write(run, format, target, progress, content)
     return Exported(format, target, target.stat().st_size, tuple(notes))
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,16 +11,15 @@ from workbench.client.bundles import is_bundle, open_bundle
 from workbench.client.copying import Progress
 from workbench.client.founding import new_run, write_log
 from workbench.client.link import Link
+from workbench.client.redacting import own_secrets
 from workbench.core.errors import BadInput
 from workbench.core.events import BUNDLE, Record, RunImported
 from workbench.core.text import one_line
 from workbench.exchange.importing import accounts, formats
-from workbench.exchange.importing.hiding import hidden
 from workbench.exchange.importing.recording import Recorder
 from workbench.exchange.importing.source import Source
 from workbench.exchange.redacting import Redactor
 from workbench.store.objects import ObjectStore
-from workbench.workspace.environment import is_secret
 
 _MOST_LISTED = 20
 
@@ -42,20 +41,20 @@ def import_run(
             came = run.state().imported
         assert came
         return Imported(run.id, BUNDLE, (came.outcome, *came.notes))
-    source, hide = Source(located(path)), _hider(link)
+    source, hide = Source(located(path)), Redactor(own_secrets(link)).value
     try:
         name, transcript = formats.read(source, format)
     except BadInput as error:
         raise BadInput(hide(str(error))) from None
-    transcript, rests = hidden(transcript, hide), dict[int, accounts.Rest]()
+    transcript, rests = hide(transcript), dict[int, accounts.Rest]()
     accounts.settle(transcript, rests)
     imported = RunImported(
         format=name,
-        source=hidden(source.path.name, hide),
+        source=hide(source.path.name),
         agent=one_line(transcript.agent),
         folder=one_line(transcript.folder, 500),
-        notes=_listed(hidden([*accounts.lacks(transcript), *source.notes], hide)),
-        warnings=_listed(hidden(source.warnings, hide)),
+        notes=_listed(hide([*accounts.lacks(transcript), *source.notes])),
+        warnings=_listed(hide(source.warnings)),
     )
     objects = ObjectStore(link.home.objects)
     try:
@@ -75,12 +74,6 @@ def located(path: str | Path) -> Path:
     if not str(path).strip() or not os.path.exists(found):
         raise BadInput(f"There is no file or folder {str(path)!r}.")
     return found
-
-
-def _hider(link: Link) -> Callable[[str], str]:
-    # A variable such as SSH_AUTH_SOCK only says where a secret is.
-    secrets = [value for name, value in link.environ.items() if is_secret(name, value) and not os.path.exists(value)]
-    return Redactor([*link.keys.values(), *secrets]).text
 
 
 def _listed(lines: Sequence[str]) -> tuple[str, ...]:

@@ -1,8 +1,11 @@
 """Hides secrets in what leaves the home: the values that we know, and text in the form of a credential."""
 
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import is_dataclass
 from typing import Any
+from urllib.parse import quote
 
 from workbench.core.redaction import Written
 from workbench.core.text import REDACTED, SHORTEST_SECRET, redact
@@ -35,7 +38,6 @@ _INTRODUCED = re.compile(
     r"|((?:SECRET|PASSWORD|PASSWD|TOKEN|API_?KEY|SECRET_KEY)=[\"']?)(?=[\w+/=!@#%^*-]{0,200}\d)"
     r"(?!/)[\w+/=!@#%^*-]{10,500}+(?![.(\[])"
 )
-_SURROGATES = re.compile("[\ud800-\udfff]")
 
 
 class Redactor:
@@ -43,12 +45,14 @@ class Redactor:
 
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         usable = {secret for secret in secrets if len(secret) >= SHORTEST_SECRET}
-        self.secrets = sorted(usable, key=len, reverse=True)  # one may hold another
+        self.secrets = sorted(usable)
+        forms = {form for secret in usable for form in _forms(secret)}
+        self._forms = sorted(forms, key=lambda form: (-len(form), form))  # one may hold another
 
     def text(self, text: str) -> str:
         if len(text) < 6:
             return text
-        text = _CREDENTIAL.sub(REDACTED, redact(text, self.secrets))
+        text = _CREDENTIAL.sub(REDACTED, redact(text, self._forms))
         return _INTRODUCED.sub(lambda found: found[found.lastindex or 0] + REDACTED, text)
 
     def data(self, data: bytes) -> bytes:
@@ -56,17 +60,35 @@ class Redactor:
         return self.text(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
     def value(self, value: Any) -> Any:
-        """Every string in JSON-like data, keys included. The result can be written as UTF-8."""
-        if isinstance(value, str):
-            return self.text(value if value.isascii() else _SURROGATES.sub("\ufffd", value))
-        if isinstance(value, dict):
-            return {self.value(key): self.value(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return type(value)(self.value(item) for item in value)
-        return value
+        """Every text in it. The result can be written as UTF-8."""
+        return mapped(value, lambda text: self.text(_whole(text)))
 
     def event(self, event: Written) -> Written:
         """The same object, if it holds no secret."""
         plain = event.model_dump()
         hidden = self.value(plain)
         return event if hidden == plain else type(event).model_validate(hidden)
+
+
+def mapped(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of JSON-like data or a dataclass, with each text in it changed, keys included."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, dict):
+        return {mapped(key, change): mapped(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(mapped(item, change) for item in value)
+    if is_dataclass(value) and not isinstance(value, type):
+        return type(value)(**{name: mapped(item, change) for name, item in vars(value).items()})
+    return value
+
+
+def _forms(secret: str) -> set[str]:
+    """As it is, in JSON and in an address."""
+    escaped = (json.dumps(secret, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False))
+    return {secret, *escaped, quote(secret, safe="", errors="replace")}
+
+
+def _whole(text: str) -> str:
+    """Without the lone surrogates that JSON can hold but UTF-8 cannot."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

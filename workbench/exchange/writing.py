@@ -11,8 +11,8 @@ from typing import BinaryIO
 from workbench.core.errors import BadInput
 
 
-def destination(given: str | Path) -> Path:
-    """The real path of a file to write. A link stays a link, and a device is never replaced."""
+def destination(given: str | Path, home: Path | None = None) -> Path:
+    """The real path of a file to write. A link stays a link, and a device is never replaced, nor anything in `home`."""
     if not str(given).strip() or "\0" in str(given):
         raise BadInput("Name the file to write.")
     path = Path(os.path.realpath(os.path.expanduser(given)))
@@ -22,6 +22,8 @@ def destination(given: str | Path) -> Path:
         raise BadInput(f"Cannot write {given}: it is not a regular file.")
     if not os.path.isdir(path.parent):
         raise BadInput(f"Cannot write {given}: there is no folder {path.parent}.")
+    if home and path.is_relative_to(os.path.realpath(home)):
+        raise BadInput(f"Cannot write {path}: Workbench keeps its own data there.")
     return path
 
 

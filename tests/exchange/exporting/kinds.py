@@ -24,6 +24,7 @@ KINDS = (
 )
 TOKEN = "ghp_" + "a1B2c3" * 6  # known by its form
 LATE_KEY = "learned-only-after-the-run"  # known by its value
+FILED = "known-from-a-credential-file"
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 PRICED = ModelSpec(price=Price(input=Decimal(3), output=Decimal(15), cached=Decimal(1)))
 
@@ -64,7 +65,7 @@ async def every_kind(desk, monkeypatch):
 
 async def _eventful(desk, spec):
     """A retry, a failed round, an edited and a denied call, twin ids, broken arguments, an image and guidance."""
-    code = f'def greet():\n    return "{MARKUP} {TOKEN} {LATE_KEY}"\n'
+    code = f'def greet():\n    return "{MARKUP} {TOKEN} {LATE_KEY} {FILED}"\n'
     twins = Say(f"Two at once. {MARKUP}", "Let me think.", [shell("echo ONE"), ("shell", "{")], ids=["same", "same"])
     script = Script(
         Round([twins, write("gate1.txt", "model's\n"), write("gate2.txt")], check="test -f greet.py", met=False),
@@ -79,6 +80,7 @@ async def _eventful(desk, spec):
     script.before = lambda seen: faults.pop() if faults else None
     rules = [Rule(effect="ask", pattern="write_file:gate*")]
     asked = spec("eventful", script, goal=f"Greet. {MARKUP} {TOKEN}", rules=rules, checks=["test -f shot.png"])
+    (asked.workspace / ".netrc").write_text(f"machine a login b password {FILED}\n")
     Image.new("RGB", (320, 120), "teal").save(asked.workspace / "shot.png")
     run = await desk.go_on(desk.workbench.create(asked))
     runs = {"eventful": run, "mid_turn": run.fork(ForkSpec(into=desk.root / "held"))}

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from tests.exchange.exporting.kinds import LATE_KEY, TOKEN
+from tests.exchange.exporting.kinds import FILED, LATE_KEY, TOKEN
 from workbench.cli.main import main
 from workbench.client.exporting import export_run, format_of
 from workbench.core.text import REDACTED
@@ -27,8 +27,8 @@ def test_a_known_key_and_a_credential_in_the_log_and_the_files_are_hidden(runs, 
     logged = "".join(record.event.model_dump_json() for record in runs["eventful"].log.records())
     text = export_run(runs["eventful"], format, tmp_path / "out", content=True).path.read_text("utf-8")
 
-    assert TOKEN in logged and LATE_KEY in logged
-    assert TOKEN[:8] not in text and LATE_KEY[:8] not in text and REDACTED in text
+    assert TOKEN in logged and LATE_KEY in logged and FILED in logged
+    assert not any(secret[:8] in text for secret in (TOKEN, LATE_KEY, FILED)) and REDACTED in text
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -92,6 +92,8 @@ def test_bad_input_is_named_and_nothing_is_written(command, tmp_path, words, cau
     assert os.listdir(tmp_path) == ["pipe"]
 
 
-def test_an_export_never_replaces_a_runs_log(command, runs):
-    code, _, complaint = command("--format", "atif", "--output", str(runs["new"].log.path))
-    assert code == 2 and "its own data" in complaint
+def test_an_export_never_replaces_what_the_home_keeps(command, runs):
+    home = runs["new"].link.home
+    for path in (runs["new"].log.path, home.mcp_servers, home.webhook_token):
+        code, _, complaint = command("--format", "atif", "--output", str(path))
+        assert code == 2 and "its own data" in complaint

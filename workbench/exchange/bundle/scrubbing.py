@@ -6,7 +6,7 @@ from collections.abc import Callable
 from workbench.core.encoding import detect
 from workbench.core.text import count, one_line
 from workbench.exchange.bundle.refs import Kind
-from workbench.exchange.bundle.survey import holds_credentials
+from workbench.exchange.bundle.survey import is_withheld
 from workbench.exchange.redacting import Redactor
 from workbench.store.objects import ObjectStore
 from workbench.workspace.trees import Entry, encode_tree, label, read_tree
@@ -56,7 +56,7 @@ class Scrubber:
         return self._trees[tree]
 
     def _entry(self, name: str, entry: Entry, path: str) -> Entry:
-        if entry.kind == "withheld" or holds_credentials(name, entry):
+        if entry.kind == "withheld" or is_withheld(name, entry):
             return self._withhold(entry, path)
         if entry.kind == "folder":
             self._has_git |= name == ".git"

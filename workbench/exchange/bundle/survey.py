@@ -1,25 +1,14 @@
 """A first look at a run's objects: how many there are, and the secrets in its credential files."""
 
-import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from workbench.core.encoding import decode
 from workbench.core.events import Record
+from workbench.exchange import credentials
 from workbench.exchange.bundle.refs import named
-from workbench.store.objects import ObjectStore
-from workbench.workspace.environment import is_secret, settings_in
+from workbench.store.objects import MissingObject, ObjectStore
 from workbench.workspace.trees import Entry, read_tree
-
-_FILES = re.compile(
-    r"\.env(?:[._-].*)?|.*\.env|\.envrc|\.dev\.vars|[._]netrc|\.pypirc|\.pgpass|\.git-credentials|\.htpasswd"
-    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|.*\.(?:p12|pfx|jks|keystore|kdbx|tfstate|tfstate\.backup)"
-    r"|\.?(?:credentials|secrets?)(?:\.(?:json|toml|ya?ml))?|client_secret.*\.json",
-    re.IGNORECASE,
-)
-_SAMPLES = re.compile(r".*[._-](?:example|sample|template|dist|defaults)(?:\.\w+)?", re.IGNORECASE)
-_FOLDERS = (".ssh", ".aws", ".gnupg", ".kube")
-_LARGEST_SETTINGS = 1 << 20
 
 
 @dataclass
@@ -29,30 +18,37 @@ class Survey:
     secrets: set[str] = field(default_factory=set)  # an agent may have printed them
 
 
-def holds_credentials(name: str, entry: Entry) -> bool:
+def is_withheld(name: str, entry: Entry) -> bool:
     if entry.kind == "folder":
-        return name in _FOLDERS
-    return entry.kind == "file" and entry.size > 0 and bool(_FILES.fullmatch(name)) and not _SAMPLES.fullmatch(name)
+        return name in credentials.FOLDERS
+    return entry.kind == "file" and entry.size > 0 and credentials.holds_credentials(name)
 
 
 def survey(objects: ObjectStore, records: Iterable[Record], alive: Callable[[], None]) -> Survey:
-    """`alive` is called often, and may raise."""
-    found, walked = Survey(), set[tuple[str, bool]]()
+    """`alive` is called often, and may raise. What is gone from the store is passed over."""
+    found, walked, searched = Survey(), set[tuple[str, bool]](), set[tuple[str, str]]()
 
     def walk(tree: str, private: bool) -> None:
         if (tree, private) in walked:
             return
         walked.add((tree, private))
         alive()
-        for name, entry in read_tree(objects, tree).items():
-            hidden = private or holds_credentials(name, entry)
-            if entry.kind == "folder":
-                walk(entry.ref, hidden)
-            elif entry.kind == "file" and not hidden:
-                found.objects.add(entry.ref)
-            elif entry.kind == "file" and entry.size <= _LARGEST_SETTINGS:
-                settings = settings_in(decode(objects.get(entry.ref)) or "")
-                found.secrets.update(value for key, value in settings if is_secret(key, value))
+        with suppress(MissingObject):
+            for name, entry in read_tree(objects, tree).items():
+                hidden = private or is_withheld(name, entry)
+                if entry.kind == "folder":
+                    walk(entry.ref, hidden)
+                elif entry.kind == "file":
+                    see(name, entry, hidden)
+
+    def see(name: str, file: Entry, hidden: bool) -> None:
+        if not hidden:
+            found.objects.add(file.ref)
+        likely = hidden or credentials.may_hold_credentials(name)
+        if likely and file.size <= credentials.LARGEST and (name, file.ref) not in searched:
+            searched.add((name, file.ref))
+            with suppress(MissingObject):
+                found.secrets |= credentials.secrets_in(name, objects.get(file.ref))
 
     for record in records:
         found.events += 1

@@ -9,6 +9,7 @@ from typing import Protocol
 from workbench.core.events import Record
 from workbench.core.state import State
 from workbench.core.summary import Summary
+from workbench.exchange.bundle.meter import Progress
 from workbench.exchange.redacting import Redactor
 from workbench.store.log_reader import LogReader
 from workbench.store.objects import MissingObject, ObjectStore
@@ -16,7 +17,6 @@ from workbench.store.objects import MissingObject, ObjectStore
 PRODUCT = "horizon-workbench"
 IMAGE_SUFFIXES = {"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "image/webp": ".webp"}
 _PAGE = 100
-Progress = Callable[[int, int], None]  # done, of how many
 
 
 class Wording(Protocol):

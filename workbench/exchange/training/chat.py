@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from workbench.core.messages import AssistantMessage, Json, Message, Text, Thinking, ToolMessage, UserMessage
+from workbench.exchange.redacting import mapped
 from workbench.exchange.training.steps import Step
 
 _LARGEST_INTEGER = 2**63 - 1
@@ -74,15 +75,6 @@ class Chat:
 def _name_of(call_id: str, chat: list[Json]) -> str:
     calls = (call for said in reversed(chat) for call in said.get("tool_calls", ()))
     return str(next(call["function"]["name"] for call in calls if call["id"] == call_id))
-
-
-def mapped(value: Any, change: Callable[[str], str]) -> Any:
-    """With each text in it changed."""
-    if isinstance(value, dict):
-        return {change(key): mapped(item, change) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [mapped(item, change) for item in value]
-    return change(value) if isinstance(value, str) else value
 
 
 def without_ids(chat: Iterable[Json]) -> list[Json]:

@@ -32,7 +32,7 @@ class Outcomes:
             case e.TurnEnded(role="manager") if event.outcome != "answered":
                 self._working = self._working[:-1]
             case e.VerdictReached():
-                self._judged(event.verdict, "checks" if state.config.workflow == "linear" else "audit")
+                self._judged(event.verdict, "audit" if event.verdict.audited else "checks")
             case e.VerdictImported():
                 _settle(self._working, _outcome(event.passed, "audit"))
                 self._working, self._audited = [], True

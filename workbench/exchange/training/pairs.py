@@ -9,7 +9,8 @@ from typing import Any
 
 from workbench.core.messages import Json, ToolCall
 from workbench.core.role_tools import ENDS_TURN
-from workbench.exchange.training.chat import mapped, without_ids
+from workbench.exchange.redacting import mapped
+from workbench.exchange.training.chat import without_ids
 from workbench.exchange.training.family import Family, source
 from workbench.exchange.training.steps import Step, Turn
 

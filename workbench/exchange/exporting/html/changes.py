@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from fnmatch import fnmatch
 
 from markupsafe import Markup, escape
 from pygments.lexer import Lexer
@@ -12,6 +11,7 @@ from pygments.token import Comment, Keyword, Name, Number, String, is_token_subt
 from workbench.core.errors import WorkbenchError
 from workbench.core.results import FileChange
 from workbench.core.text import visible
+from workbench.exchange import credentials
 from workbench.exchange.exporting.html.page import Page
 from workbench.exchange.exporting.source import Source
 from workbench.workspace import diffs
@@ -31,20 +31,6 @@ _CLASSES = (
     (Name.Tag, "k"),
 )
 _KINDS = {"+": "add", "-": "del", " ": "same"}
-_CREDENTIALS = (
-    ".env",
-    ".env.*",
-    "*.env",
-    "*.pem",
-    "*.key",
-    "id_rsa",
-    "id_ed25519",
-    ".netrc",
-    ".npmrc",
-    ".pypirc",
-    "credentials",
-)
-_SAMPLES = (".example", ".sample", ".template")
 
 
 @dataclass
@@ -86,8 +72,8 @@ def section(source: Source, page: Page) -> Changes:
 
 
 def _rows(source: Source, path: str, before: str, after: str) -> list[Row]:
-    name = path.rpartition("/")[2]
-    if any(fnmatch(name, pattern) for pattern in _CREDENTIALS) and not name.endswith(_SAMPLES):
+    *folders, name = path.split("/")
+    if credentials.may_hold_credentials(name) or any(folder in credentials.FOLDERS for folder in folders):
         return [Row("note", "A file of this name usually holds credentials, so its content is left out.")]
     plain = diffs.file_diff(source.objects, before, after, path, _LONGEST_DIFF)
     text = source.redactor.text(plain)
