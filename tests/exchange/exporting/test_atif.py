@@ -1,11 +1,13 @@
 import json
 import os
 import subprocess
+from contextlib import closing
 
 import pytest
 
 from tests.exchange.exporting.kinds import KINDS
 from workbench.client.exporting import export_run
+from workbench.client.importing import import_run
 from workbench.core.events import event_types
 
 
@@ -140,3 +142,10 @@ def test_compaction_shows_as_the_summarisers_call_and_a_system_step(runs, tmp_pa
 def test_an_imported_conversation_keeps_its_speakers(runs, tmp_path):
     said = [(step["source"], step["message"]) for step in exported(runs["foreign"], tmp_path)["steps"]]
     assert ("user", "And the folders?") in said and ("agent", "Three.") in said
+
+
+def test_a_fork_comes_back_with_its_own_cost_known(played, tmp_path):
+    desk, runs = played
+    path = export_run(runs["forked"], "atif", tmp_path / "fork.json").path
+    with closing(desk.workbench.run(import_run(desk.workbench.link, path).run_id)) as back:
+        assert back.summary().usage == runs["forked"].summary().usage and back.summary().usage.usd

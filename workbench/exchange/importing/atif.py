@@ -1,5 +1,6 @@
 """Harbor's Agent Trajectory Interchange Format, with its sub-agents and continuation files."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -47,7 +48,8 @@ class _Reader:
         read = ((step, list(self._items(step, path))) for step in root.steps)
         items = atif_own.regrouped(read, root.agent.tool_definitions or [])
         ending = f"When it was exported, its status was {one_line(run.status)}." if run.status else ""
-        return Transcript(agent, items, run.goal, ending=ending)
+        usage, nano_usd = _totals(root)  # they cover a fork's inherited steps, which have no metrics
+        return Transcript(agent, items, run.goal, ending=ending, usage=usage, nano_usd=nano_usd)
 
     def _load(self, path: Path) -> shapes.Trajectory:
         self._files.add(path)
@@ -85,15 +87,16 @@ class _Reader:
         yield from threads
 
     def _thread(self, trajectory: shapes.Trajectory, path: Path, label: str, depth: int) -> Thread:
-        agent, totals = trajectory.agent, trajectory.final_metrics or shapes.Totals()
+        agent = trajectory.agent
         thread = Thread(label=label, model=agent.model_name or "", tools=agent.tool_definitions or [])
-        thread.usage = _usage(totals.total_prompt_tokens, totals.total_cached_tokens, totals.total_completion_tokens)
-        thread.nano_usd = nano(totals.total_cost_usd)
+        thread.usage, thread.nano_usd = _totals(trajectory)
         for place, step in enumerate(trajectory.steps):
-            if step.is_copied_context:
+            if step.is_copied_context and label:  # a sub-agent's or a continuation's, so they came before
                 self._source.notes.append("Steps that were copied into a new context are shown only where they began.")
-            elif place == 0 and step.source == "system" and not step.observation and len(trajectory.steps) > 1:
+            elif place == 0 and step.source == "system" and _is_plain(step) and len(trajectory.steps) > 1:
                 thread.system = self._content(step.message, path).text
+            elif step.is_copied_context and step.source == "agent":
+                thread.items.append(self._copied(step, path))
             else:
                 thread.items += [*self._items(step, path), *self._subagents(step, trajectory, path, depth)]
         for child in trajectory.subagent_trajectories or ():  # that no step refers to
@@ -130,6 +133,16 @@ class _Reader:
                 call.result = Result(shared if call is waiting[-1] else Content("[Its output is with the last call.]"))
         elif shared.text or shared.pictures:
             yield Said("system", shared, "Observation", at)
+
+    def _copied(self, step: shapes.Step, path: Path) -> Said:
+        """A reply from before this file. It is context here, and no call to count or to train on."""
+        calls = (
+            f"{call.function_name} {json.dumps(call.arguments, ensure_ascii=False)}" for call in step.tool_calls or ()
+        )
+        results = step.observation.results if step.observation else ()
+        parts = [step.reasoning_content, step.message, *calls, *(result.content for result in results)]
+        content = Content.joined(self._content(part, path) for part in parts)
+        return Said("system", content, "A reply copied from an earlier context", step.timestamp)
 
     def _subagents(self, step: shapes.Step, parent: shapes.Trajectory, path: Path, depth: int) -> Iterator[Thread]:
         embedded = {child.trajectory_id: child for child in parent.subagent_trajectories or ()}
@@ -171,6 +184,16 @@ def _check_order(trajectory: shapes.Trajectory, within: str) -> None:
             raise BadInput(f"{within}steps[{place}].step_id: {place + 1} was expected, not {step.step_id}.")
     for place, child in enumerate(trajectory.subagent_trajectories or ()):
         _check_order(child, f"{within}subagent_trajectories[{place}].")
+
+
+def _is_plain(step: shapes.Step) -> bool:
+    return not step.observation and (isinstance(step.message, str) or all(p.type == "text" for p in step.message))
+
+
+def _totals(trajectory: shapes.Trajectory) -> tuple[Usage | None, int | None]:
+    totals = trajectory.final_metrics or shapes.Totals()
+    usage = _usage(totals.total_prompt_tokens, totals.total_cached_tokens, totals.total_completion_tokens)
+    return usage, nano(totals.total_cost_usd)
 
 
 def _call(call: shapes.ToolCall) -> Call:

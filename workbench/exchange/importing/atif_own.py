@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from workbench.core.messages import Json
+from workbench.core.money import Usage
 from workbench.exchange.importing.atif_shapes import Ours, Step
 from workbench.exchange.importing.transcript import Audit, Content, Item, Reply, Round, Said, Thread
 
@@ -13,7 +14,7 @@ def regrouped(steps: Iterable[tuple[Step, list[Item]]], all_tools: list[Json]) -
     """Each step comes with what it would be in any other file."""
     items: list[Said | Audit | Round | Thread] = []
     prompts: dict[str, str] = {}
-    turn, number = None, 0
+    turn, number, label = None, 0, ""
     for step, read in steps:
         ours = (step.extra and step.extra.workbench) or Ours()
         role, said = ours.role or "executor", Content.joined(item.content for item in read if isinstance(item, Said))
@@ -22,22 +23,46 @@ def regrouped(steps: Iterable[tuple[Step, list[Item]]], all_tools: list[Json]) -
             items.append(Round(number, step.timestamp))
         if ours.kind == "system_prompt":
             prompts[role] = said.text
+        elif ours.kind == "turn_imported":
+            label = str(ours.event.get("label", ""))
+        elif ours.kind == "usage_imported":
+            if turn and turn.role == role:  # else the file's totals hold it
+                _add_rest(turn, read)
         elif ours.kind == "turn_started":
             tools = [tool for tool in all_tools if _name(tool) in ours.tools]
             briefing: list[Item] = [Said("user", said, at=step.timestamp)]
-            items.append(turn := Thread(role, "", "", prompts.get(role, ""), tools, briefing, at=step.timestamp))
+            items.append(turn := Thread(role, label, "", prompts.get(role, ""), tools, briefing, at=step.timestamp))
+            label = ""
         elif step.source == "agent":
             if turn is None or turn.role != role:
                 items.append(turn := Thread(role))
             turn.items += read
             for reply in (item for item in read if isinstance(item, Reply)):
                 reply.seconds = ours.seconds
-        elif ours.kind not in ("run_created", "round_started", "run_imported") and (said.text or said.pictures):
+        elif not _is_retold(ours) and (said.text or said.pictures):
             (turn.items if turn else items).append(_told(step, ours, said))
     return items
 
 
+def _is_retold(ours: Ours) -> bool:
+    """The import writes its own."""
+    ended = ours.kind == "run_ended" and ours.event.get("status") == "imported"
+    return ended or ours.kind in ("run_created", "round_started", "run_imported")
+
+
+def _add_rest(turn: Thread, read: list[Item]) -> None:
+    """What an earlier import knew only from a total was no model call."""
+    replies = [item for item in turn.items if isinstance(item, Reply)]
+    for rest in (item for item in read if isinstance(item, Reply)):
+        usage = turn.usage or sum((reply.usage or Usage() for reply in replies), Usage())
+        turn.usage = usage + (rest.usage or Usage())
+        if rest.nano_usd:
+            turn.nano_usd = (turn.nano_usd or sum(reply.nano_usd or 0 for reply in replies)) + rest.nano_usd
+
+
 def _told(step: Step, ours: Ours, said: Content) -> Said | Audit:
+    if ours.voice:
+        return Said(ours.voice, said, ours.title, step.timestamp)
     title, _, text = said.text.partition("\n")
     body, at = Content(text, said.pictures), step.timestamp
     verdict = ours.event.get("verdict", ours.event)

@@ -1,9 +1,10 @@
 """ATIF v1.0 to v1.8, as far as it is read. Each version only added to the last."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
+from workbench.core.events import Voice
 from workbench.core.messages import Json, Role
 from workbench.core.results import Outcome
 from workbench.exchange.importing.source import Amount, Count, Dollars, Shape, Time
@@ -25,6 +26,8 @@ class Ours(Shape):
     kind: str = ""
     role: Role | None = None
     round: Count = 0
+    voice: Voice | None = None
+    title: str = ""
     tools: list[str] = Field(default_factory=list)
     event: Json = Field(default_factory=dict)
     seconds: Amount | None = None
@@ -84,9 +87,14 @@ class Totals(Shape):
     total_cost_usd: Dollars | None = None
 
 
+def _known(time: object) -> object:
+    """Go's and Unix's zero times stand for none."""
+    return None if isinstance(time, str) and time.startswith(("0001-01-01", "1970-01-01T00:00:00")) else time
+
+
 class Step(Shape):
     step_id: int
-    timestamp: Time | None = None
+    timestamp: Annotated[Time | None, BeforeValidator(_known)] = None
     source: Literal["system", "user", "agent"]
     model_name: str | None = None
     message: str | list[Part]

@@ -55,7 +55,8 @@ class Steps:
             case e.ToolFinished():
                 self._finished(record, event)
             case e.MessageImported():
-                step = self._step(record, "user" if event.voice == "user" else "system", event.text, title=event.title)
+                speaker = "user" if event.voice == "user" else "system"
+                step = self._step(record, speaker, event.text, title=event.title, voice=event.voice)
                 step["message"] = self._content(event.text, event.images)
             case e.ContextSummarised() | e.OutputDropped():
                 self._told(record, "system")
@@ -139,7 +140,9 @@ class Steps:
         )
         if self._edits.arguments is not None:
             ours["edited_arguments"] = self._edits.arguments
-        result: Json = {"content": self._content(event.text, event.images), "extra": {"workbench": ours}}
+        # Another tool's model got the whole of an output that the import stored apart.
+        whole = self._source.stored_text(event.output_ref or "") if self._source.state.foreign_record else ""
+        result: Json = {"content": self._content(whole or event.text, event.images), "extra": {"workbench": ours}}
         step = self._reply or self._step(record, "system", "")
         if event.index < len(calls := step.get("tool_calls", ())):
             result = {"source_call_id": calls[event.index]["tool_call_id"], **result}
