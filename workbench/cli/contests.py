@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from workbench.cli import inputs
 from workbench.cli.printing import print_json, say
-from workbench.cli.progress import copying
+from workbench.cli.progress import counting
 from workbench.cli.steering import done
 from workbench.client import ModelSpec, Workbench, contests
 from workbench.client.amounts import parse_count, parse_usd
@@ -18,7 +18,7 @@ def best_of(arguments: Namespace) -> int:
     workbench = Workbench()
     run = member = workbench.run(arguments.run)
     if arguments.count is not None:
-        with copying(quiet=arguments.json) as progress:
+        with counting("Copying", quiet=arguments.json) as progress:
             member = contests.start(
                 workbench,
                 run,

@@ -1,15 +1,11 @@
 """`dataset`: runs as training data."""
 
-import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-
-from rich.console import Console
+from contextlib import closing
 
 from workbench.cli.printing import print_json, say
+from workbench.cli.progress import counting
 from workbench.client import Workbench
-from workbench.client.copying import Progress
 from workbench.client.datasets import DatasetSpec, count_dataset, write_dataset
 from workbench.core.errors import BadInput
 from workbench.core.messages import ROLES
@@ -23,7 +19,7 @@ def dataset(arguments: Namespace) -> int:
     runs, rewards = _runs(workbench, arguments), rewards_by_run(workbench.home)
     spec = DatasetSpec(arguments.kind, runs, ROLES if "all" in roles else roles, rewards, arguments.whole_turns)
     path = None if arguments.output is None else destination(arguments.output)
-    with _progress() as progress:
+    with counting("Reading") as progress:
         report = write_dataset(workbench, spec, path, progress) if path else count_dataset(workbench, spec, progress)
     if arguments.json:
         print_json(report.as_json() | {"output": path and str(path)})
@@ -50,20 +46,3 @@ def _runs(workbench: Workbench, arguments: Namespace) -> list[str]:
     for name in arguments.experiment:
         runs += [trial.run for trial in load_experiment(workbench.home, name).trials if trial.run]
     return runs
-
-
-@contextmanager
-def _progress() -> Iterator[Progress | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    with Console(stderr=True).status("Reading") as status:
-        shown = -1
-
-        def show(done: int, total: int) -> None:
-            nonlocal shown
-            if done != shown:
-                shown = done
-                status.update(f"Read {done:,} of {total:,} runs")
-
-        yield show

@@ -1,12 +1,10 @@
 """The `export` command."""
 
-import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 
 from workbench.cli.printing import print_json, say
+from workbench.cli.progress import counting
 from workbench.client import Run, Workbench, exporting
 from workbench.core.errors import BadInput
 from workbench.core.text import count
@@ -17,7 +15,7 @@ def export(arguments: Namespace) -> int:
     if arguments.endpoint is not None:
         return _send(run, arguments)
     output = run.id + exporting.FORMATS[name].suffix if arguments.output is None else arguments.output
-    with _progress() as progress:
+    with counting("Exporting") as progress:
         done = exporting.export_run(run, name, output, progress, content=arguments.content)
     if arguments.json:
         print_json({"id": run.id, "format": name, "path": str(done.path), "bytes": done.size, "notes": done.notes})
@@ -27,7 +25,7 @@ def export(arguments: Namespace) -> int:
 
 
 def _send(run: Run, arguments: Namespace) -> int:
-    with _progress() as progress:
+    with counting("Exporting") as progress:
         sent = exporting.send_spans(run, arguments.endpoint, progress, content=arguments.content)
     if arguments.json:
         print_json({"id": run.id, "format": "otel", **asdict(sent)})
@@ -54,14 +52,3 @@ def _format(arguments: Namespace) -> str:
     if name != "otel" and (arguments.content or arguments.endpoint is not None):
         raise BadInput(f"--{'content' if arguments.content else 'endpoint'} goes with --format otel only.")
     return name
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-
-    with Console(stderr=True).status("Exporting") as status:
-        yield lambda done, total: status.update(f"Exporting: {done / max(total, 1):.0%}")

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from workbench.cli import inputs
 from workbench.cli.planning import plan_json, plan_words
 from workbench.cli.printing import print_json, print_summary, say
-from workbench.cli.progress import copying
+from workbench.cli.progress import counting
 from workbench.client import Run, Workbench, comparing
 from workbench.client.adopting import NOT_TAKEN
 from workbench.client.amounts import parse_count
@@ -37,7 +37,7 @@ def fork(arguments: Namespace) -> int:
         rebuildable=not arguments.no_rebuildable,
         trust=arguments.trust,
     )
-    with copying(quiet=arguments.json) as progress:
+    with counting("Copying", quiet=arguments.json) as progress:
         made = Workbench().run(arguments.run).fork(spec, progress)
     summary, forked = made.summary(), made.log.before(made.log.last_seq() + 1, 1, kinds=[RunForked.kind])[0].event
     assert isinstance(forked, RunForked)

@@ -2,12 +2,10 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from workbench.cli.printing import print_json, print_summary, say
+from workbench.cli.progress import counting
 from workbench.client import Workbench
-from workbench.client.copying import Progress
 from workbench.client.importing import import_run, located
 from workbench.core.text import printable
 
@@ -16,7 +14,7 @@ def import_path(arguments: Namespace) -> int:
     workbench, wanted = Workbench(), arguments.format
     if wanted == "harbor-job" or (wanted is None and located(arguments.path).is_dir() and _is_job(arguments.path)):
         return _import_job(workbench, arguments)
-    with _counting() as progress:
+    with counting("Importing") as progress:
         imported = import_run(workbench.link, arguments.path, progress, format=wanted)
     summary = workbench.run(imported.run_id).summary()
     for warning in imported.warnings:
@@ -42,21 +40,10 @@ def _import_job(workbench: Workbench, arguments: Namespace) -> int:
     from workbench.evaluate.experiments.report import as_json
     from workbench.evaluate.harbor_jobs import import_job
 
-    with _counting() as progress:
+    with counting("Importing") as progress:
         experiment = import_job(workbench, arguments.path, progress)
     if arguments.json:
         print_json(as_json(experiment) | {"format": "harbor-job"})
     else:
         say("\n".join(report(experiment, "tasks")))
     return 0
-
-
-@contextmanager
-def _counting() -> Iterator[Progress | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-
-    with Console(stderr=True).status("Reading") as status:
-        yield lambda done, total: status.update(f"Importing {done:,} of {total:,}")

@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Self
 
 from rich.console import Console
@@ -78,13 +79,14 @@ class Progress:
 
 
 @contextmanager
-def copying(*, quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
-    """Counts files on a terminal."""
+def counting(verb: str, *, quiet: bool = False) -> Iterator[Callable[[int, int], None] | None]:
+    """Shows on a terminal how far a task has come."""
     if quiet or not sys.stderr.isatty():
         yield None
         return
-    with Console(stderr=True).status("Copying") as status:
-        yield lambda done, total: status.update(f"Copying file {done:,} of {total:,}") if done % 50 == 0 else None
+    with Console(stderr=True).status(verb) as status:
+        show = lru_cache(1)(status.update)  # only when the words change
+        yield lambda done, total: show(f"{verb}: {done / total:.0%}" if total else verb)
 
 
 def _doing(state: State) -> str:

@@ -8,7 +8,7 @@ from contextlib import closing
 
 from workbench.cli import inputs
 from workbench.cli.printing import print_summary
-from workbench.cli.progress import Progress, copying
+from workbench.cli.progress import Progress, counting
 from workbench.cli.prompts import ask_person
 from workbench.client import Run, Workbench
 from workbench.client.agenda import key_warning
@@ -38,7 +38,7 @@ def window(arguments: Namespace, *, demo: bool = False) -> int:
 def _unbundled(path: str) -> str:
     from workbench.client.bundles import open_bundle
 
-    with copying(quiet=False) as progress, closing(open_bundle(Workbench().link, path, progress)) as opened:
+    with counting("Opening") as progress, closing(open_bundle(Workbench().link, path, progress)) as opened:
         return opened.id
 
 
@@ -66,7 +66,8 @@ def resume(arguments: Namespace) -> int:
     seen = found.log.last_seq()
     if arguments.foreground and not found.state().ended and not owner(found.link.home.worker_lock(found.id)):
         return _work_here(found, arguments, seen, Resume(caps=caps))
-    found.resume(caps)
+    if not found.state().imported:  # which has ended, and takes no command
+        found.resume(caps)
     return _follow(found, arguments, seen)
 
 

@@ -19,6 +19,7 @@ def test_the_command_line_imports_searches_and_says_what_it_cannot_do(desk):
     assert "SUB-7" in desk.cli("search", "SUB-7").stdout
     assert "not the request as it was sent" in desk.cli("context", summary["id"]).stdout
     assert "nothing to compare" in desk.cli("replay", summary["id"]).stdout
+    assert desk.cli_json("resume", summary["id"])["status"] == "imported"
     wrong = desk.cli("import", FIXTURES / "claude/session.jsonl", "--format", "codex")
     assert wrong.returncode == 2 and "no message of Codex's" in wrong.stderr
 
