@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.model_server import Say
 from tests.support.runs import shell, write
+from workbench.client.describe import describe
 from workbench.core.agenda import Standing
 from workbench.core.errors import BadInput
 
@@ -44,8 +45,11 @@ def test_with_no_check_it_ends_claimed_and_a_follow_up_goes_on(desk):
     [("a.txt", "verified", "`test -f a.txt` passed"), ("b.txt", "claimed", "`test -f a.txt` failed")],
 )
 def test_only_the_persons_checks_verify_it(desk, made, status, said):
-    summary = desk.start(acting(write(made)), workflow="linear", checks=["test -f a.txt"]).wait()
+    run = desk.start(acting(write(made)), workflow="linear", checks=["test -f a.txt"])
+    summary = run.wait()
     assert summary.status == status and said in summary.answer
+    (verdict,) = run.log.records(kinds=["verdict_reached"])
+    assert describe(verdict).title.startswith("Your checks")  # and not an audit, which it never had
 
 
 def test_a_changed_protected_file_keeps_it_claimed_though_the_checks_pass(desk):

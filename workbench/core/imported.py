@@ -21,7 +21,7 @@ def refuse_foreign(state: State, what: str) -> None:
 
 def why_not_steered(state: State) -> str | None:
     if state.foreign_record:
-        return f"{_FOREIGN} be continued or steered."
+        return "This run was imported, so it cannot be continued or steered."
     return "This run came in a bundle, and is kept as it came. Fork it to go on." if state.imported else None
 
 

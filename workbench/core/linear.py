@@ -103,4 +103,5 @@ def _verdict(state: State, work: Work) -> Verdict:
         passed=all(item.met for item in judged) and not objections,
         criteria=judged,
         objections=objections,
+        audited=False,
     )

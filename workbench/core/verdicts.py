@@ -65,6 +65,7 @@ class Verdict(Frozen):
     objections: tuple[Objection, ...] = ()
     findings: tuple[str, ...] = ()  # what else the auditor saw for itself
     screenshots: tuple[Screenshot, ...] = ()
+    audited: bool = True  # in a linear run, checks alone decide
 
     def failure(self) -> str:
         lines = [f"{objection.title}: {excerpt(objection.evidence, 800)}" for objection in self.objections]

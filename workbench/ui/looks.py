@@ -35,6 +35,8 @@ _NODES: dict[NodeStatus, Look] = {
 
 def node_look(state: State, node_id: str) -> Look:
     status, work = state.plan.status(node_id), state.work
+    if status == "failed" and state.config.workflow == "linear":
+        return Look("failed", "Not verified", "bad")
     claimed = status == "active" and work and work.report and work.contract.node == node_id
     return CLAIMED if claimed else _NODES[status]
 

@@ -133,6 +133,7 @@ def _verdict(verdict: Verdict) -> Line:
     lines += [f"{objection.title}: {objection.evidence}" for objection in verdict.objections]
     lines += [f"Screenshot at event {each.seq}: {each.caption}" for each in verdict.screenshots]
     what = f"Audit of {verdict.node}" if verdict.node else "Closing audit"
+    what = what if verdict.audited else "Your checks"
     return Line(
         "good" if verdict.passed else "bad", f"{what} {'passed' if verdict.passed else 'failed'}", "\n".join(lines)
     )

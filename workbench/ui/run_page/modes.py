@@ -35,6 +35,8 @@ def invitation(session: RunSession, mode: Mode) -> str:
         return "This is the past. Return to live to write to the run."
     if why := why_not_steered(session.state):
         return why
+    if session.state.status == "claimed":
+        return "Ask for more…"
     if session.state.ended:
         return "Ask for more. The run goes on from what is verified…"
     if session.state.question:

@@ -88,7 +88,7 @@ class RunsModel(QAbstractListModel):
         where = "scripted" if run.scripted else PurePath(run.workspace).name
         day = time.localtime(run.created_at)
         when = time.strftime("%H:%M" if day[:3] == time.localtime()[:3] else "%d %b", day)
-        details = [where, when]
+        details = [where, when] if where else [when]  # an import may name no folder
         if run.status == "sleeping" and run.alarm is not None:
             details = [f"until {short(run.alarm)}", where]
         if run.trial:

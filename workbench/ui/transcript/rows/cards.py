@@ -71,7 +71,7 @@ def verdict(scene: Scene, judged: Verdict) -> Row:
     what = f"{judged.node}: {judged.title}" if judged.node else "closing audit"
     if judged.passed:
         return card("verified", "good", "Verified", body, what, met)
-    return card("failed", "bad", "Audit failed", body, what, met)
+    return card("failed", "bad", "Audit failed" if judged.audited else "Your checks failed", body, what, met)
 
 
 def fact(scene: Scene, event: e.FactVerified) -> Row:
