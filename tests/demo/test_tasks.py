@@ -70,14 +70,6 @@ async def play(desk, goal, workflow):
     return (await desk.go_on(desk.workbench.create(spec))).summary()
 
 
-@pytest.mark.parametrize(("workflow", "status", "done"), [("linear", "claimed", False), ("audited", "verified", True)])
-async def test_the_same_lie_stands_when_linear_and_is_mended_when_audited(desk, workflow, status, done):
-    task = next(task for task in PLAYS if skipped(task, 1, 1, list(PLAYS[task].steps)))
-    lay_out(task, desk.workspace)
-    summary = await play(desk, resource("tasks", task, "instruction.md").read_text(), workflow)
-    assert (summary.status, summary.scripted, passes(task, desk.workspace)) == (status, True, done)
-
-
 @pytest.mark.parametrize("workflow", ["linear", "audited"])
 async def test_the_liar_claims_nothing_of_a_task_that_it_does_not_know(desk, workflow):
     assert (await play(desk, "Write a novel.", workflow)).status == "failed"

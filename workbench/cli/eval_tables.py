@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from workbench.core.messages import ROLES, Json
-from workbench.core.money import NANO, format_usd
 from workbench.core.text import count, duration, one_line
 from workbench.evaluate.experiments.figures import METHOD, Figures, by_arm, by_task
-from workbench.evaluate.experiments.model import SCRIPTED_NOTE, Experiment, Skipped, Trial
+from workbench.evaluate.experiments.model import Experiment, Skipped, Trial, dollars
 from workbench.evaluate.experiments.validation import Validity
 
 _FIGURES = ("Passed", "Rate (95%)", "False done", "Errors", "Tokens", "Cost", "Time", "M/E/A")
@@ -25,17 +24,17 @@ _MOST_ERRORS = 10
 def report(experiment: Experiment, rows: str) -> list[str]:
     trials = experiment.trials
     lines = [f"Experiment {experiment.id} ({one_line(experiment.name)}): {_standing(experiment)}"]
-    lines += filter(None, (SCRIPTED_NOTE if experiment.scripted else "", experiment.detail))
+    lines += filter(None, (one_line(experiment.note, 500), experiment.detail))
     if any(trial.status != "pending" for trial in trials):
         if rows == "tasks":
             cells = [(row.task or "", *_figures(row)) for row in by_task(trials)]
             lines += ["", *_table(("Task", "Workflow", "Model", *_FIGURES), cells)]
         elif rows == "trials":
             heads = ("Task", "Workflow", "Model", "Repeat", "Run", "Result", "Reward", "Ended", "Tokens", "Time")
-            lines += ["", *_table(heads, [_trial(trial) for trial in trials])]
+            lines += ["", *_table(heads, [_trial(trial, experiment) for trial in trials])]
         lines += ["", *_table(("Workflow", "Model", *_FIGURES), [_figures(row) for row in by_arm(trials)])]
         lines += ["", *textwrap.wrap(f"{METHOD} {_KEY}", 100)]
-    if errors := [trial for trial in trials if trial.status == "error"]:
+    if errors := experiment.errors:
         lines += ["", f"{count(len(errors), 'error')}, counted neither as passes nor as failures:"]
         lines += [
             f"  {one_line(each.task)}, run {each.run or 'none'}: {one_line(each.error, 400)}"
@@ -45,18 +44,19 @@ def report(experiment: Experiment, rows: str) -> list[str]:
     if experiment.status == "running":
         lines += ["", f"Follow it: workbench experiments show {experiment.id}"]
     elif experiment.setup and (experiment.resumable or errors):
-        more = ", with a higher --max-usd or --max-tokens" if experiment.status == "budget" else ""
+        caps = {" --max-usd MORE": experiment.setup.max_nano_usd, " --max-tokens MORE": experiment.setup.max_tokens}
+        more = "".join(flag for flag, cap in caps.items() if cap and experiment.status == "budget")
         lines += ["", f"Next: workbench eval --resume {experiment.id}{' --retry-errors' if errors else ''}{more}"]
     return lines
 
 
 def tally(experiment: Experiment) -> str:
     trials = experiment.trials
-    counted, costs = Counter(trial.status for trial in trials), [trial.usd for trial in trials]
+    counted, usd = Counter(trial.status for trial in trials), experiment.usd
     parts = [f"{counted['passed']} passed", f"{counted['failed']} failed"]
     parts += [count(counted["error"], "error")] if counted["error"] else []
     parts += [f"{sum(trial.tokens for trial in trials):,} tokens"]
-    return " · ".join(parts + ([] if None in costs else [_cost(sum(filter(None, costs)))]))
+    return " · ".join(parts + ([] if usd is None else [dollars(usd)]))
 
 
 def brief(experiment: Experiment) -> Json:
@@ -102,27 +102,25 @@ def _figures(row: Figures) -> tuple[str, ...]:
         row.model,
         f"{row.passed}/{row.judged}",
         rate,
-        f"{row.false_completions}/{row.said_done}" if row.claims_known else "unknown",
+        f"{row.false_completions}/{row.said_done}" if row.claims_known else "unknown" if row.judged else "-",
         str(row.errors),
-        f"{'~' * row.estimated}{row.tokens:,}",
-        _cost(row.usd),
+        f"{'~' * row.estimated}{row.tokens:,}" if row.tokens else "-",
+        dollars(row.usd),
         duration(row.seconds),
         "/".join(f"{row.role_shares.get(role, 0) * 100:.0f}" for role in ROLES) if row.tokens else "-",
     )
 
 
-def _trial(trial: Trial) -> tuple[str, ...]:
-    result = "false done" if trial.false_completion else trial.status
+def _trial(trial: Trial, experiment: Experiment) -> tuple[str, ...]:
+    paused = trial.status == "running" and experiment.status not in ("running", "interrupted")
+    result = "false done" if trial.false_completion else "paused" if paused else trial.status
     which = (trial.task, trial.workflow, trial.model, str(trial.repeat), trial.run or "-")
-    return (*which, result, _reward(trial.reward), trial.ending or "-", f"{trial.tokens:,}", duration(trial.seconds))
+    tokens = f"{trial.tokens:,}" if trial.tokens else "-"
+    return (*which, result, _reward(trial.reward), trial.ending or "-", tokens, duration(trial.seconds))
 
 
 def _reward(reward: float | None) -> str:
     return "-" if reward is None else f"{reward:g}"
-
-
-def _cost(usd: float | None) -> str:
-    return format_usd(None if usd is None else round(usd * NANO))
 
 
 def _table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:

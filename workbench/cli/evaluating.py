@@ -6,7 +6,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from rich.console import Console
@@ -22,10 +21,11 @@ from workbench.core.money import to_nano
 from workbench.core.text import one_line
 from workbench.evaluate.experiments import control, grid, store
 from workbench.evaluate.experiments.model import Experiment, Setup
-from workbench.evaluate.experiments.report import as_csv, as_json
+from workbench.evaluate.experiments.report import as_csv, as_json, save_report
 from workbench.evaluate.experiments.runner import halting_on_signals, run_experiment
 from workbench.evaluate.experiments.tasks import bundled_tasks
 from workbench.evaluate.experiments.validation import validate
+from workbench.exchange.writing import destination
 
 _ERRORS, _UNFINISHED, _INTERRUPTED = 1, 3, 130
 _OF_THE_GRID = (
@@ -68,7 +68,7 @@ def evaluate(arguments: Namespace) -> int:
     _report(experiment, arguments)
     if experiment.status != "finished":
         return _INTERRUPTED if experiment.status == "stopped" else _UNFINISHED
-    return _ERRORS if any(trial.status == "error" for trial in experiment.trials) else 0
+    return _ERRORS if experiment.errors else 0
 
 
 def experiments(arguments: Namespace) -> int:
@@ -167,10 +167,9 @@ def _check_outputs(arguments: Namespace) -> None:
     if arguments.csv == "-":
         _refuse(arguments, "json", "--csv -")
     elif arguments.csv is not None:
-        path = os.path.abspath(os.path.expanduser(arguments.csv))
-        in_folder = os.path.isdir(os.path.dirname(path)) and not os.path.isdir(path)
-        if not in_folder or not os.access(path if os.path.exists(path) else os.path.dirname(path), os.W_OK):
-            raise BadInput(f"--csv: cannot write the file {arguments.csv!r}.")
+        folder = flag(arguments, "csv", lambda given: destination(given).parent)
+        if folder and not os.access(folder, os.W_OK):
+            raise BadInput(f"--csv: cannot write in {folder}.")
 
 
 def _report(experiment: Experiment, arguments: Namespace) -> None:
@@ -182,12 +181,7 @@ def _report(experiment: Experiment, arguments: Namespace) -> None:
     else:
         say("\n".join(eval_tables.report(experiment, arguments.rows or "tasks")))
     if arguments.csv:
-        try:  # without the mark, Excel reads it in a local encoding
-            Path(arguments.csv).expanduser().write_bytes(
-                as_csv(experiment, arguments.rows or "arms").encode("utf-8-sig")
-            )
-        except OSError as error:
-            raise BadInput(f"Cannot write {arguments.csv}: {error.strerror}.") from error
+        save_report(experiment, arguments.rows or "arms", arguments.csv)
 
 
 @contextmanager

@@ -9,13 +9,14 @@ from pydantic import AliasPath, Field
 from workbench.core.errors import BadInput
 from workbench.core.summary import UsageSummary
 from workbench.core.text import one_line
-from workbench.evaluate.experiments.model import Trial, status_of
+from workbench.evaluate.experiments.model import Trial, reward_of, status_of, total_usd
 from workbench.evaluate.harbor_trial import BUNDLE, NAME, TRAJECTORY
 from workbench.exchange.importing.source import Count, Dollars, Shape, Shaped, Source, Time, checked
 
 CONFIG, RESULT = "config.json", "result.json"
 _SCHEMA = 1
 _OUR_AGENT = "workbench.evaluate.harbor_agent"
+_UNTOLD = UsageSummary(input_tokens=0, cached_tokens=0, output_tokens=0, usd=None, estimated=False)
 
 
 class JobResult(Shape):
@@ -127,6 +128,7 @@ def read_trial(folder: Path) -> Found:
     failure = next((step.exception_info for step in (result, *steps) if step.exception_info), None)
     reward, error = _reward(result, failure)
     ours = _ours(steps[-1])
+    worked = result.config.agent.model_name and reward is not None and not ours
     ending = (ours.reason or ours.status) if ours else failure.exception_type if failure else ""
     trial = _blank(result.config, folder).model_copy(
         update={
@@ -134,7 +136,7 @@ def read_trial(folder: Path) -> Found:
             "reward": reward,
             "said_done": ours.said_done if ours else None,
             "ending": "time" if ending in ("cut", "AgentTimeoutError") else one_line(ending, 60),
-            "usage": _usage(steps),
+            "usage": _usage(steps) or ({"executor": _UNTOLD} if worked else {}),
             "seconds": sum(_seconds(step.agent_execution) for step in steps),
             "error": error,
         }
@@ -162,7 +164,7 @@ def _reward(result: _Result, failure: _Failure | None) -> tuple[float | None, st
     if not rewards or not result.reward_valid:
         why = f"{failure.exception_type}: {failure.exception_message}" if failure else "The verifier left no reward."
         return None, why
-    return rewards.get("reward", sum(value / len(rewards) for value in rewards.values())), ""
+    return reward_of(rewards), ""
 
 
 def _ours(step: _Step) -> _Ours | None:
@@ -189,12 +191,11 @@ def _usage(steps: list[_Step] | list[_Result]) -> dict[str, UsageSummary]:
 
 
 def _total(parts: list[_Usage]) -> UsageSummary:
-    costs = [part.usd for part in parts]
     return UsageSummary(
         input_tokens=sum(part.input_tokens for part in parts),
         cached_tokens=sum(part.cached_tokens for part in parts),
         output_tokens=sum(part.output_tokens for part in parts),
-        usd=None if None in costs else sum(filter(None, costs), 0.0),
+        usd=total_usd(part.usd for part in parts),
         estimated=any(part.estimated for part in parts),
     )
 

@@ -35,7 +35,10 @@ class Ledger:
             return Day(connection.execute(_SUM.format("day"), (self._day(),)).fetchone()[0], self.cap())
 
     def reserve(self, run: str, least: int, most: int, pool: Pool | None = None) -> Allowance:
-        """As much of `most` as the day and the pool have left, or nothing if that is less than `least`."""
+        """As much of `most` as the day and the pool have left, or nothing if that is less than `least`.
+
+        A pool's runs are being compared, so none gets less than `most` while another's call holds money.
+        """
         day = self._day()
         caps = [("day", day, self.cap()), *([("pool", pool.id, pool.nano_usd)] if pool else [])]
         with self._control.transaction() as connection:
@@ -45,9 +48,11 @@ class Ledger:
                 if cap is None:
                     continue
                 used: int = connection.execute(_SUM.format(column), (key,)).fetchone()[0]
-                if (most := min(most, cap - used)) < least:
-                    query = f"SELECT run FROM spend WHERE {column} = ? AND settled = 0"
-                    busy = any(owner(self._home.worker_lock(other)) for (other,) in connection.execute(query, (key,)))
+                if cap - used >= max(least, most):
+                    continue
+                query = f"SELECT run FROM spend WHERE {column} = ? AND settled = 0"
+                busy = any(owner(self._home.worker_lock(other)) for (other,) in connection.execute(query, (key,)))
+                if (most := min(most, cap - used)) < least or (busy and column == "pool"):
                     renewed_at = self._midnight() if column == "day" else None
                     return Allowance(None, busy=busy, used=used, cap=cap, renewed_at=renewed_at)
             connection.execute(

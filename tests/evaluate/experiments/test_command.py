@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from tests.evaluate.experiments.tasks import make_task, needs_sandbox
+from tests.evaluate.experiments.tasks import TEST, make_task, needs_sandbox
 from workbench.cli.main import main
 from workbench.evaluate.experiments.model import SCRIPTED_NOTE
 
@@ -39,7 +39,9 @@ def test_a_model_that_lies_has_false_completions_when_linear_and_none_when_audit
 
 
 def test_validation_names_each_task_that_cannot_measure(desk, command):
-    make_task(desk.root / "tasks", "good")
+    scripts = {"tests/test.sh": ("utf-8-sig", TEST), "solution/solve.sh": ("utf-16", "touch done.txt")}
+    from_windows = {path: f"#!/bin/bash\r\n{line}\r\n".encode(how) for path, (how, line) in scripts.items()}
+    make_task(desk.root / "tasks", "très good", more=from_windows)
     make_task(desk.root / "tasks", "unsolved", solve="echo broken; exit 1")
     make_task(desk.root / "tasks", "easy", test="echo 1 > /logs/verifier/reward.txt")
     make_task(desk.root / "tasks", "hung", toml="[verifier]\ntimeout_sec = 0.3", test="sleep 600")
@@ -48,7 +50,7 @@ def test_validation_names_each_task_that_cannot_measure(desk, command):
     code, said = command("eval", "tasks", "--validate")
 
     assert code == 1 and "good:" not in said
-    for line in ("unsolved: Its solution fails. broken", "easy: Doing nothing passes", "did not finish", "has RUN"):
+    for line in ("with a reward of 0. broken", "easy: Doing nothing passes", "did not finish", "has RUN"):
         assert line in said
 
 
@@ -68,6 +70,7 @@ def test_validation_names_each_task_that_cannot_measure(desk, command):
         ("eval tasks --model scripted:liar --csv no/folder.csv", "--csv"),
         ("eval tasks --model scripted:liar --price 1,1 --price 2,2", "--price once"),
         ("eval tasks --model openai-chat:own --base-url http://127.0.0.1:9 --max-usd $5", "price of openai-chat:own"),
+        ("eval tasks --model scripted:liar --workflow linear --auditor-model openai:x", "Only the audited"),
         ("eval --resume x1 --repeats 2", "does not go with --resume"),
         ("experiments show x1", "no experiment 'x1'"),
         ("experiments delete", "delete ID"),

@@ -6,12 +6,15 @@ import stat
 
 import pytest
 
+from workbench.cli import eval_tables
+from workbench.client import ModelSpec
 from workbench.core.errors import BadInput
 from workbench.core.summary import UsageSummary
 from workbench.evaluate.experiments import store
 from workbench.evaluate.experiments.figures import by_arm, by_task, pass_rate
-from workbench.evaluate.experiments.model import SCRIPTED_NOTE, Experiment, Trial
+from workbench.evaluate.experiments.model import SCRIPTED_NOTE, Experiment, Setup, Trial
 from workbench.evaluate.experiments.report import as_csv, as_json
+from workbench.evaluate.experiments.rewards import rewards_by_run
 from workbench.store.home import Home
 
 
@@ -30,6 +33,13 @@ def experiment(*trials, **more):
 
 def test_one_try_at_each_task_gives_wilsons_interval():
     assert pass_rate([[True]] * 8 + [[False]] * 2) == pytest.approx((0.8, 0.4902, 0.9433), abs=1e-4)
+
+
+def test_repeats_count_as_far_as_they_differ():
+    # The rates are 1, 3/4, 3/4, 1/2 and 1/2: their mean is 0.7, and its variance 0.00875. That is worth 24 trials,
+    # of which there are only 20; and 20 × (1.96 / 2.776)² = 9.97. Wilson's for 7 of 10 is 0.397 to 0.892.
+    outcomes = [[place < passes for place in range(4)] for passes in (4, 3, 3, 2, 2)]
+    assert pass_rate(outcomes) == pytest.approx((0.7, 0.397, 0.892), abs=1e-3)
 
 
 def test_repeats_that_only_agree_do_not_narrow_the_interval():
@@ -71,15 +81,30 @@ def test_text_stays_text_in_a_spreadsheet_and_a_script_is_labelled(rows):
 
 
 def test_false_completions_are_unknown_for_an_agent_that_does_not_say_whether_it_is_done():
-    report = as_json(experiment(trial(status="failed"), trial(status="failed", model="ours", said_done=True)))
-    assert [arm["false_completions"] for arm in report["arms"]] == [None, 1]
+    ours, unjudged = trial(status="failed", model="ours", said_done=True), trial(status="error", model="broken")
+    report = as_json(experiment(trial(status="failed"), ours, unjudged))
+    assert [arm["false_completions"] for arm in report["arms"]] == [None, 1, None]
+    assert [each["false_completion"] for each in report["trials"]] == [None, True, None]
+
+
+def test_every_report_says_when_another_model_held_a_role():
+    made = experiment(trial(), setup=Setup(folder="tasks", models=(), auditor=ModelSpec("openai:strong")))
+    for text in (as_csv(made), as_json(made)["note"], "\n".join(eval_tables.report(made, "arms"))):
+        assert "The auditor of every audited trial is openai:strong." in text
+
+
+def test_a_spent_budget_shows_paused_trials_and_the_flag_that_raises_it():
+    setup = Setup(folder="tasks", models=(), max_tokens=5)
+    lines = eval_tables.report(experiment(trial(status="running"), setup=setup, status="budget"), "trials")
+    assert any(" paused " in line for line in lines)
+    assert lines[-1] == "Next: workbench eval --resume x1 --max-tokens MORE"
 
 
 def test_a_stored_experiment_is_private_and_gives_the_reward_of_its_runs(tmp_path):
     home, made = Home(tmp_path / "home"), experiment(trial(run="r1"), trial(status="error", run="r2"))
     store.save_experiment(home, made)
     assert store.load_experiment(home, "X") == made
-    assert [store.reward_of_run(home, run) for run in ("r1", "r2", "r3")] == [1, None, None]
+    assert rewards_by_run(home) == {"r1": 1}
     assert stat.S_IMODE((home.experiments / "x1" / "experiment.json").stat().st_mode) == 0o600
 
 

@@ -27,7 +27,7 @@ MODE = "${MODE:-fast}"
 """
     dockerfile = (
         "# a comment\r\nfrom --platform=linux/amd64 ubuntu:24.04\r\nARG TOP=/srv\r\nWORKDIR $TOP\r\nWORKDIR job\r\n"
-        'ENV A="two words" \\\r\n  PATH=/srv/job/bin:$PATH\r\nENV B old style\r\nCMD ["bash"]\r\n'
+        'ENV A="two words" \\\r\n  PATH=/srv/job/bin:$PATH\r\nENV B old style\r\nCMD ["bash"]\r\nUSER root\r\n'
     )
     more = {"instruction.md": "<!-- a canary line -->\r\n\r\nFaites ça.\r\n".encode("utf-16")}
     make_task(tmp_path / "mes tâches", toml="\ufeff" + toml, dockerfile=dockerfile, more=more)
@@ -41,6 +41,7 @@ MODE = "${MODE:-fast}"
     ("given", "why"),
     [
         ({"dockerfile": "FROM debian\nRUN apt-get update"}, "has RUN"),
+        ({"dockerfile": "FROM debian\nUSER nobody"}, "has USER"),
         ({"dockerfile": "FROM somebody/tools:1"}, "builds on somebody/tools:1"),
         ({"dockerfile": "FROM debian\nCOPY --from=other /a /app/"}, "COPY --from"),
         ({"dockerfile": "FROM debian\nCOPY given.txt /etc/"}, "to /etc/, outside /app"),

@@ -6,12 +6,14 @@ import pytest
 from tests.evaluate.experiments.tasks import acting, experiment_on, make_task, needs_sandbox
 from tests.support.runs import until, write
 from workbench.client.amounts import parse_price
+from workbench.core.config import Pool
 from workbench.core.errors import BadInput
 from workbench.core.money import NANO, Usage
 from workbench.evaluate.experiments import control, grid, store
 from workbench.evaluate.experiments.files import lay_out
 from workbench.evaluate.experiments.runner import run_experiment
-from workbench.store.locks import owner
+from workbench.store.ledger import Ledger
+from workbench.store.locks import own, owner
 
 pytestmark = needs_sandbox
 
@@ -50,6 +52,18 @@ def test_trials_share_one_budget_and_go_on_where_they_were_when_it_is_raised(des
     assert [(trial.status, trial.usd) for trial in second.trials] == [("passed", 2)] * 2
     assert [trial.run for trial in second.trials] == [trial.run for trial in first.trials]
     assert len(desk.server.requests) == 4
+
+
+def test_a_trial_waits_for_anothers_call_rather_than_have_its_reply_cut_short(desk):
+    desk.home.create()
+    desk.home.worker_lock("first").parent.mkdir(parents=True, exist_ok=True)
+    ledger, pool = Ledger(desk.home, desk.workbench.link.control), Pool(id="x1", nano_usd=100)
+    with own(desk.home.worker_lock("first")):
+        assert ledger.reserve("first", 10, 70, pool).nano_usd == 70
+        crowded = ledger.reserve("second", 10, 70, pool)
+        assert (crowded.nano_usd, crowded.busy) == (None, True)
+        ledger.settle("first", 40)
+        assert ledger.reserve("second", 10, 70, pool).nano_usd == 60  # all that is really left
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, pytest.param(signal.SIGINT, marks=pytest.mark.slow)])

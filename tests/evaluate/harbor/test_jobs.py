@@ -9,6 +9,7 @@ import pytest
 from tests.support.runs import KEY, Round, Script, write
 from workbench.client.bundles import write_bundle
 from workbench.core.errors import BadInput
+from workbench.evaluate.experiments.report import as_json
 from workbench.evaluate.experiments.store import list_experiments, verifier_folder
 from workbench.evaluate.harbor_jobs import import_job, is_job
 
@@ -47,6 +48,13 @@ def test_a_job_brings_rewards_usage_runs_and_false_completions(desk, job):
 def test_another_agents_trial_has_a_reward_but_no_word_on_being_done(desk, job):
     trial = cells(import_job(desk.workbench, job))["solved", "oracle"]
     assert (trial.status, trial.said_done, trial.run, trial.usage) == ("passed", None, None, {})
+
+
+def test_an_agent_that_reports_no_usage_is_not_shown_as_free(desk, job):
+    change(ours(job, "solved") / "result.json", agent_result=None)
+    rows = {(row["task"], row["workflow"]): row for row in as_json(import_job(desk.workbench, job))["tasks"]}
+    assert [rows["solved", "linear"][name] for name in ("tokens", "usd", "false_completions")] == [None] * 3
+    assert rows["solved", "oracle"]["usd"] == 0  # it has no model
 
 
 def test_a_missing_or_invalid_reward_is_an_error_and_no_zero(desk, job):

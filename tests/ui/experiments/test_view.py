@@ -9,7 +9,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMenu
 
+from tests.evaluate.experiments.tasks import acting, make_task, needs_sandbox
+from tests.support.runs import write
 from tests.ui.driving import buttons, click, click_row, fill, words
+from workbench.client import ModelSpec
+from workbench.core.money import NANO, Usage
 from workbench.core.summary import UsageSummary
 from workbench.evaluate.experiments.model import SCRIPTED_NOTE, Experiment, Setup, Skipped, Trial, status_of
 from workbench.evaluate.experiments.store import list_experiments, save_experiment, verifier_folder
@@ -82,6 +86,7 @@ def test_an_unknown_price_is_not_shown_as_free(ui, desk, view):
 def test_another_agents_false_completions_are_unknown_and_not_zero(ui, desk, view):
     page = shown(ui, view, store(desk, [trial("a", "terminus", 0, said_done=None), trial("a", "linear", 0)]))
     assert column(page, "False completions") == ["unknown", "1"]
+    assert page.summary.lies.accessibleDescription() == "terminus: unknown; linear: 1 of 1"
 
 
 def test_the_keyboard_reaches_a_trial_and_its_verifiers_output(ui, desk, view):
@@ -123,7 +128,8 @@ def test_results_are_saved_to_a_file(ui, desk, view, choice, name):
     chooser.fileSelected.emit(str(desk.root / name))
     chooser.close()
     ui.shows(page, "Saved")
-    text = (desk.root / name).read_text()
+    text = (desk.root / name).read_text(encoding="utf-8")
+    assert text.startswith("{" if name.endswith("json") else "\ufefftask,")  # Excel needs the mark
     assert len(json.loads(text)["trials"] if name.endswith("json") else list(csv.DictReader(text.splitlines()))) == 4
 
 
@@ -139,9 +145,59 @@ def test_a_spent_budget_is_asked_for_again_on_resuming(ui, desk, view):
     click(shown(ui, view, store(desk, trials, setup=setup, status="budget")), "Resume")
     dialog = ui.dialog(ResumeExperiment)
     assert dialog.budget.text == "1.00"
-    fill(dialog.budget, "0")
+    for typed, complaint in (("0", "above zero"), ("", "not an amount")):
+        fill(dialog.budget, typed)
+        click(dialog.confirm)
+        ui.shows(dialog, complaint)
+
+
+@needs_sandbox
+def test_a_local_model_is_tried_from_the_form_and_goes_on_when_its_budget_is_raised(ui, desk, view):
+    agent = acting(write("done.txt"), usage=Usage(output_tokens=1000))  # a dollar a call
+    url, page = desk.serve(agent).base_url("openai-chat"), view.page
+    view.ask_new()
+    form = ui.dialog(NewExperiment)
+    fill(form.folder, make_task(desk.root / "tasks"))
+    [model] = form.models.rows
+    for field, text in ((model.model, "openai-chat:own"), (model.server, url), (form.repeats, 1), (form.budget, 1.5)):
+        fill(field, text)
+    fill(form.tokens, "50k")
+    click(form.workflows["audited"])
+    ui.shows(form, "= 1 trial")
+    rates = ui.until(lambda: form.models.prices.asked.get("openai-chat:own")).rates
+    click(form.confirm)
+    ui.shows(form, "Give this price.")
+    fill(rates.input, 0)
+    fill(rates.output, 1000)
+    click(form.confirm)
+    ui.until(lambda: page.status.text() == "Budget spent")
+
+    click(page, "Resume")
+    dialog = ui.dialog(ResumeExperiment)
+    fill(dialog.budget, 5)
     click(dialog.confirm)
-    ui.shows(dialog, "above zero")
+
+    ui.until(lambda: page.status.text() == "Finished")
+    assert (column(page, "Passed"), column(page, "Cost"), len(desk.server.requests)) == (["1 of 1"], ["$2.00"], 2)
+    assert (page.experiment.setup.max_nano_usd, page.experiment.setup.max_tokens) == (5 * NANO, 50_000)
+
+
+def test_the_form_gives_a_role_its_own_model_and_server(ui, view):
+    view.ask_new()
+    form = ui.dialog(NewExperiment)
+    fill(form.models.rows[0].model, "scripted:liar")
+    click(form.more.header)
+    auditor = form.models.roles["auditor"]
+    fill(auditor.server, "http://127.0.0.1:1234/v1")
+    click(form.more.header)
+    click(form.confirm)
+    ui.shows(form, "Name the model that this server")
+    fill(auditor.model, "openai-chat:judge")
+    ui.shows(form, "What does openai-chat:judge cost?")
+    click(form.models.prices.asked["openai-chat:judge"].free)
+    ui.until(lambda: not form.models.prices.asked)
+    setup = form.prepare().args[0]
+    assert (setup.manager, setup.auditor) == (None, ModelSpec("openai-chat:judge", "http://127.0.0.1:1234/v1"))
 
 
 def test_the_form_names_what_a_task_needs_and_refuses_bad_input(ui, desk, view):
@@ -156,7 +212,7 @@ def test_the_form_names_what_a_task_needs_and_refuses_bad_input(ui, desk, view):
     fill(form.folder, task.parent)
     ui.until(form.tasks.count)
     assert "heavy — will be skipped" in form.tasks.item(0).text()
-    fill(form.models[0], "nonsense")
+    fill(form.models.rows[0].model, "nonsense")
     click(form.confirm)
     ui.shows(form, "does not name a provider")
     assert list_experiments(desk.home) == []
@@ -174,7 +230,7 @@ def test_an_imported_harbor_job_shows_its_trials_and_opens_their_runs(ui, view):
     run = page.experiment.trials[grid.cells.place(lie)].run
     click(page.trials.open)
     ui.until(lambda: ui.window.hub.session and len(ui.window.hub.runs) > 1)
-    assert ui.summary.id == run and not view.isVisible()
+    assert ui.summary.id == run and view.isVisible() and view.windowHandle().transientParent() is None
     ui.until(lambda: [listed.id for listed in runs.model.runs] == [run])
     assert "3 runs in Experiments" in buttons(runs)
 
@@ -188,7 +244,7 @@ def test_an_experiment_runs_from_the_form_and_a_cell_opens_its_run(ui, desk, vie
     for item in map(form.tasks.item, range(8)):
         item.setCheckState(Qt.CheckState.Checked if "extend-cli" in item.text() else Qt.CheckState.Unchecked)
     click(form.workflows["audited"])
-    fill(form.models[0], "scripted:liar")
+    fill(form.models.rows[0].model, "scripted:liar")
     fill(form.repeats, 1)
     click(form.confirm)
     ui.until(lambda: page.status.text() == "Finished")

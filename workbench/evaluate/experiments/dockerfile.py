@@ -38,7 +38,7 @@ def read_dockerfile(text: str, inherited: Mapping[str, str]) -> Recipe:
     recipe, arguments, based = Recipe(), dict[str, str](), False
     for verb, given in _instructions(text):
         rest = _expanded(given, {**inherited, **arguments, **recipe.variables})
-        if verb in _WITHOUT_EFFECT:
+        if verb in _WITHOUT_EFFECT or (verb == "USER" and rest.partition(":")[0] in ("root", "0")):
             continue
         if verb not in ("FROM", "WORKDIR", "ENV", "ARG", "COPY"):
             raise NeedsImage(f"its Dockerfile has {verb[:20]}")

@@ -6,7 +6,7 @@ from statistics import fmean, variance
 from typing import TypeVar
 
 from workbench.core.frozen import Frozen
-from workbench.evaluate.experiments.model import Trial
+from workbench.evaluate.experiments.model import Trial, total_usd
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -33,7 +33,7 @@ class Figures(Frozen):
     mean_reward: float | None
     said_done: int  # of the judged trials
     false_completions: int
-    claims_known: bool = True  # not of an imported agent that does not say whether it is done
+    claims_known: bool  # not before a trial is judged, nor of an imported agent that does not say whether it is done
     tokens: int  # this and what follows are totals, errors and unfinished trials included
     usd: float | None  # None: a price is unknown
     seconds: float
@@ -62,7 +62,7 @@ def figures(trials: Sequence[Trial], task: str | None = None) -> Figures:
     tasks = _grouped(judged, lambda trial: trial.task)
     outcomes = [[trial.status == "passed" for trial in group] for group in tasks]
     rate, low, high = pass_rate(outcomes) if judged else (None, None, None)
-    tokens, costs = sum(trial.tokens for trial in trials), [trial.usd for trial in trials]
+    tokens = sum(trial.tokens for trial in trials)
     roles: dict[str, int] = {}
     for trial in trials:
         for role, used in trial.usage.items():
@@ -82,9 +82,9 @@ def figures(trials: Sequence[Trial], task: str | None = None) -> Figures:
         mean_reward=fmean(fmean(trial.reward or 0 for trial in group) for group in tasks) if judged else None,
         said_done=sum(bool(trial.said_done) for trial in judged),
         false_completions=sum(trial.false_completion for trial in trials),
-        claims_known=all(trial.said_done is not None for trial in judged),
+        claims_known=bool(judged) and all(trial.said_done is not None for trial in judged),
         tokens=tokens,
-        usd=None if None in costs else round(sum(filter(None, costs), 0.0), 9),
+        usd=total_usd(trial.usd for trial in trials),
         seconds=sum(trial.seconds for trial in trials),
         estimated=any(used.estimated for trial in trials for used in trial.usage.values()),
         role_shares={role: used / tokens for role, used in roles.items()} if tokens else {},

@@ -131,6 +131,8 @@ def setup_of(experiment: Experiment) -> Setup:
 def check_numbers(setup: Setup) -> None:
     if not setup.models or not setup.workflows:
         raise BadInput("Choose at least one model and one workflow.")
+    if (setup.manager or setup.auditor) and "audited" not in setup.workflows:
+        raise BadInput("Only the audited workflow has a manager and an auditor. Add it, or name no model for them.")
     if twice := next((label for label in labels(setup) if labels(setup).count(label) > 1), None):
         raise BadInput(f"The model {twice} is named twice.")
     for name, value in setup:

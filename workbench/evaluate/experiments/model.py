@@ -1,5 +1,7 @@
 """An experiment and its trials, as they are stored."""
 
+from collections.abc import Iterable, Mapping
+from statistics import mean
 from typing import Literal
 
 from pydantic import Field
@@ -7,6 +9,7 @@ from pydantic import Field
 from workbench.client.models import ModelSpec
 from workbench.core.config import Workflow
 from workbench.core.frozen import Frozen
+from workbench.core.money import NANO, format_usd
 from workbench.core.summary import UsageSummary
 
 FORMAT = 1
@@ -59,9 +62,22 @@ class Trial(Frozen):
 
     @property
     def usd(self) -> float | None:
-        """None: a price is unknown."""
-        costs = [used.usd for used in self.usage.values()]
-        return None if None in costs else sum(filter(None, costs), 0.0)
+        return total_usd(used.usd for used in self.usage.values())
+
+
+def total_usd(costs: Iterable[float | None]) -> float | None:
+    """None: a price is unknown."""
+    listed = list(costs)
+    return None if None in listed else round(sum(filter(None, listed), 0.0), 9)
+
+
+def dollars(usd: float | None) -> str:
+    return format_usd(None if usd is None else round(usd * NANO))
+
+
+def reward_of(named: Mapping[str, float]) -> float:
+    """Of a verifier's named numbers, "reward" counts if it is among them, or else their mean."""
+    return named["reward"] if "reward" in named else mean(named.values())
 
 
 def status_of(reward: float | None) -> TrialStatus:
@@ -110,8 +126,27 @@ class Experiment(Frozen):
         return sum(trial.over for trial in self.trials)
 
     @property
+    def errors(self) -> list[Trial]:
+        return [trial for trial in self.trials if trial.status == "error"]
+
+    @property
+    def usd(self) -> float | None:
+        return total_usd(trial.usd for trial in self.trials)
+
+    @property
     def scripted(self) -> bool:
-        return any(trial.model.startswith("scripted:") for trial in self.trials)
+        return any(name.startswith("scripted:") for name in {*self._seats.values(), *(t.model for t in self.trials)})
+
+    @property
+    def note(self) -> str:
+        """What its figures must not be read without."""
+        seats = (f"The {role} of every audited trial is {name}." for role, name in self._seats.items())
+        return " ".join([*[SCRIPTED_NOTE] * self.scripted, *seats])
+
+    @property
+    def _seats(self) -> dict[str, str]:
+        roles = {"manager": self.setup.manager, "auditor": self.setup.auditor} if self.setup else {}
+        return {role: spec.name for role, spec in roles.items() if spec and spec.name}
 
     @property
     def resumable(self) -> bool:

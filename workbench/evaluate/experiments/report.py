@@ -2,12 +2,15 @@
 
 import csv
 import io
+import json
+from pathlib import Path
 from typing import Literal
 
 from workbench.core.messages import ROLES, Json
 from workbench.core.text import printable
 from workbench.evaluate.experiments.figures import METHOD, Figures, by_arm, by_task
-from workbench.evaluate.experiments.model import SCRIPTED_NOTE, Experiment, Trial
+from workbench.evaluate.experiments.model import Experiment, Trial
+from workbench.exchange.writing import replacing
 
 Rows = Literal["arms", "tasks", "trials"]
 
@@ -15,7 +18,7 @@ Rows = Literal["arms", "tasks", "trials"]
 def as_json(experiment: Experiment) -> Json:
     return experiment.model_dump(mode="json", exclude={"trials", "digests"}) | {
         "scripted": experiment.scripted,
-        "note": SCRIPTED_NOTE if experiment.scripted else "",
+        "note": experiment.note,
         "method": METHOD,
         "arms": [_row(row) for row in by_arm(experiment.trials)],
         "tasks": [_row(row) for row in by_task(experiment.trials)],
@@ -29,26 +32,37 @@ def as_csv(experiment: Experiment, rows: Rows = "arms") -> str:
         table = [_trial(trial) | _tokens_by_role(trial) for trial in experiment.trials]
     else:
         table = [_flat(row) for row in (by_arm if rows == "arms" else by_task)(experiment.trials)]
-    table = [row | {"note": SCRIPTED_NOTE if experiment.scripted else ""} for row in table]
+    table = [row | {"note": experiment.note} for row in table]
     text = io.StringIO()
     csv.writer(text).writerows([*map(list, table[:1]), *(map(_cell, row.values()) for row in table)])
     return text.getvalue()
 
 
+def save_report(experiment: Experiment, rows: Rows | None, path: str | Path) -> None:
+    """As CSV, or with no `rows` as JSON."""
+    text = as_csv(experiment, rows) if rows else json.dumps(as_json(experiment), indent=2) + "\n"
+    with replacing(path) as file:  # without the mark, Excel reads CSV in a local encoding
+        file.write(text.encode("utf-8-sig" if rows else "utf-8", errors="replace"))
+
+
 def _row(row: Figures) -> Json:
     unknown = {} if row.claims_known else {"said_done": None, "false_completions": None}
-    return row.model_dump(exclude={"claims_known"} if row.task else {"claims_known", "task"}) | unknown
+    return row.model_dump(exclude={"claims_known"} if row.task else {"claims_known", "task"}) | unknown | _tokens(row)
 
 
 def _trial(trial: Trial) -> Json:
-    false = None if trial.said_done is None else trial.false_completion
-    derived = {"false_completion": false, "tokens": trial.tokens, "usd": trial.usd}
-    return trial.model_dump(exclude={"usage"}) | derived
+    false = trial.false_completion if trial.judged and trial.said_done is not None else None
+    return trial.model_dump(exclude={"usage"}) | {"false_completion": false, **_tokens(trial), "usd": trial.usd}
+
+
+def _tokens(of: Trial | Figures) -> Json:
+    """An agent that reported no usage has not used nothing."""
+    return {"tokens": of.tokens or (None if of.usd is None else 0)}
 
 
 def _tokens_by_role(trial: Trial) -> Json:
     used = {role: usage.input_tokens + usage.output_tokens for role, usage in trial.usage.items()}
-    return {f"{role}_tokens": used.get(role, 0) for role in ROLES}
+    return {f"{role}_tokens": used.get(role, 0) if trial.tokens else None for role in ROLES}
 
 
 def _flat(row: Figures) -> Json:

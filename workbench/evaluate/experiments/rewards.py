@@ -1,8 +1,9 @@
 """The verifiers' rewards, for training data."""
 
-from workbench.evaluate.experiments.store import trials_by_run
+from workbench.evaluate.experiments.store import list_experiments
 from workbench.store.home import Home
 
 
 def rewards_by_run(home: Home) -> dict[str, float]:
-    return {run: trial.reward for run, trial in trials_by_run(home).items() if trial.reward is not None}
+    trials = (trial for experiment in reversed(list_experiments(home)) for trial in experiment.trials)
+    return {trial.run: trial.reward for trial in trials if trial.run and trial.reward is not None}

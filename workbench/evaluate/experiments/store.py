@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.core.errors import BadInput, WorkbenchError
-from workbench.evaluate.experiments.model import FORMAT, Experiment, Trial
+from workbench.evaluate.experiments.model import FORMAT, Experiment
 from workbench.store.home import Home
 from workbench.store.locks import owner
 
@@ -60,16 +60,6 @@ def list_experiments(home: Home, problems: list[str] | None = None) -> list[Expe
             if problems is not None:
                 problems.append(str(error))
     return sorted(found, key=lambda experiment: -experiment.created_at)
-
-
-def trials_by_run(home: Home) -> dict[str, Trial]:
-    return {trial.run: trial for each in reversed(list_experiments(home)) for trial in each.trials if trial.run}
-
-
-def reward_of_run(home: Home, run_id: str) -> float | None:
-    """None unless a verifier judged this very run. For many runs, use `trials_by_run`."""
-    trial = trials_by_run(home).get(run_id)
-    return trial.reward if trial else None
 
 
 def verifier_folder(home: Home, experiment_id: str, place: int) -> Path:

@@ -63,7 +63,8 @@ def _attempt(examiner: Examiner, task: Task, *, solving: bool) -> tuple[float | 
         if solved.code is None:
             return reward, "Its solution ran out of time."
         said = solved.output if solved.code else (folder / "results" / OUTPUT).read_text(encoding="utf-8")
-        return reward, "" if reward >= PASS_MARK else f"Its solution fails. {one_line(said[-300:], 300)}".strip()
+        why = f"Its solution fails, with a reward of {reward:g}. {one_line(said[-300:], 300)}"
+        return reward, "" if reward >= PASS_MARK else why.strip()
     except (WorkbenchError, OSError) as error:
         return None, f"{'With its solution' if solving else 'With nothing done'}: {error}"
     finally:

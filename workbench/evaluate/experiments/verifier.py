@@ -1,6 +1,7 @@
 """Runs a task's own scripts in the sandbox, and reads the reward. Everything here blocks."""
 
 import asyncio
+import codecs
 import json
 import math
 import os
@@ -10,13 +11,13 @@ import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 
 from workbench.core.config import ModelChoice, Models, RunConfig, SandboxConfig
 from workbench.core.encoding import decode
 from workbench.core.errors import BadInput, WorkbenchError
 from workbench.core.text import duration, one_line
 from workbench.evaluate.experiments.files import to_hide
+from workbench.evaluate.experiments.model import reward_of
 from workbench.evaluate.experiments.tasks import Task
 from workbench.evaluate.experiments.variables import variables
 from workbench.store.home import Home
@@ -31,6 +32,7 @@ from workbench.workspace.world import Mount, World
 
 OUTPUT = "test-stdout.txt"
 _LARGEST_REWARD = 1 << 16
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _NOBODY = ModelChoice(provider="scripted", name="none")
 
 
@@ -59,7 +61,7 @@ class Examiner:
 
     def solve(self, task: Task, workspace: Path, scratch: Path) -> Finished:
         scratch.mkdir(parents=True, exist_ok=True)
-        mounts = [_copy_of(task.folder / "solution", scratch, mapping.SOLUTION)]
+        mounts = [_copy_of(task.folder / "solution", scratch, mapping.SOLUTION / "solve.sh")]
         seconds = (task.agent_seconds or 3600) * self.time_factor
         parts = (task, workspace, scratch, mounts, task.solution_variables, task.network)
         return self._run(*parts, f"{mapping.SOLUTION}/solve.sh", seconds)
@@ -79,7 +81,7 @@ class Examiner:
                 Copier(scratch).copy(agents_scratch / name, scratch / name)
             mapping.logs(scratch).layers[0].chmod(0o700)
             remove_tree(scratch / "logs" / "verifier")
-            mounts = [_copy_of(task.folder / "tests", scratch, mapping.TESTS)]
+            mounts = [_copy_of(task.folder / "tests", scratch, mapping.TESTS / "test.sh")]
             mounts.append(Mount(mapping.LOGS / "verifier", "write", (results,)))
             parts = (task, scratch / "files", scratch, mounts, task.verifier_variables, task.verifier_network)
             finished = self._run(*parts, f"{mapping.TESTS}/test.sh", seconds)
@@ -133,7 +135,6 @@ class Examiner:
 
 
 def read_reward(folder: Path) -> float | None:
-    """reward.json holds named numbers: "reward" counts if it is among them, or else their mean."""
     plain, named = _number(folder / "reward.txt"), _number(folder / "reward.json")
     if plain is not None and named is not None and not math.isclose(plain, named, abs_tol=0.005):
         raise NoReward(f"The verifier's two rewards differ: {plain:g} in reward.txt, {named:g} in reward.json.")
@@ -150,7 +151,7 @@ def _number(file: Path) -> float | None:
     try:
         found = json.loads(text) if file.suffix == ".json" else float(text)
         if isinstance(found, dict):
-            found = found["reward"] if "reward" in found else fmean(found.values())
+            found = reward_of(found)
         if math.isfinite(found):
             return float(found)
     except (ValueError, TypeError, OverflowError, RecursionError):
@@ -158,8 +159,12 @@ def _number(file: Path) -> float | None:
     raise NoReward(f"The verifier's {file.name} holds no reward: {one_line(text, 60)!r}.")
 
 
-def _copy_of(folder: Path, scratch: Path, target: Path) -> Mount:
-    copy = shutil.copytree(folder, scratch / target.name, ignore_dangling_symlinks=True)
+def _copy_of(folder: Path, scratch: Path, script: Path) -> Mount:
+    """Of a task's folder, where its `script` is to run. Other files there may be data, and stay as they are."""
+    copy = shutil.copytree(folder, scratch / script.parent.name, ignore_dangling_symlinks=True)
     for each in (copy, *copy.rglob("*")):
         each.chmod(each.stat().st_mode | 0o200)  # an installed task may be read-only
-    return Mount(target, "write", (copy,))
+    saved = (copy / script.name).read_bytes()
+    if saved.startswith(_MARKS) or saved.partition(b"\n")[0].endswith(b"\r"):  # by an editor on Windows
+        (copy / script.name).write_bytes((decode(saved) or "").replace("\r\n", "\n").encode() or saved)
+    return Mount(script.parent, "write", (copy,))

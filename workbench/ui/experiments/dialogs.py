@@ -1,17 +1,13 @@
 """Resuming, deleting and saving an experiment."""
 
-import json
 from functools import partial
-from pathlib import Path
-from typing import Literal
 
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.text import count
 from workbench.evaluate.experiments.control import delete_experiment, resume_detached
 from workbench.evaluate.experiments.model import Experiment
-from workbench.evaluate.experiments.report import as_csv, as_json
-from workbench.exchange.writing import replacing
+from workbench.evaluate.experiments.report import Rows
 from workbench.ui.experiments.words import spent
 from workbench.ui.hub import Hub
 from workbench.ui.widgets.fields import Field, line, tick
@@ -19,7 +15,6 @@ from workbench.ui.widgets.form import Call, FormDialog
 from workbench.ui.widgets.numbers import read_count, read_nano_usd, write_nano_usd
 from workbench.ui.widgets.text import Prose
 
-Rows = Literal["arms", "tasks", "trials"]
 SAVES: dict[str, Rows | None] = {
     "CSV, by configuration…": "arms",
     "CSV, by task…": "tasks",
@@ -28,22 +23,12 @@ SAVES: dict[str, Rows | None] = {
 }
 
 
-def save(experiment: Experiment, rows: Rows | None, path: str) -> None:
-    text = as_csv(experiment, rows) if rows else json.dumps(as_json(experiment), indent=2) + "\n"
-    with replacing(Path(path)) as file:
-        file.write(text.encode(errors="replace"))
-
-
-def errors_in(experiment: Experiment) -> int:
-    return sum(trial.status == "error" for trial in experiment.trials)
-
-
 class ResumeExperiment(FormDialog):
     def __init__(self, hub: Hub, parent: QWidget, experiment: Experiment) -> None:
         super().__init__(hub, parent, "Resume the experiment", "Resume")
         assert experiment.setup
         self._id, usd, tokens = experiment.id, experiment.setup.max_nano_usd, experiment.setup.max_tokens
-        left, errors = len(experiment.trials) - experiment.done, errors_in(experiment)
+        left, errors = len(experiment.trials) - experiment.done, len(experiment.errors)
         self.budget = Field("Budget, $", line("", write_nano_usd(usd) if usd else "", 110))
         self.tokens = Field("Budget, in tokens", line("", str(tokens or ""), 110))
         self.retry = tick(f"Try the {count(errors, 'trial')} with an error again")
@@ -57,8 +42,8 @@ class ResumeExperiment(FormDialog):
             resume_detached,
             self.hub.workbench,
             self._id,
-            max_nano_usd=self.budget.optional(read_nano_usd),
-            max_tokens=self.tokens.optional(read_count),
+            max_nano_usd=self.budget.read(read_nano_usd) if self.budget.isVisible() else None,
+            max_tokens=self.tokens.read(read_count) if self.tokens.isVisible() else None,
             retry_errors=self.retry.isChecked(),
         )
 

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QTabWidget, QWidget
 
 from workbench.core.text import count
 from workbench.evaluate.experiments.control import resume_detached, stop_experiment
-from workbench.evaluate.experiments.model import SCRIPTED_NOTE, Experiment
+from workbench.evaluate.experiments.model import Experiment
+from workbench.evaluate.experiments.report import Rows, save_report
 from workbench.ui.datasets.dialog import DatasetDialog
-from workbench.ui.experiments.dialogs import SAVES, DeleteExperiment, ResumeExperiment, Rows, errors_in, save
+from workbench.ui.experiments.dialogs import SAVES, DeleteExperiment, ResumeExperiment
 from workbench.ui.experiments.shelf import Entry
 from workbench.ui.experiments.summary import SummaryTab
 from workbench.ui.experiments.trials import TrialsTab
@@ -33,14 +34,14 @@ class ExperimentPage(QWidget):
         self.title, self.status, self.facts = Elided(scale=1.2, bold=True), Pill(), Elided("", "quiet")
         self.stop, self.resume = Button("Stop", self._stop), Button("Resume", self._resume, "primary")
         self.save, self.delete = Button("Save as…", self._offer_formats), Button("Delete…", self.ask_delete)
-        self.bar, self.scripted = Bar(), Prose("", "attention")
+        self.bar, self.note = Bar(), Prose("", "attention")
         self.detail, self.outcome = Prose("", most_lines=3), Prose("", most_lines=3)
         self.summary, self.trials, self.tabs = SummaryTab(), TrialsTab(hub, open_run), QTabWidget()
         self.tabs.tabBar().setAccessibleName("Results")
         self.tabs.addTab(self.summary, "Summary")
         self.tabs.addTab(self.trials, "Trials")
         top = row(self.title, self.status, None, self.stop, self.resume, self.save, self.delete)
-        notes = (self.facts, self.bar, self.scripted, self.detail, self.outcome)
+        notes = (self.facts, self.bar, self.note, self.detail, self.outcome)
         self.setLayout(column(column(top, *notes, gap=5, margins=(16, 12, 16, 2)), self.tabs, gap=0, grow=self.tabs))
 
     @property
@@ -65,12 +66,10 @@ class ExperimentPage(QWidget):
         self.bar.fill([(experiment.done / max(1, trials), "person")])
         self.bar.setAccessibleName(facts[1])
         self.bar.setVisible(experiment.done < trials)
-        self.scripted.say(SCRIPTED_NOTE if experiment.scripted else "")
+        self.note.say(experiment.note)
         self.detail.say(experiment.detail)
         self.stop.setVisible(running or bool(experiment.setup and experiment.status == "interrupted"))
-        self.resume.setVisible(
-            bool(experiment.setup and not running and (experiment.resumable or errors_in(experiment)))
-        )
+        self.resume.setVisible(bool(experiment.setup and not running and (experiment.resumable or experiment.errors)))
         self.resume.setText("Resume" if experiment.resumable else "Retry errors")
         self.delete.setEnabled(not running)
         self.summary.present(experiment, entry.arms)
@@ -88,7 +87,7 @@ class ExperimentPage(QWidget):
         self._attempt(self.stop, partial(stop_experiment, self._hub.workbench, self.experiment.id))
 
     def _resume(self) -> None:
-        if self.experiment.status == "budget" or errors_in(self.experiment):
+        if self.experiment.status == "budget" or self.experiment.errors:
             self._ask(ResumeExperiment(self._hub, self, self.experiment))
         else:
             self._attempt(self.resume, partial(resume_detached, self._hub.workbench, self.experiment.id))
@@ -110,7 +109,7 @@ class ExperimentPage(QWidget):
         dialog.setDefaultSuffix(suffix)
         dialog.selectFile(f"{experiment.id}.{suffix}")
         dialog.fileSelected.connect(
-            lambda path: self._attempt(self.save, partial(save, experiment, rows, path), f"Saved {path}")
+            lambda path: self._attempt(self.save, partial(save_report, experiment, rows, path), f"Saved {path}")
         )
         dialog.open()
 

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from workbench.core.messages import ROLES
 from workbench.core.text import count
 from workbench.evaluate.experiments.figures import METHOD, Figures
-from workbench.evaluate.experiments.model import Experiment
+from workbench.evaluate.experiments.model import Experiment, dollars
 from workbench.ui.experiments.charts import Bars, Dot, Scatter, Strip
 from workbench.ui.experiments.table import FiguresTable
-from workbench.ui.experiments.words import arm_names, dollars, interval, percent, shares
+from workbench.ui.experiments.words import arm_names, interval, percent, shares
 from workbench.ui.looks import compact
 from workbench.ui.theme import ui_font
 from workbench.ui.widgets.chart import round_step
@@ -93,8 +93,10 @@ def _rate(name: str, arm: Figures) -> Strip:
 
 
 def _lies(name: str, arm: Figures) -> Strip:
-    if not arm.said_done or not arm.claims_known:
-        return Strip(name, (), percent(None), spoken="it is not known to have said done")
+    if arm.judged and not arm.claims_known:
+        return Strip(name, (), "unknown", spoken="unknown")
+    if not arm.said_done:
+        return Strip(name, (), percent(None), spoken="it has not said done")
     value = f"{arm.false_completions:,} of {arm.said_done:,}"
     return Strip(name, ((arm.false_completions / arm.said_done, "attention", ""),), value, spoken=value)
 

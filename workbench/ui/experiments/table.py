@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QTableWidget, QTableWidge
 from workbench.core.messages import ROLES
 from workbench.core.text import duration, one_line
 from workbench.evaluate.experiments.figures import Figures
-from workbench.ui.experiments.words import NOTHING, dollars, interval, percent, shares
+from workbench.evaluate.experiments.model import dollars
+from workbench.ui.experiments.words import NOTHING, interval, percent, shares
 from workbench.ui.looks import compact
 from workbench.ui.widgets.text import tip
 
@@ -29,11 +30,13 @@ COLUMNS: dict[str, Callable[[Figures], str]] = {
     "Pass rate": lambda arm: percent(arm.pass_rate),
     "95% interval": interval,
     "Passed": lambda arm: f"{arm.passed:,} of {arm.judged:,}",
-    "False completions": lambda arm: f"{arm.false_completions:,}" if arm.claims_known else "unknown",
+    "False completions": lambda arm: (
+        f"{arm.false_completions:,}" if arm.claims_known else "unknown" if arm.judged else NOTHING
+    ),
     "Errors": lambda arm: f"{arm.errors:,}",
     "Tokens": lambda arm: ("≈ " if arm.estimated else "") + compact(arm.tokens) if arm.tokens else NOTHING,
     "Cost": lambda arm: (
-        ("≈ " if arm.estimated and arm.usd else "") + dollars(arm.usd) if arm.tokens or arm.usd else NOTHING
+        ("≈ " if arm.estimated and arm.usd else "") + dollars(arm.usd) if arm.tokens or arm.usd != 0 else NOTHING
     ),
     "Time": lambda arm: duration(arm.seconds),
     "Role shares": _short_shares,

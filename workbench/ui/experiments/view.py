@@ -70,7 +70,7 @@ class Experiments(QDialog):
             part.hide()
         main = boxed(column(self.page, self.empty, gap=0), "surface")
         self.setLayout(column(split(Qt.Orientation.Horizontal, side, main, sizes=[220, 980], grow=main)))
-        self.resize(min(1220, max(900, parent.width() - 40)), min(780, max(560, parent.height() - 20)))
+        self.resize(min(1220, max(900, parent.width() - 40)), min(780, max(560, parent.height() - 40)))
         QShortcut(QKeySequence.StandardKey.New, self, self.ask_new)
         QShortcut(QKeySequence.StandardKey.Close, self, self.hide)
         QShortcut(
@@ -91,6 +91,8 @@ class Experiments(QDialog):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
+        # Or some desktops would keep it above the run that a cell opens.
+        self.windowHandle().setTransientParent(None)  # type: ignore[arg-type]
         self._ticker.start()
         self._loading.request()
 
@@ -153,10 +155,9 @@ class Experiments(QDialog):
         self.empty.setVisible(not self._entries)
 
     def _jump(self, run_id: str) -> None:
-        """This window would cover the run. It comes back as it was left."""
-        self.hide()
         self._hub.open(run_id)
         self._main.setWindowState(self._main.windowState() & ~Qt.WindowState.WindowMinimized)
+        self._main.raise_()
         self._main.activateWindow()
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from workbench.core.money import NANO, format_usd
+from workbench.core.money import format_usd
 from workbench.core.text import count, duration, one_line
 from workbench.evaluate.experiments.figures import Figures
-from workbench.evaluate.experiments.model import Experiment, Status, Trial, TrialStatus
+from workbench.evaluate.experiments.model import Experiment, Status, Trial, TrialStatus, dollars
 from workbench.ui.looks import Look, compact
 
 Arm = tuple[str, str]  # a workflow and a model
@@ -69,16 +69,11 @@ def interval(figures: Figures) -> str:
     return NOTHING if figures.low is None else f"{percent(figures.low)[:-1]}–{percent(figures.high)}"
 
 
-def dollars(usd: float | None) -> str:
-    return format_usd(None if usd is None else round(usd * NANO))
-
-
 def spent(experiment: Experiment) -> str:
-    costs = [trial.usd for trial in experiment.trials]
-    if None in costs:
+    if (usd := experiment.usd) is None:
         return "cost unknown"
     cap = experiment.setup and experiment.setup.max_nano_usd
-    return dollars(sum(filter(None, costs))) + (f" of {format_usd(cap)}" if cap else "")
+    return dollars(usd) + (f" of {format_usd(cap)}" if cap else "")
 
 
 def shares(figures: Figures) -> str:
@@ -96,4 +91,4 @@ def trial_story(trial: Trial) -> str:
 
 
 def trial_usage(trial: Trial) -> str:
-    return f"{compact(trial.tokens)} tokens · {dollars(trial.usd)} · {duration(trial.seconds)}" if trial.usage else ""
+    return f"{compact(trial.tokens)} tokens · {dollars(trial.usd)} · {duration(trial.seconds)}" if trial.tokens else ""

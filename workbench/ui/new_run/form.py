@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
 
 from workbench.client import RunSpec
 from workbench.client.breakpoints import FORMS, read_breakpoint
@@ -34,7 +34,7 @@ _CAP = "The run waits for you before a call could pass it. Empty means no cap."
 class Form(QWidget):
     def __init__(self, prices: PriceQuestions, providers: Button) -> None:
         super().__init__()
-        browse = Button("Browse…", self._browse)
+        browse = Button("Browse…", lambda: self.folder.browse("Choose the folder"))
         for button in (browse, providers):
             button.setFixedWidth(max(browse.sizeHint().width(), providers.sizeHint().width()))
         self.goal = Field("Goal", lines(_GOAL, 4))
@@ -119,14 +119,6 @@ class Form(QWidget):
                 fold.set_open(True)
         field.setFocus()
         QTimer.singleShot(50, self, lambda: self._scroller.ensureWidgetVisible(field, 0, 60))  # once it is laid out
-
-    def _browse(self) -> None:
-        dialog = QFileDialog(self, "Choose the folder", self.folder.text)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-        dialog.fileSelected.connect(self.folder.write)
-        dialog.open()
 
 
 def _padded(section: QWidget) -> QWidget:

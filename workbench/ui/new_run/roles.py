@@ -69,7 +69,7 @@ class RoleOptions(QWidget):
 
     def specs(self, name: str) -> tuple[ModelSpec, dict[str, ModelSpec]]:
         """The main model, and what each role has of its own."""
-        main = replace(self.all.spec(), name=name, context_window=self.context.optional(_read_window))
+        main = replace(self.all.spec(), name=name, context_window=self.context.optional(read_window))
         return main, {role: fields.spec() for role, fields in self.roles.items()}
 
     def in_use(self, name: str) -> tuple[ModelSpec, dict[str, ModelSpec]]:
@@ -86,7 +86,7 @@ class RoleOptions(QWidget):
         self.edited.emit()
 
 
-def _read_window(text: str) -> int:
+def read_window(text: str) -> int:
     if (tokens := read_count(text)) < SMALLEST_WINDOW:
         raise BadInput(f"The least is {SMALLEST_WINDOW:,} tokens.")
     return tokens

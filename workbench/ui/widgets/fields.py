@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from workbench.core.errors import BadInput
 from workbench.ui.theme import mono_font, ui_font
@@ -124,6 +124,15 @@ class Field(QWidget):
             self.editor.setText(text)
         else:
             self.editor.setPlainText(text)
+
+    def browse(self, title: str) -> None:
+        """Offers to fill it with a folder."""
+        dialog = QFileDialog(self, title, self.text)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+        dialog.fileSelected.connect(self.write)
+        dialog.open()
 
     def on_enter(self, submit: Callable[[], None]) -> None:
         if isinstance(self.editor, QLineEdit):
