@@ -91,3 +91,9 @@ def test_saved_servers_and_prices_are_used_and_the_file_keeps_its_comments(here,
 def test_help_loads_no_heavy_library():
     code = "import sys, workbench.cli.main; print({'pydantic', 'PySide6', 'sqlmodel', 'rich'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "set()\n"
+
+
+def test_reading_a_run_loads_nothing_that_only_working_on_one_needs():
+    heavy = {"sqlalchemy", "psutil", "rich", "asyncio", "openai", "anthropic", "tree_sitter", "tomlkit"}
+    code = f"import sys, workbench.cli.reading; print({heavy} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "set()\n"

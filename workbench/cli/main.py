@@ -1,8 +1,10 @@
 """The `workbench` command."""
 
+import gc
 import importlib
 import os
 import sys
+from types import ModuleType
 
 from workbench.cli.parser import parse
 from workbench.core.errors import WorkbenchError
@@ -18,7 +20,8 @@ def main(argv: list[str] | None = None) -> int:
     # Handlers are named, not imported, so that `--help` loads nothing heavy.
     module, _, name = arguments.handler.partition(":")
     try:
-        code: int = getattr(importlib.import_module(f"workbench.cli.{module}"), name)(arguments)
+        load = _load if argv is None else importlib.import_module  # a caller's process is not ours to tune
+        code: int = getattr(load(f"workbench.cli.{module}"), name)(arguments)
         sys.stdout.flush()
     except WorkbenchError as error:
         from workbench.core.text import printable
@@ -31,3 +34,13 @@ def main(argv: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on exit
         return 0
     return code
+
+
+def _load(module: str) -> ModuleType:
+    """What an import makes is no garbage. So the collector is spared from searching it, now and on exit."""
+    gc.disable()
+    try:
+        return importlib.import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()

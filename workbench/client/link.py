@@ -11,7 +11,6 @@ from workbench.store.home import Home
 from workbench.store.launch import ensure_service
 from workbench.store.locks import owner
 from workbench.store.log_reader import LogReader
-from workbench.workspace import orphans
 from workbench.workspace.environment import without_secrets
 
 _INTERRUPTED = "Interrupted: no process serves this run. Resume it to go on."
@@ -35,6 +34,8 @@ class Link:
 
     def refuse_agents(self) -> None:
         """The sandbox hides the home from an agent. Without one, this keeps it from plainly answering its own gate."""
+        from workbench.workspace import orphans  # psutil, which reading a run can do without
+
         marks = orphans.inherited_marks()
         for entry in self.control.runs() if marks else ():
             if any(mark.startswith(orphans.run_mark(self.home.scratch(entry.id))) for mark in marks):

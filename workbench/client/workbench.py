@@ -7,7 +7,6 @@ from decimal import Decimal
 
 from pydantic import ValidationError
 
-from workbench.client import shutdown
 from workbench.client.copying import Progress, in_a_copy
 from workbench.client.founding import by_the_person, known_keys, new_run, write_log
 from workbench.client.link import Link
@@ -114,13 +113,15 @@ class Workbench:
 
     def stop_service(self) -> int:
         """Suspends all work and ends every background process of this home. Returns how many there were."""
-        return shutdown.stop_all(self.home)
+        from workbench.client.shutdown import stop_all
+
+        return stop_all(self.home)
 
     def _resolve(self, run_id: str) -> str:
         wanted = run_id.strip().lower()
         if wanted.isalnum() and len(wanted) < 100 and self.home.log(wanted).exists():
             return wanted
-        matches = [entry.id for entry in self.link.control.runs() if wanted and entry.id.startswith(wanted)]
+        matches = self.link.control.ids(wanted) if wanted.isalnum() else []
         if len(matches) > 1:
             raise BadInput(f"{run_id!r} could be any of these runs: {', '.join(matches[:8])}.")
         if not matches:

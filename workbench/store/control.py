@@ -87,6 +87,10 @@ class Control:
         """Newest first."""
         return self._indexed("WHERE going" if going_only else "")
 
+    def ids(self, start: str) -> list[str]:
+        """Of the runs whose id starts with these letters and digits."""
+        return [run for (run,) in self.read("SELECT id FROM runs WHERE id GLOB ? ORDER BY id", f"{start[:100]}*")]
+
     def run(self, run: str) -> Indexed | None:
         return next(iter(self._indexed("WHERE id = ?", run)), None)
 
