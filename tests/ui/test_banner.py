@@ -149,6 +149,7 @@ def test_a_stuck_run_shows_its_last_steps_and_stops_only_when_confirmed(ui, desk
     ui.launch(desk.workbench, run)
     banner = ui.banner("Stuck")
     assert banner.evidence.toPlainText() == events(run, "tool_finished")[-1].text
+    assert banner.why.toPlainText().endswith("read_file absent, which gave:")
     ui.press("Ctrl+2")
     with qtbot.waitSignal(ui.window.hub.session.reveal) as revealed:
         click(banner, "Show its last steps")

@@ -4,7 +4,7 @@ from tests.ui.driving import click, words
 from workbench.ui.doctor.dialog import DoctorDialog
 
 
-def test_findings_show_as_they_come_and_a_mended_problem_goes(ui, desk, stand_in):
+def test_findings_show_as_they_come_and_a_mended_problem_goes(ui, desk, stand_in, qapp):
     os.mkfifo(gate := desk.root / "gate")
     stand_in("slow", f"read word < '{gate}'; echo 7.0")
     stand_in("broken", "echo '<b>No libnode.</b>' >&2")
@@ -18,6 +18,8 @@ def test_findings_show_as_they_come_and_a_mended_problem_goes(ui, desk, stand_in
         gate.write_text("go\n")
     ui.shows(dialog, "Version 7.0.")
     ui.shows(dialog, "1 problem")
+    click(dialog.copy)
+    assert "<b>No libnode.</b>" in qapp.clipboard().text()
 
     for name in ("slow", "broken"):
         (desk.root / "bin" / name).unlink()

@@ -9,6 +9,7 @@ from workbench.core.money import NANO
 from workbench.core.policy.rules import Rule
 from workbench.ui.diff.view import DiffView
 from workbench.ui.new_run.dialog import NewRunDialog
+from workbench.ui.settings.dialog import SettingsDialog
 
 MODEL = "openai-chat:test-model"
 
@@ -72,11 +73,14 @@ def test_errors_stand_by_their_field_and_nothing_typed_is_lost(ui, desk):
     dialog = filled_form(ui, desk)
     form, limits = dialog.form, dialog.form.folds["Rounds, tokens and time"]
     fill(form.folder, desk.root / "absent")
+    fill(form.cap, "five")
     click(limits.header)
     fill(form.limits.rounds, "many")
     click(limits.header)
     click(dialog.start)
     ui.shows(form.folder, "does not exist")
+    ui.shows(form.cap, "'five' is not an amount")
+    fill(form.cap, "5")
 
     fill(form.folder, desk.workspace)
     assert words(form.folder) == ["Folder"]
@@ -98,6 +102,14 @@ def test_a_missing_key_is_said_before_and_after_start_is_pressed(ui, desk):
     click(dialog.start)
     ui.shows(dialog, "There is no key for anthropic:unheard-of")
     assert dialog.start.isEnabled()
+
+    click(dialog, "Add key…")
+    settings = ui.dialog(SettingsDialog)
+    ui.until(lambda: settings.contents.rows[0].spoken == "Anthropic, No key yet")
+    fill(settings.pages["anthropic"].key, "sk-typed-0123456789")
+    click(settings.done_button)
+    ui.until(lambda: dialog.providers_button.text() == "Providers…")
+    assert "There is no key" not in " ".join(words(dialog))
 
 
 def test_every_folded_option_reaches_the_run(ui, desk):

@@ -94,7 +94,8 @@ def _held(state: State, summary: Summary, look: Look) -> Advice:
             then = "Nothing is sent to the provider until you resume."
             return Advice(look, why, then, (("Provider settings…", "settings"), ("Resume", "resume")))
         case "workspace":
-            then = f"The run works in {summary.workspace}. Its log and its snapshots are unharmed."
+            where = "" if summary.workspace in why else f"The run works in {summary.workspace}. "
+            then = f"{where}Its log and its snapshots are unharmed."
             return Advice(look, why, then, (("Try again", "resume"), ("Stop…", "stop")))
         case "stuck":
             then = "Guide it below, or mend what is in its way, and then resume. Or stop the run."

@@ -26,6 +26,7 @@ from workbench.ui.theme import ui_font
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import boxed, column, empty, restyle, row
 from workbench.ui.widgets.marks import Glyph, beside
+from workbench.ui.widgets.tabbing import tab_after
 from workbench.ui.widgets.text import SMALL, Label, Prose, code
 
 
@@ -74,8 +75,9 @@ class Banner(Panel):
     def _build(self, advice: Advice, session: RunSession) -> None:
         self._glyph.change(advice.look.icon, advice.look.tone)
         self.title.say(advice.look.word, "plain" if advice.look.tone == "quiet" else advice.look.tone)
-        self.why.say(advice.why)
-        self.evidence.say(advice.evidence or _repeated_result(session))
+        repeated = "" if advice.evidence else _repeated_result(session)
+        self.why.say("".join(advice.why.partition(", which gave:")[:2]) if repeated else advice.why)
+        self.evidence.say(advice.evidence or repeated)
         self._then.say(advice.then)
         self.error.say("")
         self.setAccessibleDescription(f"{advice.look.word}. {advice.why}")
@@ -89,6 +91,7 @@ class Banner(Panel):
             if wanted:
                 layout.addWidget(self._controls(advice, session))
             place.setVisible(wanted and bool(advice.mends or advice.choices or advice.limits or advice.standing))
+        tab_after(self.why, self._below, self._beside)
         self._card.setEnabled(True)
 
     def _controls(self, advice: Advice, session: RunSession) -> QWidget:

@@ -21,8 +21,10 @@ from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.fields import Choice, Field, WrongField, line
 from workbench.ui.widgets.layout import boxed, column, empty, row, rule
+from workbench.ui.widgets.tabbing import tab_after
 from workbench.ui.widgets.text import SMALL, Elided, Label, Prose, code
 
+_NONE = "No rule is in force, so the autonomy decides. Add one above, or choose “Always allow…” at a gate."
 _TONES: dict[str, Tone] = {"allow": "good", "ask": "attention", "deny": "bad"}
 
 
@@ -113,7 +115,7 @@ class RulesPage(QWidget):
         self._would_allow.say(visible("\n".join(f"allow {each.pattern}" for each in ignored)))
         self._offer.setVisible(bool(ignored))
         self.distrust.setVisible(trusted)
-        self.note.say("" if in_force else "No rule is in force.", "quiet")
+        self.note.say("" if in_force else _NONE, "quiet")
         empty(self._list)
         for each in in_force:
             effect = Label(each.effect.capitalize(), _TONES[each.effect], bold=True)
@@ -123,3 +125,4 @@ class RulesPage(QWidget):
             remove = Button("Remove", partial(self._start, partial(Rules.remove, rules=[each])), "link")
             remove.setAccessibleName(f"Remove {each.effect} {each.pattern}")
             self._list.addLayout(row(effect, pattern, Label(SCOPES[each.scope], "quiet"), remove, grow=pattern))
+        tab_after(self.trust, self._list)

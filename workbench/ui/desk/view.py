@@ -23,6 +23,7 @@ from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.fields import line
 from workbench.ui.widgets.layout import column, discard, row
+from workbench.ui.widgets.tabbing import tab_after
 from workbench.ui.widgets.text import Prose
 
 PAGE, _FEW = 30, 5
@@ -31,7 +32,7 @@ _EMPTY: dict[Tab, str] = {
     "messages": "No messages. What you write below goes to its inbox, and the manager can write to you.",
     "notebook": "No notes. The manager keeps exact facts here, which summaries would lose.",
     "calendar": "No entries. An entry can wake the run at its start.",
-    "contacts": "No contacts.",
+    "contacts": "No contacts. Add the people that the run should know of, or let the manager keep them.",
 }
 
 
@@ -133,6 +134,7 @@ class DeskPanel(Panel):
             if self._cards.indexOf(card) != place:
                 self._cards.removeWidget(card)
                 self._cards.insertWidget(place, card)
+        tab_after(self.earlier, self._cards)
         self.earlier.setVisible(talk and len(entries) > self._most)
         self.more.setVisible(not talk and len(entries) > self._most)
 

@@ -1,6 +1,7 @@
 """The doctor's findings by area, each as soon as its check has finished."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
 from workbench.client.doctor import AREAS, Check, Finding, Status, conclusion, examine, plan_checks
@@ -12,7 +13,7 @@ from workbench.ui.theme import ui_font
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.layout import boxed, column, empty, row, rule
-from workbench.ui.widgets.marks import Glyph
+from workbench.ui.widgets.marks import Bar, Glyph
 from workbench.ui.widgets.text import SMALL, Elided, Label, Prose, caption
 
 _LOOKS: dict[Status, Look] = {
@@ -34,9 +35,12 @@ class DoctorDialog(QDialog):
         self.outcome, self._glyph = Prose(font=ui_font(1.1, bold=True)), Glyph("clock", "quiet", 22)
         self._scope, self._areas = Elided("", "quiet", SMALL), column(gap=7)
         self.again, close = Button("Check again", self._begin), Button("Close", self.reject, "primary")
-        words = column(self.outcome, self._scope, gap=2)
+        self.copy, self._bar = Button("Copy the report", self._copy), Bar(3)
+        words = column(self.outcome, self._scope, self._bar, gap=2)
         top = row(self._glyph, words, gap=12, margins=(20, 14, 20, 12), grow=words)
-        footer = row(Button("Settings…", self._open_settings), None, self.again, close, margins=(20, 12, 20, 12))
+        footer = row(
+            Button("Settings…", self._open_settings), self.copy, None, self.again, close, margins=(20, 12, 20, 12)
+        )
         body = Scroller(self._areas, margins=(20, 4, 20, 14))
         self.setLayout(column(top, rule(), body, rule(), footer, gap=0, grow=body))
         self.resize(820, min(760, parent.height() - 40))
@@ -46,6 +50,9 @@ class DoctorDialog(QDialog):
     def _begin(self) -> None:
         self.findings = []
         self.again.setEnabled(False)
+        self.copy.setText("Copy the report")
+        self._bar.fill([])
+        self._bar.show()
         self._say(_CHECKING, "Checking…")
         empty(self._areas)
         self._tasks.replace(self._examine())
@@ -66,10 +73,18 @@ class DoctorDialog(QDialog):
                 for each in findings:
                     place.addWidget(_line(_LOOKS[each.status], each.name, each.detail, each.mend))
                 self._say(_CHECKING, f"Checking… {len(checks) - len(places)} of {len(checks)} done")
+                self._bar.fill([(1 - len(places) / len(checks), "person")])
             seen = {finding.status for finding in self.findings}
             worst: Status = "problem" if "problem" in seen else "warning" if "warning" in seen else "ok"
             self._say(_LOOKS[worst], conclusion(self.findings))
+        self._bar.hide()
         self.again.setEnabled(True)
+
+    def _copy(self) -> None:
+        found = sorted(self.findings, key=lambda each: list(AREAS).index(each.area))
+        lines = (f"{_LOOKS[each.status].word}: {each.name}. {each.detail} {each.mend}".rstrip() for each in found)
+        QGuiApplication.clipboard().setText("\n".join([self.outcome.toPlainText(), *lines]))
+        self.copy.setText("Copied")
 
     def _lay_out(self, checks: list[Check]) -> dict[Check, QVBoxLayout]:
         """Each has its place from the start, so that the order is always the same."""

@@ -17,6 +17,7 @@ from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.layout import Part, boxed, column, empty, row
 from workbench.ui.widgets.marks import Glyph
+from workbench.ui.widgets.tabbing import tab_after
 from workbench.ui.widgets.text import SMALL, Elided, Label, Prose, caption, code
 
 _PIECE = 7000  # characters; one Prose shortens more than 8,000, and a person approves all of it
@@ -66,6 +67,7 @@ class Detail(QFrame):
         if shown:
             self._head.addLayout(row(_status(shown.item), None, *self._actions(shown.item), gap=6))
             self._body.addLayout(column(*self._content(shown), *self._history(shown)))
+            tab_after(self._scroller, self._head, self._body)
 
     def _button(self, label: str, call: Callable[[], object], *, primary: bool = False) -> Button:
         return Button(label, partial(self._change, call), "primary" if primary else "plain")

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStackedWidget
 
 from workbench.client.memory import Memories
 from workbench.core.text import count
@@ -17,6 +17,7 @@ from workbench.ui.memory.dialogs import ImportDialog, ItemDialog, choose_file
 from workbench.ui.memory.words import row_of, scope_words
 from workbench.ui.tasks import MENDABLE, Reload, in_thread
 from workbench.ui.theme import ui_font
+from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import split
 from workbench.ui.widgets.fields import Choice, line, tick
@@ -31,7 +32,7 @@ _STATUSES: dict[str, tuple[Status, ...]] = {
     "No longer used": ("rejected", "retracted", "superseded"),
 }
 _KINDS = {"Any kind": None, "Facts": "fact", "Lessons": "lesson", "Skills": "skill"}
-_EMPTY = "Nothing here yet. When a run ends or sleeps, it proposes what it learned. You can also add an item yourself."
+_EMPTY = "When a run ends or sleeps, it proposes what it learned. Later runs are told of what you approve."
 _AUTOMATIC = "Later proposals in the chosen scope reach runs without you. A contradiction still waits."
 
 
@@ -87,11 +88,16 @@ class Library(QFrame):
         top = row(*fields, Button("Add…", self._edit, "primary"), margins=(12, 10, 12, 10), grow=self.words)
         left = boxed(column(row(self.note, margins=(12, 8, 12, 2)), self.list, gap=2, grow=self.list))
         middle = split(Qt.Orientation.Horizontal, left, self.detail, sizes=[400, 700], grow=self.detail)
+        self._middle = QStackedWidget()
+        self._middle.addWidget(middle)
+        self._middle.addWidget(
+            Blank("thinking", "Nothing is remembered yet", _EMPTY, Button("Add an item…", self._edit))
+        )
         files = Button("Import…", self._import), Button("Export…", self._export)
         words = row(self.outcome, grow=self.outcome)
         words.addStretch(0)
         bottom = row(self.automatic, words, *files, gap=12, margins=(12, 8, 12, 8), grow=words)
-        self.setLayout(column(top, rule(), middle, rule(), bottom, gap=0, grow=middle))
+        self.setLayout(column(top, rule(), self._middle, rule(), bottom, gap=0, grow=self._middle))
 
     async def _list(self) -> None:
         memories, words, scopes = self._memories, self.words.text().strip(), self._scopes
@@ -108,6 +114,7 @@ class Library(QFrame):
             )
         except MENDABLE as error:
             self.note.say(str(error), "bad")
+            self._middle.setCurrentIndex(0)
             return
         self._seen = seen
         self.counted.emit(waiting)
@@ -121,7 +128,9 @@ class Library(QFrame):
         self.automatic.setText("Approve automatically in this scope" if scopes else overall)
         self._fill([item for item in found.items if kind in (None, item.kind)])
         said = count(len(self.items), "item") + (f", best first, by {found.method}" if words else "")
-        self.note.say(found.note or (said if known else _EMPTY), "attention" if found.note else "quiet")
+        said = said if self.items else "Nothing matches. Try fewer words, or another scope, status or kind."
+        self.note.say(found.note or said, "attention" if found.note else "quiet")
+        self._middle.setCurrentIndex(int(not known and not found.note))
 
     def _fill(self, items: list[Item]) -> None:
         """A proposal that was answered gives way to the next. Otherwise the choice stays."""

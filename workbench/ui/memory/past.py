@@ -18,6 +18,7 @@ from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE, Reload, in_thread
 from workbench.ui.theme import ui_font
+from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller, split
 from workbench.ui.widgets.layout import boxed, column, row, rule
@@ -48,7 +49,9 @@ class PastPanel(Panel):
             Qt.Orientation.Horizontal, self.tree, boxed(column(reading), "surface"), sizes=[640, 460], grow=self.tree
         )
         upper = column(self.note, self.pyramid, margins=(14, 10, 14, 6))
-        self.setLayout(column(upper, rule(), lower, gap=0, grow=lower))
+        self._content = boxed(column(upper, rule(), lower, gap=0, grow=lower))
+        self._blank = Blank("clock", "No run is open", "Choose a run in the main window to see what it remembers.")
+        self.setLayout(column(self._content, self._blank))
         self.tree.itemExpanded.connect(self._open)
         self.tree.currentItemChanged.connect(self._read)
         self.pyramid.chosen.connect(self._find)
@@ -62,7 +65,9 @@ class PastPanel(Panel):
         self.tree.clear()
         self.pyramid.draw((), (), 0)
         self._read()
-        self.note.say("Open a run to see what it remembers of its past.", "quiet")
+        self.note.say("Reading…", "quiet")
+        self._content.setVisible(self.session is not None)
+        self._blank.setVisible(self.session is None)
 
     def present(self, session: RunSession) -> None:
         if self.isVisible():

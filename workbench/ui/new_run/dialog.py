@@ -22,7 +22,7 @@ from workbench.ui.tasks import MENDABLE, Tasks
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.fields import WrongField
 from workbench.ui.widgets.form import Caution
-from workbench.ui.widgets.layout import column, row, rule
+from workbench.ui.widgets.layout import column, restyle, row, rule
 from workbench.ui.widgets.text import Prose
 
 _TYPING_SECONDS = 0.35
@@ -50,7 +50,7 @@ class NewRunDialog(QDialog):
             self.refusal, self.error, row(self.copying, None, self.cancel, self.start), margins=(20, 12, 20, 12)
         )
         self.setLayout(column(form, rule(), footer, gap=0, grow=form))
-        self.resize(720, min(680, parent.height() - 40))
+        self.resize(720, min(820, parent.height() - 40))
         form.folder.write(hub.preferences.folder)
         form.cap.write(hub.preferences.cap)
         for field in (form.model, form.roles, form.cap, form.life.budgets.money, form.autonomy):
@@ -85,8 +85,7 @@ class NewRunDialog(QDialog):
         self._tasks.spawn(offer())
 
     def _typed(self) -> None:
-        if self._refused:
-            self.error.say("")
+        self.error.say("")
         self._looking.replace(self._look_up(_TYPING_SECONDS))
 
     async def _look_up(self, delay: float = 0) -> None:
@@ -97,9 +96,14 @@ class NewRunDialog(QDialog):
         with suppress(*MENDABLE):  # starting the run says what is wrong
             found = await self._hub.call(lambda: lookup.look_up(self._providers, main, roles, wishes))
         self.form.model.hint.say(found.note, found.tone)
+        self._offer_mend(found.lacks)
         self.refusal.say(found.refusal)
         self._refused = found.refusal
         self.prices.ask(list(found.unpriced))
+
+    def _offer_mend(self, lacks: str) -> None:
+        self.providers_button.setText(f"Add {lacks}…" if lacks else "Providers…")
+        restyle(self.providers_button, "kind", "primary" if lacks else "plain")
 
     async def _make_free(self, model: str) -> None:
         try:
@@ -113,6 +117,7 @@ class NewRunDialog(QDialog):
         with suppress(BadInput):
             provider = split_name(self.form.model.text)[0]
         dialog = SettingsDialog(self._hub, self, provider)
+        dialog.finished.connect(lambda: self.error.say(""))
         dialog.finished.connect(self._offer_models)
         dialog.open()
 

@@ -10,6 +10,7 @@ from workbench.tools.mcp.sources import pinned
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.fields import LABEL_WIDTH, Field, lines, tick
 from workbench.ui.widgets.layout import boxed, column, empty, row
+from workbench.ui.widgets.tabbing import tab_after
 from workbench.ui.widgets.text import SMALL, Elided, Label
 
 _FILES = "One a line, in the format of .mcp.json. Their servers start outside the sandbox, beside those in Settings."
@@ -18,7 +19,8 @@ _FILES = "One a line, in the format of .mcp.json. Their servers start outside th
 class Equipment(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        browse = boxed(column(Button("Add…", self._browse), None))
+        self._add = Button("Add…", self._browse)
+        browse = boxed(column(self._add, None))
         self.files = Field("MCP files", lines("Such as: ~/servers.json", 2, mono=True), browse, hint=_FILES)
         self.ticks: dict[str, QCheckBox] = {}
         self._usual: dict[str, bool] = {}
@@ -39,6 +41,7 @@ class Equipment(QWidget):
                 box.setMinimumWidth(100)
                 about = Elided(plugin.problem or plugin.about, "bad" if plugin.problem else "quiet", SMALL)
                 self._plugins.addLayout(row(box, about, grow=about))
+        tab_after(self._add, self._plugins)
 
     def plugins(self) -> dict[str, bool]:
         """Only where the run differs from the settings."""

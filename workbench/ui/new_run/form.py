@@ -1,7 +1,9 @@
 """The fields of a new run, and the RunSpec that they make."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
@@ -10,6 +12,7 @@ from workbench.client import RunSpec
 from workbench.client.breakpoints import FORMS, read_breakpoint
 from workbench.client.spec import workspace_folder
 from workbench.core.commands import message
+from workbench.core.errors import BadInput
 from workbench.store.home import Home
 from workbench.ui.abilities import SOFT_CAP
 from workbench.ui.controls.fields import AutonomyField, Oversight
@@ -23,9 +26,10 @@ from workbench.ui.new_run.standing import StandingOptions
 from workbench.ui.new_run.workflow import WorkflowField
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Fold, Scroller
-from workbench.ui.widgets.fields import LABEL_WIDTH, Choice, Field, line, lines, tick
+from workbench.ui.widgets.fields import LABEL_WIDTH, Choice, Field, WrongField, line, lines, tick
 from workbench.ui.widgets.layout import boxed, column, row, rule
 from workbench.ui.widgets.numbers import read_nano_usd
+from workbench.ui.widgets.text import caption
 
 _GOAL = "What should be true when the run ends? Say how it can be checked, if you know."
 _CAP = "The run waits for you before a call could pass it. Empty means no cap."
@@ -36,7 +40,7 @@ class Form(QWidget):
         super().__init__()
         browse = Button("Browse…", lambda: self.folder.browse("Choose the folder"))
         for button in (browse, providers):
-            button.setFixedWidth(max(browse.sizeHint().width(), providers.sizeHint().width()))
+            button.setFixedWidth(browse.fontMetrics().horizontalAdvance("Add server…") + 28)
         self.goal = Field("Goal", lines(_GOAL, 4))
         self.folder = Field("Folder", line("The project that the agents work in"), browse)
         self.names = Choice(placeholder="provider:name")
@@ -69,14 +73,22 @@ class Form(QWidget):
         folder = column(self.folder, row(self.copy, None, margins=(LABEL_WIDTH + 8, 0, 0, 0)), gap=6)
         who = column(self.agent, self.model, self.agents)
         how = (self.cap, self.autonomy, self.workflow)
-        parts = (self.goal, folder, who, prices, *how, rule(), column(*self.folds.values()))
+        parts = (
+            self.goal,
+            folder,
+            who,
+            prices,
+            *how,
+            rule(),
+            column(caption("More options"), *self.folds.values(), gap=6),
+        )
         self._scroller = Scroller(*parts, gap=12, margins=(20, 18, 20, 12))
         self.setLayout(column(self._scroller))
 
     def spec(self, home: Home) -> RunSpec:
         """Raises WrongField for the first field that cannot be used."""
-        goal = self.goal.read(lambda text: message(text, "goal"))
-        folder = self.folder.read(lambda text: workspace_folder(text, home))
+        self._mark_mistakes(home)
+        goal, folder = self.goal.read(_read_goal), self.folder.read(partial(_read_folder, home))
         name, cap = self.model.read(read_model), self.cap.optional(read_nano_usd)
         limits, (main, roles) = self.limits.limits(cap), self.roles.specs(name)
         return RunSpec(
@@ -119,6 +131,30 @@ class Form(QWidget):
                 fold.set_open(True)
         field.setFocus()
         QTimer.singleShot(50, self, lambda: self._scroller.ensureWidgetVisible(field, 0, 60))  # once it is laid out
+
+    def _mark_mistakes(self, home: Home) -> None:
+        """All that are in sight at once, so that nobody has to press Start for each."""
+        readers: dict[Field, Callable[[str], object]] = {
+            self.goal: _read_goal,
+            self.folder: partial(_read_folder, home),
+            self.model: read_model,
+            self.cap: lambda text: text and read_nano_usd(text),
+        }
+        for field, reader in readers.items():
+            with suppress(WrongField):
+                field.read(reader)
+
+
+def _read_goal(text: str) -> str:
+    if not text:
+        raise BadInput("Write a goal, such as: Make the failing tests pass, without changing them.")
+    return message(text, "goal")
+
+
+def _read_folder(home: Home, text: str) -> Path:
+    if not text:
+        raise BadInput("Choose the folder that the agents work in. For a new project, an empty one will do.")
+    return workspace_folder(text, home)
 
 
 def _padded(section: QWidget) -> QWidget:

@@ -29,6 +29,7 @@ class Findings:
     tone: Tone = "quiet"
     unpriced: tuple[str, ...] = ()
     refusal: str = ""
+    lacks: str = ""  # "key" or "server", while the main model cannot be reached
 
 
 @dataclass(frozen=True)
@@ -96,16 +97,22 @@ def look_up(providers: Providers, main: ModelSpec, roles: Mapping[str, ModelSpec
         if not model.priced and (not model.agent or (wishes.capped and model.agent.abilities.tokens))
     )
     note, tone = _note(providers, models[main])
-    return Findings(note, tone, tuple(dict.fromkeys(unpriced)), refusal(config) or "")
+    return Findings(note, tone, tuple(dict.fromkeys(unpriced)), refusal(config) or "", _lacks(providers, models[main]))
+
+
+def _lacks(providers: Providers, main: ModelChoice) -> str:
+    if main.agent or main.base_url or providers.key(main.provider, None):
+        return ""
+    return "server" if main.provider == "openai-chat" else "key"
 
 
 def _note(providers: Providers, main: ModelChoice) -> tuple[str, Tone]:
     if main.agent:
         usual = "" if main.agent.model or ":" in main.agent.name else " Add :MODEL to choose its model."
         return f"It needs no key if you are logged in to it.{usual}", "quiet"
-    if not main.base_url and not providers.key(main.provider, None):
-        missing = "No server is set" if main.provider == "openai-chat" else "There is no key"
-        return f"{missing} for it yet. Add one under Providers.", "attention"
+    if lacks := _lacks(providers, main):
+        missing = "No server is set" if lacks == "server" else "There is no key"
+        return f"{missing} for it yet. Add one, or choose another model or an agent.", "attention"
     return " ".join(filter(None, (_price_words(main.price), main.base_url and f"At {main.base_url}"))), "quiet"
 
 

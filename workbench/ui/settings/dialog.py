@@ -1,12 +1,15 @@
-"""A tab for each provider, and one each for prices, the daily cap, the user's rules and what extends a run."""
+"""A page for each provider, and one each for prices, the daily cap, the user's rules and what extends a run."""
+
+from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
+from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
 from workbench.client.models import PROVIDERS
 from workbench.core.config import Provider
 from workbench.ui.controls.rules import RulesPage
 from workbench.ui.hub import Hub
+from workbench.ui.settings.contents import Contents
 from workbench.ui.settings.daily import DailyPage
 from workbench.ui.settings.mcp import McpPage
 from workbench.ui.settings.plugins import PluginsPage
@@ -16,7 +19,8 @@ from workbench.ui.settings.search import SearchPage
 from workbench.ui.settings.skills import SkillsPage
 from workbench.ui.tasks import Tasks
 from workbench.ui.widgets.buttons import Button
-from workbench.ui.widgets.layout import column, row, rule
+from workbench.ui.widgets.layout import boxed, column, row, rule
+from workbench.ui.widgets.text import Label
 
 
 class SettingsDialog(QDialog):
@@ -27,32 +31,44 @@ class SettingsDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._tasks = Tasks(self)
         self.pages = {provider: ProviderPage(hub, provider) for provider in PROVIDERS}
-        self.prices, self.tabs = PricesPage(hub), QTabWidget()
-        for provider, page in self.pages.items():
-            self.tabs.addTab(page, PROVIDERS[provider])
+        self.prices, self.daily, self.rules = PricesPage(hub), DailyPage(hub), RulesPage(hub, None)
+        self.mcp, self.plugins = McpPage(hub), PluginsPage(hub)
+        self.skills, self.search = SkillsPage(hub), SearchPage(hub)
+        self.contents, self.tabs, self._title = Contents(), QStackedWidget(), Label(scale=1.2, bold=True)
+        listed: list[tuple[QWidget, str, str, str]] = [
+            *((page, PROVIDERS[provider], "key", "…") for provider, page in self.pages.items()),
+            (self.prices, "Prices", "file", "For models with no list price"),
+            (self.daily, "Daily cap", "calendar", "The most that a day may cost"),
+            (self.rules, "Rules", "shield", "Allow, ask or deny"),
+            (self.mcp, "MCP servers", "plug", "Tools from other programs"),
+            (self.plugins, "Plugins", "bolt", "Browser, git, guards, hooks"),
+            (self.skills, "Skills", "contract", "Know-how for the executor"),
+            (self.search, "Web search", "globe", "Which service answers"),
+        ]
+        for part, title, glyph, about in listed:
+            self.tabs.addWidget(part)
+            self.contents.add(title, glyph, about)
+        for place, (provider, page) in enumerate(self.pages.items()):
+            page.standing.connect(partial(self.contents.describe, place))
             page.load((server[0],) if server and provider == show else None)
-        self.tabs.addTab(self.prices, "Prices")
-        self.daily, self.rules = DailyPage(hub), RulesPage(hub, None)
-        self.tabs.addTab(self.daily, "Daily cap")
-        self.tabs.addTab(self.rules, "Rules")
-        self.mcp, self.plugins, self.skills, self.search = (
-            McpPage(hub),
-            PluginsPage(hub),
-            SkillsPage(hub),
-            SearchPage(hub),
-        )
-        self.tabs.addTab(self.mcp, "MCP servers")
-        self.tabs.addTab(self.plugins, "Plugins")
-        self.tabs.addTab(self.skills, "Skills")
-        self.tabs.addTab(self.search, "Web search")
+        self.contents.currentRowChanged.connect(self.tabs.setCurrentIndex)
+        self.tabs.currentChanged.connect(self._turn)
+        self._turn(0)
         self.done_button = Button("Done", lambda: self._tasks.replace(self._finish()), "primary")
         self.done_button.setDefault(True)
         footer = row(None, self.done_button, margins=(20, 12, 20, 12))
-        self.setLayout(column(self.tabs, rule(), footer, gap=0, margins=(0, 4, 0, 0), grow=self.tabs))
-        self.resize(max(680, self.tabs.tabBar().sizeHint().width() + 24), 540)
+        heading = row(self._title, margins=(20, 16, 20, 0))
+        sheet = boxed(column(heading, self.tabs, gap=0, grow=self.tabs), "surface")
+        body = row(column(self.contents, margins=(4, 8, 4, 8)), sheet, gap=0, grow=sheet)
+        self.setLayout(column(body, rule(), footer, gap=0, grow=body))
+        self.resize(920, 560)
         if show in self.pages:
             self.tabs.setCurrentWidget(self.pages[show])
             self.pages[show].key.setFocus()
+
+    def _turn(self, place: int) -> None:
+        self.contents.setCurrentRow(place)
+        self._title.setText(self.contents.rows[place].title)
 
     async def _finish(self) -> None:
         """What was typed and not yet saved is saved."""

@@ -14,6 +14,7 @@ from workbench.ui.hub import Hub
 from workbench.ui.settings.mcp_forms import AddServer, RemoveServer, TrustFile
 from workbench.ui.settings.page import ListPage
 from workbench.ui.tasks import MENDABLE
+from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Fold
 from workbench.ui.widgets.form import Caution, FormDialog
@@ -25,6 +26,7 @@ _ABOUT = (
     "Servers run outside the sandbox, with your rights. The auditor gets only their read-only tools. "
     "A run takes a change up at its next turn."
 )
+_NONE = "A server gives the agents more tools, such as a database or an issue tracker. Add one below."
 _STATUS: dict[Status, tuple[str, Tone]] = {
     "untested": ("Not tested", "quiet"),
     "ready": ("Ready", "good"),
@@ -58,7 +60,7 @@ class McpPage(ListPage):
             for report in reports:
                 parts.append(card := self._card(report))
                 self.cards[report.name] = card
-        return parts or [Prose("No server is set up.")]
+        return parts or [Blank("plug", "No server is set up", _NONE)]
 
     def _servers(self) -> McpServers:
         hub = self.hub

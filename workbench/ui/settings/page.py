@@ -9,6 +9,7 @@ from workbench.ui.hub import Hub
 from workbench.ui.tasks import MENDABLE, Reload, Tasks
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.layout import Part, column, empty
+from workbench.ui.widgets.tabbing import tab_after
 from workbench.ui.widgets.text import Prose
 
 
@@ -17,6 +18,7 @@ class ListPage(QWidget):
         super().__init__()
         self.hub, self.tasks = hub, Tasks(self)
         self._about, self.error, self._list = Prose(about, "quiet"), Prose("", "bad", most_lines=5), column()
+        self._list.addWidget(Prose("Reading…", "quiet"))
         self._reload = Reload(self, self._load)
 
     def arrange(self, *below: Part) -> None:
@@ -54,3 +56,4 @@ class ListPage(QWidget):
         empty(self._list)
         for part in parts:
             self._list.addWidget(part)
+        tab_after(self._about, self._list)

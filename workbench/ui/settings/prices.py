@@ -17,11 +17,13 @@ from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.fields import Field, WrongField, line
 from workbench.ui.widgets.layout import column, empty, row, rule
 from workbench.ui.widgets.numbers import write_usd
+from workbench.ui.widgets.tabbing import tab_after
 from workbench.ui.widgets.text import SMALL, Elided, Label, Prose
 
 FREE = Price(input=Decimal(0), output=Decimal(0), cached=Decimal(0))
 _RATES = ("Input", "Output", "Cached input")
 _ABOUT = "US dollars per million tokens. A price that is saved here comes before the list price."
+_NONE = "No price is saved. Well-known models need none. Add one above for a local or a new model."
 
 
 class RateFields(QWidget):
@@ -102,7 +104,7 @@ class PricesPage(QWidget):
             self.note.say(str(error), "bad")
             return
         empty(self._table)
-        self.note.say("" if prices else "No price is saved.", "quiet")
+        self.note.say("" if prices else _NONE, "quiet")
         for place, title in enumerate(_RATES if prices else (), 1):
             self._table.addWidget(Label(title, "quiet", SMALL), 0, place, Qt.AlignmentFlag.AlignRight)
         for number, (name, price) in enumerate(prices.items(), 1):
@@ -113,3 +115,4 @@ class PricesPage(QWidget):
             remove = Button("Remove", partial(self._remove, name), "link")
             remove.setAccessibleName(f"Remove the price of {name}")
             self._table.addWidget(remove, number, 4)
+        tab_after(self.save_button, self._table)

@@ -3,6 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.client.describe import Tone
@@ -22,8 +23,8 @@ if TYPE_CHECKING:
     from workbench.providers.registry import ConnectionReport
 
 _ABOUT: dict[Provider, tuple[str, str]] = {
-    "anthropic": ("Claude models, named anthropic:NAME, over the Messages API.", "Anthropic's own"),
-    "openai": ("Models named openai:NAME, over the Responses API.", "OpenAI's own"),
+    "anthropic": ("Claude models, named anthropic:NAME. Make a key in Anthropic's console.", "Optional: for a proxy"),
+    "openai": ("OpenAI's models, named openai:NAME. Make a key on OpenAI's platform.", "Optional: for a proxy"),
     "openai-chat": (
         "Ollama, llama.cpp, vLLM, OpenRouter and the like. Models are named openai-chat:NAME.",
         "Such as http://localhost:11434/v1",
@@ -32,6 +33,8 @@ _ABOUT: dict[Provider, tuple[str, str]] = {
 
 
 class ProviderPage(QWidget):
+    standing = Signal(str, str)  # whether it is set up, in a few words, and their tone
+
     def __init__(self, hub: Hub, provider: Provider) -> None:
         super().__init__()
         self._hub, self._provider, self._providers = hub, provider, Providers(hub.workbench)
@@ -49,9 +52,8 @@ class ProviderPage(QWidget):
         self._glyph.hide()
         buttons = column(row(self.save_button, self.test_button, None), beside(self._glyph, self.report), gap=12)
         buttons.setContentsMargins(LABEL_WIDTH + 8, 0, 0, 0)
-        self.setLayout(
-            column(Prose(about, "quiet"), self.url, self.key, buttons, None, gap=14, margins=(20, 16, 20, 8))
-        )
+        fields = (self.url, self.key) if provider == "openai-chat" else (self.key, self.url)  # what it needs first
+        self.setLayout(column(Prose(about, "quiet"), *fields, buttons, None, gap=14, margins=(20, 16, 20, 8)))
         self.url.edited.connect(self._look_up_key)
 
     def load(self, server: tuple[str | None] | None = None) -> None:
@@ -64,6 +66,7 @@ class ProviderPage(QWidget):
             if self.url.text != self._shown_url:
                 await self._hub.call(lambda: self._providers.set_base_url(self._provider, url))
                 self._shown_url = self.url.text
+                self._look_up_key()
                 if await self._hub.call(lambda: self._providers.base_url(self._provider)) not in (url, None):
                     self.url.hint.say("It is saved, but a base URL in your environment comes first.", "attention")
             if key:
@@ -110,7 +113,7 @@ class ProviderPage(QWidget):
             return
         self._say("Asking the server for its models…", None)
         report = await self._hub.call(lambda: _check(self._providers, self._provider, url, typed))
-        self._say(report.message, report.ok)
+        self._say(report.message + " Save or Done keeps what you typed." * bool(report.ok and typed), report.ok)
         if report.ok:
             self._hub.preferences.models[self._provider] = list(report.models)
             self._hub.save_preferences()
@@ -123,7 +126,11 @@ class ProviderPage(QWidget):
             source, kept = await self._hub.call(
                 lambda: (self._providers.key_source(self._provider, url), _has_keyring())
             )
-            self.key.hint.say(_about_key(source, kept, KEY_VARIABLES[self._provider]))
+            self.key.hint.say(_about_key(source, kept, self._provider))
+            if self._provider == "openai-chat":
+                self.standing.emit(*(("A server is set", "good") if self._shown_url else ("No server yet", "quiet")))
+            else:
+                self.standing.emit(*(("A key is set", "good") if source else ("No key yet", "quiet")))
             self.forget.setVisible(source in ("keyring", "memory"))
 
         self._looking.replace(look())
@@ -135,9 +142,10 @@ class ProviderPage(QWidget):
         self.report.say(text, tone)
 
 
-def _about_key(source: KeySource | None, has_keyring: bool, variable: str) -> str:
+def _about_key(source: KeySource | None, has_keyring: bool, provider: Provider) -> str:
+    variable = KEY_VARIABLES[provider]
     in_use = {
-        None: "No key is set. A local server needs none." if variable.startswith("OPENAI") else "No key is set.",
+        None: "No key is set. A local server needs none." if provider == "openai-chat" else "No key is set.",
         "environment": f"The key in use comes from {variable} in your environment.",
         "keyring": "The key in use comes from the system's keyring.",
         "memory": "The key in use is held in memory only.",

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.client.equipment import Skill, skills
 from workbench.ui.hub import Hub
 from workbench.ui.settings.page import ListPage
+from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.form import Caution
 from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.marks import Pill
@@ -30,7 +31,7 @@ class SkillsPage(ListPage):
             f"A skill is a folder with a SKILL.md, in {hub.workbench.home.skills}, "
             f"or in .agents/skills or .claude/skills of {project or 'the project'}."
         )
-        return [*parts, Prose(where if shelf.skills else f"None was found. {where}", "quiet")]
+        return [*parts, Prose(where, "quiet") if shelf.skills else Blank("contract", "No skill was found", where)]
 
 
 def _card(skill: Skill) -> QWidget:

@@ -19,6 +19,7 @@ from workbench.ui.widgets.marks import Bar
 from workbench.ui.widgets.text import Label, Prose, caption
 
 _ABOUT = "The real engine lives through a scenario's events on a virtual clock. A real model's calls cost real money."
+_SCENARIO = "A bundled one, or a TOML file of your own. “year” is a year of looking after a greenhouse."
 
 
 class SimulationDialog(QDialog):
@@ -34,10 +35,10 @@ class SimulationDialog(QDialog):
         self.cap = line("In dollars", "5.00", 120)
         self._form = boxed(
             column(
-                row(Field("Scenario", self.scenario), Button("Choose…", self._choose)),
-                Field("Model", self.model),
+                Field("Scenario", self.scenario, Button("Choose…", self._choose), hint=_SCENARIO),
+                Field("Model", self.model, hint="As PROVIDER:NAME. The script needs no key, and costs nothing."),
                 Field("Judge model", self.judge),
-                Field("Cap", self.cap),
+                Field("Cap in dollars", self.cap, hint="It counts only with a real model."),
             )
         )
         self.status, self._bar = Prose("", "quiet", most_lines=12), Bar()
@@ -64,6 +65,7 @@ class SimulationDialog(QDialog):
         if self._process.state() == QProcess.ProcessState.NotRunning:
             super().reject()
         else:
+            self.status.say("Ending its run…", "quiet")
             self._process.terminate()
 
     def _choose(self) -> None:

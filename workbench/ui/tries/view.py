@@ -19,6 +19,7 @@ from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.layout import column, discard, restyle, row
 from workbench.ui.widgets.marks import Glyph, Pill
+from workbench.ui.widgets.tabbing import tab_after
 from workbench.ui.widgets.text import SMALL, Elided, Label, Prose
 
 _FAILED = Look("failed", "Failed its audit", "bad")
@@ -49,6 +50,8 @@ class TryCard(QFrame):
         figures = [PurePath(summary.workspace).name, money(spend), f"{compact(spend.usage.total)} tokens"]
         figures += [count(standing.failing_checks, "failing check")] if standing.verdict else []
         self.figures.setText(" · ".join(figures))
+        for button in (self.open, self.compare, self.keep):
+            button.setAccessibleDescription(f"The try in {figures[0]}, by {standing.model}")
         self.keep.setVisible(not decided and not summary.ended)
         self.open.setVisible(not is_open)
         self.compare.setVisible(not is_open)
@@ -103,12 +106,13 @@ class TriesPanel(Panel):
                 self._list.removeWidget(card)
                 self._list.insertWidget(place, card)
             card.present(standing, best=not place and standing.passed, decided=decided, is_open=key == session.run.id)
+        tab_after(self.headline, self._list)
         self.headline.say(_headline(ranked), "plain")
 
 
 def _headline(ranked: list[Standing]) -> str:
     if not ranked:
-        return "This run has no tries."
+        return "This run has no tries. Start some with Best of N… in the Debug menu."
     if any(each.kept for each in ranked):
         return "One try is kept, and the others are stopped. Open it to continue, or to apply it to your folder."
     order = "They are ranked by checks, then verdict, then cost."

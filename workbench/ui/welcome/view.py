@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from workbench.ui.actions import Actions
 from workbench.ui.theme import ui_font
 from workbench.ui.widgets.buttons import Button
-from workbench.ui.widgets.layout import boxed, column, row
+from workbench.ui.widgets.layout import boxed, column, row, rule
 from workbench.ui.widgets.marks import Glyph, beside
 from workbench.ui.widgets.text import SMALL, Label, Prose
 
@@ -15,10 +15,15 @@ if TYPE_CHECKING:  # the first paint does not wait for the core
     from workbench.core.messages import Role
 
 _PURPOSE = "Give AI agents a long job and watch them work: nothing counts as done until an audit has verified it."
+_NEEDS = "A run of your own needs an API key, a local model server, or an agent such as Claude Code or Codex."
 _ROLES: tuple[tuple["Role", str, str], ...] = (
     ("manager", "plan", "Plans, and assigns one small contract at a time."),
     ("executor", "terminal", "Works in your folder, in a sandbox, and claims a result."),
     ("auditor", "shield", "Runs the checks, and looks at the files for itself."),
+)
+_UNREADABLE = (
+    "Its folder and the other runs are not affected. If its log is damaged, put a backup of that file in its place "
+    "and try again, or delete the run."
 )
 
 
@@ -28,9 +33,10 @@ class Welcome(QFrame):
         self.setAccessibleName("Welcome")
         self.new_run = Button("New run…", actions["new_run"].trigger, "primary", "plus")
         self.demo = Button("Watch the demo", actions["demo"].trigger, glyph="play")
-        self.import_run = Button("Import…", actions["import"].trigger, glyph="folder")
+        self.import_run = Button("Import a run…", actions["import"].trigger, "link")
+        self.connect_model = Button("Connect a model…", actions["settings"].trigger, "link")
         self.doctor = Button("Check this machine", actions["doctor"].trigger, "link")
-        for button in (self.new_run, self.demo, self.import_run):
+        for button in (self.new_run, self.demo):
             button.setMinimumHeight(34)
         title = row(Glyph("app", size=48), Label("Horizon Workbench", scale=2.0, bold=True), None, gap=14)
         cards: list[QWidget] = []
@@ -41,7 +47,9 @@ class Welcome(QFrame):
         note = Prose(
             "The demo needs no key and no network. Its model is scripted; all else is real.", "quiet", ui_font(SMALL)
         )
-        begin = column(row(self.new_run, self.demo, self.import_run, self.doctor, None, gap=10), note, gap=10)
+        needs = Prose(_NEEDS, "quiet", ui_font(SMALL))
+        links = row(self.connect_model, self.doctor, self.import_run, None, gap=14)
+        begin = column(row(self.new_run, self.demo, None, gap=10), note, rule(), needs, links, gap=10)
         _centre(self, boxed(column(title, Prose(_PURPOSE, font=ui_font(1.25)), row(*cards[:-1], gap=4), begin, gap=24)))
 
     def set_starting(self, starting: bool) -> None:
@@ -50,13 +58,16 @@ class Welcome(QFrame):
 
 
 class Unreadable(QFrame):
-    def __init__(self, retry: Button) -> None:
+    def __init__(self, retry: Button, actions: Actions | None = None) -> None:
         super().__init__()
         self.why = Prose(most_lines=10)
         title = Label("This run cannot be opened", scale=1.3, bold=True)
-        others = Prose("Its folder and the other runs are not affected.", "quiet")
+        others = Prose(_UNREADABLE, "quiet")
+        offered = (("Check this machine", "doctor"), ("Delete the run…", "delete"))
+        more = [Button(label, actions[name].trigger) for label, name in offered] if actions else []
         _centre(
-            self, boxed(beside(Glyph("alert", "bad", 24), column(title, self.why, others, row(retry, None), gap=10)))
+            self,
+            boxed(beside(Glyph("alert", "bad", 24), column(title, self.why, others, row(retry, *more, None), gap=10))),
         )
 
 
