@@ -195,7 +195,7 @@ def test_a_queued_run_leads_to_the_run_that_holds_its_folder(ui, desk, gate):
 def test_pause_and_continue_work_from_the_keyboard_and_the_banner(ui, desk, gate):
     ui.launch(desk.workbench, desk.start(gate))
     ui.until(lambda: desk.server.requests)
-    ui.press("F6")
+    ui.press("Ctrl+.")
     click(ui.banner("Pausing"), "Keep going")
     ui.until(lambda: ui.tool("pause").isEnabled())
     click(ui.tool("pause"))

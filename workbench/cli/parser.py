@@ -46,7 +46,7 @@ def parse(words: list[str]) -> Namespace:
         close = difflib.get_close_matches(words[0], names, 1, 0.7) if words else []
         if len(words) > 1 or (close and not re.fullmatch("[0-9a-f]+", words[0])):
             parser.error(f"there is no command {words[0]!r}" + (f"; did you mean {close[0]!r}?" if close else ""))
-        return Namespace(handler="running:window", run=words[0] if words else None)
+        return Namespace(handler="opening:window", run=words[0] if words else None)
     return parser.parse_args(words)
 
 
@@ -75,7 +75,7 @@ def _running(command: AddCommand) -> None:
     )
     run.add_argument("--time-zone", metavar="NAME", help="for its clock and schedules; by default yours")
     add_agenda_flags(run)
-    demo = command("demo", "running:demo", "run the bundled demo on a scripted model; needs no key", run=False)
+    demo = command("demo", "opening:demo", "run the bundled demo on a scripted model; needs no key", run=False)
     demo.add_argument("--headless", action="store_true", help="in the terminal, with no window")
     command("wait", "running:wait", "wait until a run ends or needs a person")
     resume = command("resume", "running:resume", "go on after a pause, a limit, a fault or a crash, and wait")

@@ -1,6 +1,5 @@
 """Commands that start a run or wait for one."""
 
-import os
 import sys
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +12,6 @@ from workbench.cli.prompts import ask_person
 from workbench.client import Run, Workbench
 from workbench.client.agenda import key_warning
 from workbench.core.commands import Resume
-from workbench.core.errors import BadInput
 from workbench.core.summary import Summary
 from workbench.store.locks import owner
 
@@ -21,21 +19,7 @@ _EXIT_CODES = {"verified": 0, "imported": 0, "claimed": 1, "failed": 1, "stopped
 _WAITS = 3
 
 
-def window(arguments: Namespace, *, demo: bool = False) -> int:
-    given = getattr(arguments, "run", None)
-    bundle = given and (given.lower().endswith(".workbench") or (not given.isalnum() and os.path.isfile(given)))
-    run_id = Workbench().run(given).id if given and not bundle else None
-    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if sys.platform == "linux" and not any(os.environ.get(name) for name in screens):
-        raise BadInput("There is no display to open the window on. Try `workbench demo --headless` or `--help`.")
-    try:
-        from workbench.ui.app import open_window
-    except ImportError as error:
-        raise BadInput(f"Qt cannot start: {error}. `packaging/setup` installs its system libraries.") from error
-    return open_window(_unbundled(arguments.run) if bundle else run_id, demo=demo)
-
-
-def _unbundled(path: str) -> str:
+def unbundled(path: str) -> str:
     from workbench.client.bundles import open_bundle
 
     with counting("Opening") as progress, closing(open_bundle(Workbench().link, path, progress)) as opened:
@@ -51,8 +35,6 @@ def run(arguments: Namespace) -> int:
 
 
 def demo(arguments: Namespace) -> int:
-    if not arguments.headless and not arguments.json:
-        return window(arguments, demo=True)
     return _follow(Workbench().start_demo(), arguments, 0)
 
 

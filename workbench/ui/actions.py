@@ -1,13 +1,16 @@
 """The one registry of what a person can do. Menus, toolbar, shortcuts and banners are all made from it."""
 
 from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow
 
-from workbench.ui.hub import Hub
-from workbench.ui.menus import debug, file, plan, run, travel, view
-from workbench.ui.menus.entry import Entry, Menu
+from workbench.ui.menus import debug, file, help, plan, run, travel, view
+from workbench.ui.menus.entry import Entry, Menu, always
+
+if TYPE_CHECKING:
+    from workbench.ui.hub import Hub
 
 BOOK: dict[str, Menu] = {
     "&File": file.MENU,
@@ -16,6 +19,7 @@ BOOK: dict[str, Menu] = {
     "&Plan": plan.MENU,
     "&Go": travel.MENU,
     "&View": view.MENU,
+    "&Help": help.MENU,
 }
 
 
@@ -23,9 +27,13 @@ def entries() -> Iterator[Entry]:
     return (entry for groups in BOOK.values() for group in groups for entry in group)
 
 
+def entries_by_menu() -> Iterator[tuple[str, Entry]]:
+    return ((title.replace("&", ""), entry) for title, groups in BOOK.items() for group in groups for entry in group)
+
+
 class Actions:
-    def __init__(self, window: QMainWindow, hub: Hub) -> None:
-        self._hub = hub
+    def __init__(self, window: QMainWindow) -> None:
+        self.hub: Hub | None = None  # it comes after the first paint
         self._actions = {entry.name: _action(entry, window) for entry in entries()}
         self.unbound = set(self._actions)
         for title, groups in BOOK.items():
@@ -45,7 +53,7 @@ class Actions:
 
     def refresh(self) -> None:
         for entry in entries():
-            self[entry.name].setEnabled(entry.enabled(self._hub))
+            self[entry.name].setEnabled(entry.enabled(self.hub) if self.hub else entry.enabled is always)
 
 
 def _action(entry: Entry, window: QMainWindow) -> QAction:

@@ -1,33 +1,37 @@
-"""What the window remembers between launches. Losing it loses no work."""
+"""What the window remembers between launches. Losing it loses no work.
+
+It is read before the first paint, so it does without pydantic.
+"""
 
 import json
+import re
 from contextlib import suppress
-from typing import Annotated, Literal
-
-from pydantic import BaseModel, Field, ValidationError
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Literal, get_args, get_origin
 
 from workbench.core.errors import WorkbenchError
 from workbench.store.home import Home
 
 Appearance = Literal["system", "light", "dark"]
 _FILE, _FORMAT = "window.json", 1
-_HEX = "^(?:[0-9a-f]{2})*$"
+_HEX = re.compile("(?:[0-9a-f]{2})*")
 
 
-class Preferences(BaseModel):
+@dataclass
+class Preferences:
     format: int = _FORMAT
     run: str | None = None
     appearance: Appearance = "system"
-    geometry: str = Field("", pattern=_HEX)
-    docks: str = Field("", pattern=_HEX)
-    closed: list[str] = Field(default_factory=list)  # docks
-    heights: dict[str, Annotated[int, Field(gt=0, lt=2**15)]] = Field(default_factory=dict)  # of docks
-    tabs: dict[str, str] = Field(default_factory=dict)
-    recent: list[str] = Field(default_factory=list)  # chosen in the palette, latest first
+    geometry: str = ""
+    docks: str = ""
+    closed: list[str] = field(default_factory=list)  # docks
+    heights: dict[str, int] = field(default_factory=dict)  # of docks
+    tabs: dict[str, str] = field(default_factory=dict)
+    recent: list[str] = field(default_factory=list)  # chosen in the palette, latest first
     timeline: bool = True  # unfolded
     folder: str = ""
     cap: str = "5.00"
-    models: dict[str, list[str]] = Field(default_factory=dict)  # by provider, from its last connection test
+    models: dict[str, list[str]] = field(default_factory=dict)  # by provider, from its last connection test
 
     @classmethod
     def load(cls, home: Home) -> "Preferences":
@@ -38,11 +42,8 @@ class Preferences(BaseModel):
             return cls()
         if not isinstance(saved, dict):
             return cls()
-        try:
-            found = cls.model_validate(saved)
-        except ValidationError as error:
-            damaged = {problem["loc"][0] for problem in error.errors() if problem["loc"]}
-            found = cls.model_validate({name: saved[name] for name in saved.keys() & cls.model_fields.keys() - damaged})
+        found = cls(**{f.name: saved[f.name] for f in fields(cls) if f.name in saved and _is(saved[f.name], f.type)})
+        found.geometry, found.docks = (text if _HEX.fullmatch(text) else "" for text in (found.geometry, found.docks))
         return found if found.format <= _FORMAT else cls(format=found.format)
 
     def save(self, home: Home) -> None:
@@ -50,4 +51,18 @@ class Preferences(BaseModel):
             return
         with suppress(OSError, ValueError, WorkbenchError):
             home.create()
-            (home.root / _FILE).write_text(self.model_dump_json(indent=1), encoding="utf-8")
+            fresh = home.root / f"{_FILE}.new"
+            fresh.touch(mode=0o600)
+            fresh.write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
+            fresh.replace(home.root / _FILE)
+
+
+def _is(value: object, kind: Any) -> bool:
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return value in parts
+    if origin is list:
+        return isinstance(value, list) and all(_is(item, parts[0]) for item in value)
+    if origin is dict:
+        return isinstance(value, dict) and all(_is(item, parts[1]) for item in value.values())
+    return isinstance(value, kind)

@@ -1,34 +1,32 @@
-"""The main window: it ties the actions to the panels and the dialogs."""
+"""The main window: it ties the actions to the panels and the dialogs.
 
+What this file imports at its top delays the first paint, so none of that may import the client or pydantic.
+"""
+
+import os
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, get_args
 
-from PySide6.QtCore import QByteArray, Signal
-from PySide6.QtGui import QCloseEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QPaintEvent
+from PySide6.QtWidgets import QApplication, QMainWindow
 
-from workbench.client import Run, Workbench
-from workbench.core.config import ModelChoice
 from workbench.core.text import one_line
+from workbench.store.home import Home
 from workbench.ui.actions import Actions
-from workbench.ui.exchange.controls import Exchange
-from workbench.ui.frame.confirm import ConfirmDelete, ConfirmStop
-from workbench.ui.frame.panes import Panes
-from workbench.ui.frame.status import Status
+from workbench.ui.frame.stage import Stage
 from workbench.ui.frame.toolbar import Toolbar
-from workbench.ui.hub import Hub
 from workbench.ui.icons import icon
-from workbench.ui.inbox.tray import Tray
-from workbench.ui.looks import needs_you
-from workbench.ui.memory.button import MemoryButton
-from workbench.ui.preferences import Appearance
-from workbench.ui.session import RunSession
+from workbench.ui.preferences import Appearance, Preferences
 from workbench.ui.style import apply_style
 from workbench.ui.theme import choose_dark
 
 if TYPE_CHECKING:
+    from workbench.client import Workbench
+    from workbench.core.config import ModelChoice
     from workbench.ui.inbox.view import Inbox
     from workbench.ui.new_run.dialog import NewRunDialog
+    from workbench.ui.session import RunSession
     from workbench.ui.settings.dialog import SettingsDialog
 
 NAME = "Horizon Workbench"
@@ -37,24 +35,45 @@ NAME = "Horizon Workbench"
 class MainWindow(QMainWindow):
     closed = Signal()
 
-    def __init__(self, workbench: Workbench) -> None:
+    def __init__(self, workbench: "Workbench | None" = None) -> None:
+        """Without a workbench it is only the frame, until `furnish` is called."""
         super().__init__()
-        self.hub = hub = Hub(workbench, self)
-        self.book = Actions(self, hub)
-        self._set_appearance(hub.preferences.appearance)
-        self.toolbar, self.panes, self.status = Toolbar(hub, self.book), Panes(hub, self.book), Status()
+        home = workbench.home if workbench else Home.default()
+        self._preferences = preferences = Preferences.load(home)
+        self.last_run = last if (last := preferences.run) and os.path.exists(home.log(last).parent) else None
+        self.painted, self.book = False, Actions(self)
+        self._set_appearance(preferences.appearance)
+        self.toolbar, self.stage = Toolbar(self.book), Stage(self.book, self)
         self.addToolBar(self.toolbar)
-        self.setCentralWidget(self.panes)
+        self.setCentralWidget(self.stage)
         self.statusBar().setSizeGripEnabled(False)
+        self.setWindowTitle(NAME)
+        self.book.refresh()
+        self._restore()
+        if workbench:
+            self.furnish(workbench)
+
+    def furnish(self, workbench: "Workbench") -> None:
+        from workbench.ui.exchange.controls import Exchange
+        from workbench.ui.frame.focus import Circuit
+        from workbench.ui.frame.panes import Panes
+        from workbench.ui.frame.status import Status
+        from workbench.ui.hub import Hub
+        from workbench.ui.inbox.tray import Tray
+        from workbench.ui.memory.button import MemoryButton
+
+        self.hub = self.book.hub = hub = Hub(workbench, self)
+        self._preferences = hub.preferences
+        self.toolbar.furnish(hub)
+        self.panes, self.status, self.memory = Panes(hub, self.book, self.stage), Status(), MemoryButton(hub, self)
         self.statusBar().addPermanentWidget(self.status, 1)
-        self.memory = MemoryButton(hub, self)
         self.statusBar().addPermanentWidget(self.memory)
         self.setWindowIcon(icon("app"))
         self.tray = Tray(hub, self, self.open_inbox)
         self.exchange = Exchange(self, hub, self.book)
+        self.circuit = Circuit(self, self.book, self.panes.circuit)
         self._bind()
         assert not self.book.unbound, self.book.unbound
-        self._restore()
         self._show_frame(None)
         hub.session_changed.connect(self._show)
         hub.runs_changed.connect(self.book.refresh)
@@ -63,13 +82,26 @@ class MainWindow(QMainWindow):
 
     def begin(self, run_id: str | None = None, *, demo: bool = False) -> None:
         """Opens that run, the demo, or the run that was open last."""
-        last = self.hub.preferences.run
-        if run_id or (last and not demo and self.hub.workbench.home.log(last).parent.exists()):
-            self.hub.open(run_id or last or "")
+        if run_id := run_id or (None if demo else self.last_run):
+            self.hub.open(run_id)
             return
         self._show(None)
         if demo:
             self._start_demo()
+
+    def grant(self, run_id: str) -> None:
+        """What a later launch asked for: that run, or else the demo."""
+        if run_id:
+            self.hub.open(run_id)
+        else:
+            self._start_demo()
+
+    def come_forward(self, token: str = "") -> None:
+        if token:
+            os.environ["XDG_ACTIVATION_TOKEN"] = token  # Qt spends it on the next activation
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.raise_()
+        (QApplication.activeModalWidget() or self).activateWindow()
 
     @cached_property
     def new_run(self) -> "NewRunDialog":
@@ -91,14 +123,19 @@ class MainWindow(QMainWindow):
         self.inbox.raise_()
         self.inbox.activateWindow()
 
-    def open_settings(self, model: ModelChoice | None = None) -> "SettingsDialog":
+    def open_settings(self, model: "ModelChoice | None" = None) -> "SettingsDialog":
         from workbench.ui.settings.dialog import SettingsDialog
 
         dialog = SettingsDialog(self.hub, self, *((model.provider, model.base_url) if model else ()))
         dialog.open()
         return dialog
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.painted = True
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.book.hub is None:
+            return
         preferences = self.hub.preferences
         preferences.geometry = bytes(self.saveGeometry().data()).hex()
         self.panes.remember()
@@ -118,9 +155,11 @@ class MainWindow(QMainWindow):
                 "simulate": self._open_simulation,
                 "doctor": self._open_doctor,
                 "close": self.close,
-                "reset_layout": panes.docks.reset,
-                "continue": partial(hub.steer, Run.resume),
-                "pause": partial(hub.steer, Run.pause),
+                "palette": self._open_palette,
+                "shortcuts": self._open_shortcuts,
+                "about": self._open_about,
+                "continue": partial(hub.steer, lambda run: run.resume()),
+                "pause": partial(hub.steer, lambda run: run.pause()),
                 "stop": self._confirm_stop,
                 "gate": lambda: panes.page.gates.stack.take_focus(),
                 "message": lambda: panes.page.message.editor.setFocus(),
@@ -139,16 +178,16 @@ class MainWindow(QMainWindow):
         )
 
     def _restore(self) -> None:
-        preferences, room = self.hub.preferences, self.screen().availableSize()
+        preferences, room = self._preferences, self.screen().availableSize()
         if not self.restoreGeometry(QByteArray(bytes.fromhex(preferences.geometry))):
             self.resize(min(1440, room.width()), min(900, room.height()))
-        self.panes.docks.restore(preferences)
+        self.stage.docks.restore(preferences)
 
-    def _show(self, session: RunSession | None) -> None:
+    def _show(self, session: "RunSession | None") -> None:
         self.panes.set_session(session)
         self._show_frame(session)
 
-    def _show_frame(self, session: RunSession | None) -> None:
+    def _show_frame(self, session: "RunSession | None") -> None:
         self.toolbar.gauges.set_session(session)
         self.status.set_session(session)
         title = NAME
@@ -176,10 +215,14 @@ class MainWindow(QMainWindow):
         self.hub.start_demo(partial(self.panes.welcome.set_starting, False))
 
     def _confirm_stop(self) -> None:
+        from workbench.ui.frame.confirm import ConfirmStop
+
         if session := self.hub.session:
             ConfirmStop(session.summary, partial(self.hub.attempt, session.run.stop), self).open()
 
     def _confirm_delete(self) -> None:
+        from workbench.ui.frame.confirm import ConfirmDelete
+
         if summary := next((run for run in self.hub.runs if run.id == self.hub.selected), None):
             ConfirmDelete(summary, partial(self.hub.delete, summary.id), self).open()
 
@@ -194,13 +237,29 @@ class MainWindow(QMainWindow):
 
         DoctorDialog(self.hub, self).open()
 
+    def _open_palette(self) -> None:
+        from workbench.ui.palette.offers import Offers
+        from workbench.ui.palette.view import Palette
+
+        Palette(self.hub, Offers(self.hub, self.book, self.panes), self).show()
+
+    def _open_shortcuts(self) -> None:
+        from workbench.ui.palette.help import Shortcuts
+
+        Shortcuts(self.book, self).open()
+
+    def _open_about(self) -> None:
+        from workbench.ui.palette.help import About
+
+        About(NAME, self.hub.workbench.home, self).open()
+
     def _open_next_waiting(self) -> None:
-        if waiting := [run.id for run in self.hub.runs if needs_you(run)]:
+        if waiting := [run.id for run in self.hub.runs if run.needs_person]:
             place = waiting.index(self.hub.selected) + 1 if self.hub.selected in waiting else 0
             self.hub.open(waiting[place % len(waiting)])
 
     def _set_appearance(self, appearance: Appearance) -> None:
-        self.hub.preferences.appearance = appearance
+        self._preferences.appearance = appearance
         for name in get_args(Appearance):
             self.book[name].setChecked(name == appearance)
         choose_dark(None if appearance == "system" else appearance == "dark")

@@ -13,7 +13,7 @@ USUAL = {"runs": "Left", "plan": "Left", "evidence": "Right", "budget": "Right",
 
 
 def places(window):
-    panes = window.panes
+    panes = window.stage
     return {
         dock.name: "afloat" if dock.isFloating() else panes.dockWidgetArea(dock).name.removesuffix("DockWidgetArea")
         for dock in panes.docks
@@ -49,12 +49,12 @@ def test_moved_tabbed_floated_and_closed_docks_survive_a_restart_until_the_layou
     second = ui.launch(desk.workbench, run)
     panes = second.panes
     assert places(second) == {"plan": "Right", "evidence": "Right", "budget": "afloat", "timeline": "Top"}
-    assert panes.tabifiedDockWidgets(panes.docks["plan"]) == [panes.docks["evidence"]]
+    assert second.stage.tabifiedDockWidgets(panes.docks["plan"]) == [panes.docks["evidence"]]
     assert (ui.page.tabs.currentWidget(), panes.inspector.currentWidget()) == (ui.page.changes, panes.debugger.raw)
     assert not second.book["dock_runs"].isChecked()
     second.book["verdicts"].trigger()
     second.book["reset_layout"].trigger()
-    assert places(second) == USUAL and not panes.tabifiedDockWidgets(panes.docks["plan"])
+    assert places(second) == USUAL and not second.stage.tabifiedDockWidgets(panes.docks["plan"])
     ui.until(lambda: (panes.docks["runs"].width(), panes.docks["evidence"].width()) == (255, 335))
 
 
@@ -67,7 +67,7 @@ def test_a_closed_dock_comes_back_when_asked_for_and_a_search_only_borrows_its_s
         window.book[action].trigger()
     assert places(window) == USUAL
     docks = window.panes.docks
-    window.panes.resizeDocks([docks["runs"], docks["plan"]], [300, 200], Qt.Orientation.Vertical)
+    window.stage.resizeDocks([docks["runs"], docks["plan"]], [300, 200], Qt.Orientation.Vertical)
     ui.until(lambda: docks["runs"].height() >= 300)
     sizes = [dock.size() for dock in docks if not dock.isHidden()]
     window.book["find"].trigger()

@@ -36,8 +36,8 @@ class Dock(QDockWidget):
     dismissed = Signal()  # by the person, unlike `hide`
     menu_wanted = Signal()
 
-    def __init__(self, title: str, panel: QWidget, least_width: int, *, snug: bool = False, grip: bool = False) -> None:
-        """A `snug` panel is no taller than what it holds."""
+    def __init__(self, title: str, least_width: int, *, snug: int = 0, grip: bool = False) -> None:
+        """A `snug` dock is no taller than what it holds, and that tall until it holds something."""
         super().__init__(title)
         self.name, self.snug = title.lower(), snug
         self.setObjectName(self.name)
@@ -45,16 +45,20 @@ class Dock(QDockWidget):
         self.menu_button = Button("", self.menu_wanted.emit, "flat", "more")
         self.menu_button.setAccessibleName(f"Move or close {title}")
         self.menu_button.setToolTip(f"Move, float or close {title}. You can also drag it by its title.")
-        self.body = boxed(column(panel, None, gap=0) if snug else column(panel))
-        self.body.setMinimumWidth(least_width)
+        self._content = column(None, gap=0) if snug else column()
+        self.body = boxed(self._content)
+        self.body.setMinimumSize(least_width, snug)
         self._caption = caption(title)
         self._heading = row(self._caption)
         self.setTitleBarWidget(TitleBar(None if grip else self._heading, self.menu_button))
         self.setWidget(self.body)
-        self.lift_heading()
         if grip:
             self.setFeatures(self.features() | QDockWidget.DockWidgetFeature.DockWidgetVerticalTitleBar)
         self.setAllowedAreas(Area.TopDockWidgetArea | Area.BottomDockWidgetArea if grip else Area.AllDockWidgetAreas)
+
+    def fill(self, panel: QWidget) -> None:
+        self._content.insertWidget(0, panel)
+        self.lift_heading()
 
     def lift_heading(self) -> None:
         """The panel's own heading becomes the title, which is then neither said twice nor costs a line."""

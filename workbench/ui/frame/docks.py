@@ -42,6 +42,7 @@ class Docks(QObject):
             for moved in (dock.dockLocationChanged, dock.topLevelChanged):
                 moved.connect(lambda _: self._soon.start())
         actions.bind({f"dock_{name}": partial(self._toggle, name) for name in _USUAL if name != "search"})
+        actions.bind({"reset_layout": self.reset})
 
     def __getitem__(self, name: str) -> Dock:
         return self._docks[name]
@@ -143,7 +144,7 @@ class Docks(QObject):
             self._heights |= {dock.name: dock.height() for dock in self._sharing()}
 
     def _share_heights(self) -> None:
-        if docks := [dock for dock in self._sharing() if dock.name in self._heights]:
+        if docks := [dock for dock in self._sharing() if 0 < self._heights.get(dock.name, 0) < 2**15]:
             self._stage.resizeDocks(docks, [self._heights[dock.name] for dock in docks], Qt.Orientation.Vertical)
 
     def _fit(self) -> None:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabWidget, QWidget
 
 from workbench.ui.actions import Actions
 from workbench.ui.agenda.controls import Waking
@@ -12,19 +12,18 @@ from workbench.ui.budget.meters import MetersPanel
 from workbench.ui.budget.view import BudgetPanel
 from workbench.ui.facts.view import FactsPanel
 from workbench.ui.forks.controls import Forking
-from workbench.ui.frame.dock import Dock
-from workbench.ui.frame.docks import Docks
 from workbench.ui.frame.notices import Notice, ResumeOffer
+from workbench.ui.frame.stage import Stage
 from workbench.ui.hub import Hub
-from workbench.ui.menus.view import PANELS
 from workbench.ui.plan.view import PlanPanel
 from workbench.ui.runs.view import RunsPanel
 from workbench.ui.session import RunSession
 from workbench.ui.stepping.controls import Stepping
+from workbench.ui.tasks import Tasks
 from workbench.ui.travel.debugger import Debugger
 from workbench.ui.travel.past import Tint
 from workbench.ui.verdicts.view import VerdictsPanel
-from workbench.ui.welcome.view import Unreadable, Welcome
+from workbench.ui.welcome.view import Unreadable
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import boxed, column
 
@@ -41,22 +40,23 @@ class Inspector(QTabWidget):
         self.wanted.emit()
 
 
-class Panes(QMainWindow):
+class Panes(QFrame):
+    """The centre of the stage. It also owns the panels in the docks around it."""
+
     settings_wanted = Signal(object)
 
-    def __init__(self, hub: Hub, actions: Actions) -> None:
+    def __init__(self, hub: Hub, actions: Actions, stage: Stage) -> None:
         super().__init__()
-        self.setWindowFlags(Qt.WindowType.Widget)
+        self.setProperty("kind", "surface")
+        self.docks, self.pages, self.welcome, self.tasks = stage.docks, stage.pages, stage.welcome, Tasks(self)
         self._hub, self._book = hub, actions
         self._page: RunPage | None = None
         self.runs, self.plan = RunsPanel(hub, actions), PlanPanel(hub, actions)
         self.verdicts, self.facts, self.budget = VerdictsPanel(hub), FactsPanel(hub), BudgetPanel(hub)
         self.problem, self.offer = Notice("Problem", "bad"), ResumeOffer(hub)
-        self.welcome = Welcome(actions)
         self.unreadable = Unreadable(Button("Try again", lambda: hub.open(hub.selected or "")))
-        self.pages, self.inspector = QStackedWidget(), Inspector()
-        for page in (QWidget(), self.welcome, self.unreadable):  # blank while the first run is being opened
-            self.pages.addWidget(page)
+        self.inspector = Inspector()
+        self.pages.addWidget(self.unreadable)
         self.inspector.setAccessibleName("Evidence")
         self.inspector.setProperty("kind", "narrow")
         self.inspector.addTab(self.verdicts, "Verdicts")
@@ -70,11 +70,13 @@ class Panes(QMainWindow):
         self.stepping, self.forking = Stepping(self, hub, actions), Forking(self, hub, actions)
         self.waking = Waking(self, hub, actions)
         notices = (self.problem, self.offer, self.forking.receipt)
-        self.setCentralWidget(boxed(column(*notices, self.pages, gap=0, grow=self.pages), "surface"))
+        self.setLayout(column(*notices, self.pages, gap=0, grow=self.pages))
+        stage.setCentralWidget(self)
         self.sidebar = QStackedWidget()  # turned to the search, it shows that dock
         self.sidebar.addWidget(QWidget())
-        self.debugger = Debugger(self, self, hub, actions)
-        self.docks, self._tabs_awaited = self._dock_panels(), True
+        self.debugger = Debugger(self, stage, hub, actions)
+        self._tabs_awaited = True
+        self._fill_docks()
         self._tints = {name: Tint(self.docks[name].body) for name in ("plan", "evidence", "budget")}
 
         self.docks.settled.connect(self._follow_docks)
@@ -115,6 +117,8 @@ class Panes(QMainWindow):
         if self._page:
             self._page.set_session(session)
         self.debugger.set_session(session)
+        for dock in self.docks:
+            dock.body.setMinimumHeight(0)
         self.docks.set_run_open(session is not None)
         if session:
             self._restore_tabs()
@@ -124,10 +128,17 @@ class Panes(QMainWindow):
         if self._page and not self._tabs_awaited:
             self._hub.preferences.tabs = {name: _word(tabs, tabs.currentIndex()) for name, tabs in self._tabs().items()}
 
-    def createPopupMenu(self) -> QMenu:
-        menu = QMenu(self)
-        menu.addActions([self._book[entry.name] for entry in PANELS])
-        return menu
+    def choose_node(self, node_id: str) -> None:
+        if item := self.plan.items.get(node_id):
+            self.docks.reveal("plan")
+            self.plan.tree.setCurrentItem(item)
+            self.plan.tree.setFocus()
+
+    def circuit(self) -> list[QWidget]:
+        """The panels in the order in which F6 visits them."""
+        page, (runs, plan, search, *after) = self._page, self.docks
+        centre = [page.header, page.tabs, page.banner, page.gates, page.message, page.past] if page else []
+        return [runs, plan, search, self.problem, self.offer, self.welcome, self.unreadable, *centre, *after]
 
     def _tabs(self) -> dict[str, QTabWidget]:
         return {"run": self.page.tabs, "evidence": self.inspector}
@@ -140,20 +151,15 @@ class Panes(QMainWindow):
                     if tabs.isTabVisible(place) and _word(tabs, place) == self._hub.preferences.tabs.get(name):
                         tabs.setCurrentIndex(place)
 
-    def _dock_panels(self) -> Docks:
+    def _fill_docks(self) -> None:
         timeline = self.debugger.timeline
         for line in timeline.findChildren(QFrame, options=Qt.FindChildOption.FindDirectChildrenOnly):
             if line.property("kind") == "rule":  # the docks' own line is there
                 line.hide()
-        docks = [
-            Dock("Runs", self.runs, 190),
-            Dock("Plan", boxed(column(self.plan, self.breakpoints, gap=0, grow=self.plan)), 190),
-            Dock("Search", self.sidebar, 190),
-            Dock("Evidence", self.inspector, 270),
-            Dock("Budget", self.budget, 270, snug=True),
-            Dock("Timeline", timeline, 600, snug=True, grip=True),
-        ]
-        return Docks(self, self._book, docks)
+        plan = boxed(column(self.plan, self.breakpoints, gap=0, grow=self.plan))
+        panels = (self.runs, plan, self.sidebar, self.inspector, self.budget, timeline)
+        for dock, panel in zip(self.docks, panels, strict=True):
+            dock.fill(panel)
 
     def _show_search(self) -> None:
         if self.sidebar.currentIndex():

@@ -1,57 +1,25 @@
-"""The controls of a run, and what it has used."""
+"""The controls of a run."""
+
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
-from workbench.core.money import format_usd
-from workbench.ui.abilities import SOFT_CAP
 from workbench.ui.actions import Actions, entries
-from workbench.ui.budget.view import money_shares, spend_parts
-from workbench.ui.hub import Hub
 from workbench.ui.icons import icon
-from workbench.ui.looks import money, needs_you
-from workbench.ui.panel import Panel
-from workbench.ui.session import RunSession
 from workbench.ui.theme import theme
-from workbench.ui.widgets.layout import restyle, row
-from workbench.ui.widgets.marks import Bar
-from workbench.ui.widgets.text import Label
+from workbench.ui.widgets.layout import boxed, restyle, row
 
-
-class Gauges(Panel):
-    def __init__(self) -> None:
-        super().__init__("Spend and round")
-        self.spend, self.round, self._bar = Label(), Label(), Bar()
-        self._bar.setFixedWidth(50)
-        self.parts = Label("", "quiet", 0.8)
-        self.setLayout(row(None, row(self.parts, self.spend, self._bar), self.round, gap=16, margins=(0, 0, 10, 0)))
-
-    def clear(self) -> None:
-        self.spend.clear()
-        self.round.clear()
-        self.parts.hide()
-        self._bar.hide()
-
-    def present(self, session: RunSession) -> None:
-        state = session.state
-        cap, spent = state.config.limits.max_nano_usd, money(state.spent)
-        uncapped = "Cost unknown" if state.spent.unpriced else f"{spent} spent"
-        soft = bool(cap and state.config.soft_caps)
-        self.spend.setText(f"{spent} of {format_usd(cap)}{' (soft)' * soft}" if cap else uncapped)
-        self.spend.setToolTip(SOFT_CAP * soft)
-        self.parts.setText("\n".join(f"{amount} {word}" for word, amount in spend_parts(state).items()))
-        self.parts.setVisible(bool(state.origins))
-        self._bar.fill(money_shares(state))
-        self._bar.setVisible(bool(cap) and not state.origins)  # there is no room for both
-        self.round.setText(f"Round {state.round}" + (f" of {most}" if (most := state.config.limits.round_cap) else ""))
+if TYPE_CHECKING:
+    from workbench.ui.hub import Hub
 
 
 class Toolbar(QToolBar):
-    def __init__(self, hub: Hub, actions: Actions) -> None:
+    def __init__(self, actions: Actions) -> None:
         super().__init__("Toolbar")
-        self._hub, self._book = hub, actions
-        self.gauges = Gauges()
-        self.gauges.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self._book, self._room = actions, row()
+        room = boxed(self._room)
+        room.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.setMovable(False)
         self.setIconSize(QSize(20, 16))
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -64,13 +32,19 @@ class Toolbar(QToolBar):
         self.addActions([actions[name] for name in steps])
         self.addSeparator()
         self.addActions([actions["fork"], actions["controls"]])
-        self.addWidget(self.gauges)
+        self.addWidget(room)
         self.addActions([actions["needs_you"], actions["settings"]])
         for name in (*steps, "settings"):
             self.button(name).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
         self._paint_icons()
-        self._count()
-        hub.runs_changed.connect(self._count)
+        self._count(0)
+
+    def furnish(self, hub: "Hub") -> None:
+        from workbench.ui.frame.gauges import Gauges
+
+        self.gauges = Gauges()
+        self._room.addWidget(self.gauges)
+        hub.runs_changed.connect(lambda: self._count(sum(run.needs_person for run in hub.runs)))
 
     def button(self, name: str) -> QToolButton:
         button: QWidget | None = self.widgetForAction(self._book[name])
@@ -79,7 +53,7 @@ class Toolbar(QToolBar):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "gauges"):
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_room"):
             self._paint_icons()
 
     def _paint_icons(self) -> None:
@@ -89,7 +63,6 @@ class Toolbar(QToolBar):
             if entry.icon:
                 self._book[entry.name].setIcon(icon(entry.icon, inks.get(entry.name)))
 
-    def _count(self) -> None:
-        waiting = sum(map(needs_you, self._hub.runs))
+    def _count(self, waiting: int) -> None:
         self._book["needs_you"].setIconText(f"Needs you: {waiting}")
         restyle(self.button("needs_you"), "tone", "attention" if waiting else "plain")

@@ -1,14 +1,30 @@
 """The Debug menu."""
 
-from workbench.core.stepping import is_stopped
-from workbench.ui.abilities import is_made
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from workbench.ui.menus.entry import ANY_RUN, OWN_RUN, WITH_FILES, Entry, Menu, of_live_run, of_run
-from workbench.ui.session import RunSession
+
+if TYPE_CHECKING:
+    from workbench.ui.session import RunSession
+
+
+def _is_made(session: RunSession) -> bool:
+    from workbench.ui.abilities import is_made
+
+    return is_made(session.state)
+
+
+def _is_stopped(session: RunSession) -> bool:
+    from workbench.core.stepping import is_stopped
+
+    return is_stopped(session.state) and not session.state.ended
 
 
 def _can_edit(session: RunSession) -> bool:
     action, turn = session.summary.next_action, session.state.turn
-    if is_made(session.state):
+    if _is_made(session):
         return False
     return bool(action and turn and action.tool != "verdict" and (action.tool or not turn.steps))
 
@@ -18,8 +34,8 @@ def _has_unseen(session: RunSession) -> bool:
     return bool(state.hold and state.turn and state.turn.unseen and not state.ended)
 
 
-_STOPPED = of_live_run(lambda session: is_stopped(session.state) and not session.state.ended)
-_PENDING = of_live_run(lambda session: session.summary.next_action and not is_made(session.state))
+_STOPPED = of_live_run(_is_stopped)
+_PENDING = of_live_run(lambda session: session.summary.next_action and not _is_made(session))
 _CONTRACT = of_run(lambda session: session.state.plan.nodes)
 _OWN_PAST = of_run(lambda session: not session.live and not session.present.state.imported)
 _IN_A_COPY = of_live_run(lambda session: session.state.config.copy_of)

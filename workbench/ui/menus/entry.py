@@ -1,10 +1,18 @@
 """One line of a menu."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from workbench.ui.hub import Hub
-from workbench.ui.session import RunSession
+if TYPE_CHECKING:
+    from workbench.ui.hub import Hub
+    from workbench.ui.session import RunSession
+
+
+def always(_: Hub) -> bool:
+    return True
 
 
 @dataclass(frozen=True)
@@ -14,7 +22,7 @@ class Entry:
     keys: str = ""
     icon: str = ""
     hint: str = ""
-    enabled: Callable[[Hub], bool] = lambda _: True
+    enabled: Callable[[Hub], bool] = always
     checkable: bool = False
 
 

@@ -1,8 +1,18 @@
 """The Run menu."""
 
-from workbench.ui.looks import needs_you
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from workbench.ui.menus.entry import ANY_RUN, UNFINISHED, Entry, Menu, of_live_run
-from workbench.ui.session import RunSession
+
+if TYPE_CHECKING:
+    from workbench.ui.hub import Hub
+    from workbench.ui.session import RunSession
+
+
+def _any_waits(hub: Hub) -> bool:
+    return any(run.needs_person for run in hub.runs)
 
 
 def _can_continue(session: RunSession) -> bool:
@@ -22,7 +32,7 @@ _HAS_TIMER = of_live_run(lambda session: session.state.agenda.asleep_since is no
 MENU: Menu = (
     (
         Entry("continue", "Continue", "F5", "play", "Let the run go on", of_live_run(_can_continue)),
-        Entry("pause", "Pause", "F6", "pause", "Wait before the next action", _PAUSABLE),
+        Entry("pause", "Pause", "Ctrl+.", "pause", "Wait before the next action", _PAUSABLE),
         Entry("stop", "Stop…", "Shift+F5", "stop", "End the run and all its processes", UNFINISHED),
     ),
     (
@@ -38,7 +48,7 @@ MENU: Menu = (
     (
         Entry("agenda", "Agenda", "Ctrl+Shift+A", hint="Who sleeps until when, over all runs"),
         Entry("needs_you", "Inbox", "Ctrl+I", "bell", "What waits for you, over all runs"),
-        Entry("next_waiting", "Next run that needs you", "F8", enabled=lambda hub: any(map(needs_you, hub.runs))),
+        Entry("next_waiting", "Next run that needs you", "F8", enabled=_any_waits),
     ),
     (
         Entry("copy_id", "Copy the run's id", enabled=ANY_RUN),

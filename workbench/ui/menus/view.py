@@ -25,6 +25,7 @@ MENU: Menu = (
         Entry("memory", "Memory", "Ctrl+Shift+M", hint="What runs have learned, and this run's past"),
         Entry("experiments", "Experiments", "Ctrl+Shift+X", hint="Compare workflows and models over many tasks"),
     ),
+    (Entry("next_panel", "Next panel", "F6"), Entry("previous_panel", "Previous panel", "Shift+F6")),
     PANELS,
     (
         Entry("system", "Follow the system's colours", checkable=True),

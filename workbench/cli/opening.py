@@ -1,0 +1,45 @@
+"""Commands that open the window. They import little, since the first paint waits for it."""
+
+import os
+import sys
+from argparse import Namespace
+
+from workbench.core.errors import BadInput
+from workbench.store.home import Home
+from workbench.ui.single import SCREENS, HandedOver, Wish, be_first
+
+
+def window(arguments: Namespace, *, demo: bool = False) -> int:
+    given = getattr(arguments, "run", None)
+    bundle = given and (given.lower().endswith(".workbench") or (not given.isalnum() and os.path.isfile(given)))
+    run_id = _found(given) if given and not bundle else None
+    if sys.platform == "linux" and not any(os.environ.get(name) for name in SCREENS):
+        raise BadInput("There is no display to open the window on. Try `workbench demo --headless` or `--help`.")
+    if bundle:
+        from workbench.cli.running import unbundled
+
+        run_id = unbundled(arguments.run)
+    try:
+        with be_first(Home.default(), Wish(run_id, demo, os.environ.get("XDG_ACTIVATION_TOKEN", ""))) as listener:
+            try:
+                from workbench.ui.app import open_window
+            except ImportError as error:
+                raise BadInput(f"Qt cannot start: {error}. `packaging/setup` installs its system libraries.") from error
+            return open_window(run_id, demo=demo, listener=listener)
+    except HandedOver:
+        print("workbench: The window is already open, and has been brought forward.", file=sys.stderr)
+        return 0
+
+
+def demo(arguments: Namespace) -> int:
+    if not arguments.headless and not arguments.json:
+        return window(arguments, demo=True)
+    from workbench.cli import running
+
+    return running.demo(arguments)
+
+
+def _found(given: str) -> str:
+    from workbench.client import Workbench
+
+    return Workbench().run(given).id

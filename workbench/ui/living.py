@@ -1,0 +1,84 @@
+"""The window's life after its first paint: the event loop, signals, and later launches."""
+
+import asyncio
+import os
+import signal
+import socket
+from contextlib import closing, suppress
+from typing import Any
+
+import qasync
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from workbench.client import Workbench
+from workbench.store import doorbell
+from workbench.ui.collector import collect_on_this_thread
+from workbench.ui.tasks import finish_threads
+from workbench.ui.window import MainWindow
+from workbench.workspace.environment import login_environment
+
+_PARTING_SECONDS = 10
+
+
+def live(app: QApplication, window: MainWindow, run_id: str | None, demo: bool, listener: socket.socket | None) -> None:
+    collect_on_this_thread(app)
+    with qasync.QEventLoop(app) as loop:
+        asyncio.set_event_loop(loop)
+        loop.run_until_complete(_serve(window, run_id, demo, listener))
+    finish_threads(_PARTING_SECONDS)
+
+
+async def _serve(window: MainWindow, run_id: str | None, demo: bool, listener: socket.socket | None) -> None:
+    closed = asyncio.Event()
+    window.furnish(Workbench())
+    window.closed.connect(closed.set)
+    _report_errors(window)
+    _close_on_signals(window)
+    window.hub.start(None if any(map(os.isatty, range(3))) else login_environment)
+    window.hub.rouse_service()
+    window.begin(run_id, demo=demo)
+    door = await _answer_launches(window, listener) if listener else None
+    await closed.wait()
+    if door:
+        door.close()
+    others = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in others:
+        task.cancel()
+    await asyncio.gather(*others, return_exceptions=True)
+
+
+async def _answer_launches(window: MainWindow, listener: socket.socket) -> asyncio.Server:
+    granted: set[str] = set()
+
+    async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with closing(writer), suppress(OSError, ValueError, asyncio.CancelledError):
+            wish = doorbell.decode(await reader.readline())
+            if not wish or not window.isVisible():
+                return
+            if (name := str(wish.get("id"))) not in granted:
+                granted.add(name)
+                window.come_forward(str(wish.get("token") or ""))
+                if wish.get("run") or wish.get("demo"):
+                    window.grant(str(wish.get("run") or ""))
+            writer.write(doorbell.encode({"granted": True}))
+            await writer.drain()
+
+    return await asyncio.start_unix_server(answer, sock=listener)
+
+
+def _report_errors(window: MainWindow) -> None:
+    """On a desktop nobody reads standard error."""
+
+    def report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        loop.default_exception_handler(context)
+        cause = context.get("exception") or context["message"]
+        window.hub.problem.emit(f"The window met an error of its own. No run is affected. {cause!r}")
+
+    asyncio.get_running_loop().set_exception_handler(report)
+
+
+def _close_on_signals(window: MainWindow) -> None:
+    # Python handles a signal when it next runs, which the poll of the runs sees to.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
