@@ -1,5 +1,4 @@
 from collections import Counter
-from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
@@ -89,10 +88,14 @@ def test_f6_visits_each_panel_tab_is_never_trapped_and_no_shortcut_clashes(ui, d
             assert all(any(map(dock.isAncestorOf, passed)) for dock in docks if dock.isVisible())
 
     own = Qt.ShortcutContext.WidgetShortcut
-    holders = [(each.shortcut(), each.shortcutContext(), window.panes.plan.tree) for each in window.findChildren(QAction)]
+    holders = [
+        (each.shortcut(), each.shortcutContext(), window.panes.plan.tree) for each in window.findChildren(QAction)
+    ]
     holders += [(each.key(), each.context(), each.parent()) for each in window.findChildren(QShortcut)]
     holders += [(QKeySequence.mnemonic(title), None, None) for title in BOOK]
-    keys = Counter((key.toString(), widget if context == own else None) for key, context, widget in holders if key.count())
+    keys = Counter(
+        (key.toString(), widget if context == own else None) for key, context, widget in holders if key.count()
+    )
     assert [key for (key, widget), uses in keys.items() if uses > 1 or (widget and (key, None) in keys)] == []
     assert all(window.book[entry.name].shortcut().toString() for entry in entries() if entry.keys)
 

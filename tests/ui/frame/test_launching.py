@@ -62,11 +62,9 @@ def test_of_two_launches_at_once_one_stays_and_opens_the_run_bundle_and_demo_of_
         until(lambda: any(process.poll() == 0 for process in both))
         for wish in (run.id, bundle, "demo"):
             subprocess.run([*command, wish], env=environ, check=True, timeout=60)
-            if wish is bundle:
-                continue
             until(lambda: Preferences.load(desk.home).run not in seen)
             seen.add(Preferences.load(desk.home).run)
-        assert run.id in seen and len(seen) == 3
+        assert run.id in seen and len(seen) == 4
         assert sorted(process.poll() is None for process in both) == [False, True]
     finally:
         for process in both:

@@ -55,6 +55,7 @@ class Circuit(QObject):
     def __init__(self, window: QWidget, actions: Actions, panels: Callable[[], list[QWidget]]) -> None:
         super().__init__(window)
         self._window, self._panels, self.ring = window, panels, Ring(window)
+        self._by_keyboard = False
         actions.bind({"next_panel": partial(self._move, 1), "previous_panel": partial(self._move, -1)})
         app = QApplication.instance()
         assert isinstance(app, QApplication)
@@ -71,13 +72,14 @@ class Circuit(QObject):
         panel.activateWindow()
         panel.window().setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
         part.setFocus(Qt.FocusReason.TabFocusReason)
+        self._by_keyboard = True
         self.ring.surround(panel)
 
     def _focus_moved(self, _: QWidget | None, focus: QWidget | None) -> None:
         """The ring follows the keyboard, and a click puts it away."""
-        if self.ring.around and focus:
-            clicked = QApplication.mouseButtons() != Qt.MouseButton.NoButton
-            self.ring.surround(None if clicked else next((p for p in self._panels() if _holds(p, focus)), None))
+        if self._by_keyboard and focus:
+            self._by_keyboard = QApplication.mouseButtons() == Qt.MouseButton.NoButton
+            self.ring.surround(next((p for p in self._panels() if self._by_keyboard and _holds(p, focus)), None))
 
 
 def _holds(panel: QWidget, widget: QWidget) -> bool:

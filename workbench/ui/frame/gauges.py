@@ -1,6 +1,5 @@
 """What the open run has used, at the toolbar's end."""
 
-
 from workbench.core.money import format_usd
 from workbench.ui.abilities import SOFT_CAP
 from workbench.ui.budget.view import money_shares, spend_parts
