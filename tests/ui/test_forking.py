@@ -217,6 +217,19 @@ def test_the_best_of_several_tries_is_kept_unasked_or_picked(ui, desk):
     assert [change.path for change in ui.until(lambda: ui.page.compare.found).changes] == ["a"]
 
 
+def test_tries_that_are_still_at_work_are_stopped_in_one_click(ui, desk):
+    run = desk.start(Script(Round([shell("sleep 100")])), breakpoints=["role:executor"])
+    run.wait()
+    ui.launch(desk.workbench, run).book["best_of"].trigger()
+    fill((dialog := ui.dialog(BestOfDialog)).count, "2")
+    click(dialog.confirm)
+    ui.shows(ui.page.tries, "0 of 2 tries are done.")
+    click(ui.page.tries.stop)
+    ui.shows(ui.page.tries, "All 2 tries are done")
+    assert [each.status for each in desk.workbench.runs() if each.contest] == ["stopped", "stopped"]
+    assert (run.summary().reason, ui.page.tries.stop.isVisible()) == ("breakpoint", False)
+
+
 def test_forks_stand_under_their_parent_and_an_orphan_stands_alone():
     parents = {
         "grandchild": "older",

@@ -32,10 +32,13 @@ def list_runs(arguments: Namespace) -> int:
         print_json([summary.model_dump(mode="json") for summary in runs])
         return 0
     say(f"{'RUN':<10}{'STATUS':<21}{'ROUND':<7}{'COST':<15}{'STARTED':<18}GOAL" if runs else "No runs yet.")
+    width, lines = max(30, shutil.get_terminal_size().columns - 72), []
     for run in runs:
         cost, started = "scripted" if run.scripted else cost_words(run.usage), datetime.fromtimestamp(run.created_at)
-        goal = one_line(run.title, max(30, shutil.get_terminal_size().columns - 72))
-        say(f"{run.id:<10}{status_words(run):<21}{run.round:<7}{cost:<15}{started:%Y-%m-%d %H:%M}  {goal}")
+        goal = one_line(run.title, width)
+        lines.append(f"{run.id:<10}{status_words(run):<21}{run.round:<7}{cost:<15}{started:%Y-%m-%d %H:%M}  {goal}")
+    if lines:
+        say("\n".join(lines))
     return 0
 
 

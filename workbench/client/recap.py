@@ -39,8 +39,8 @@ class Recap(Frozen):
     since: int
     since_at: float
     last_seq: int
-    verified: Group  # audits that passed
-    failed: Group  # audits that did not
+    verified: Group  # verdicts that passed
+    failed: Group  # verdicts that did not
     broke: Group  # verified facts that stopped holding
     usage: UsageSummary
     scripted: bool
@@ -57,12 +57,14 @@ class Recap(Frozen):
     def notable(self) -> bool:
         return self.has_outcomes or any(item.seq > self.since for item in self.needs_you)
 
-    def effort(self) -> str:
+    def cost(self) -> str:
         tokens = f"{self.usage.input_tokens + self.usage.output_tokens:,} tokens"
-        cost = tokens if self.scripted or self.usage.usd is None else cost_words(self.usage)
+        return f"{tokens}, scripted" if self.scripted else tokens if self.usage.usd is None else cost_words(self.usage)
+
+    def effort(self) -> str:
         rounds = count(self.rounds, "round") if self.rounds else ""
         worked = duration(self.worked_seconds) if self.worked_seconds >= 1 else "under 1 s"
-        return " · ".join(filter(None, (cost, f"{worked} of work", rounds)))
+        return " · ".join(filter(None, (self.cost(), f"{worked} of work", rounds)))
 
 
 def recap(run: Run, since: int, now: past.Moment | None = None) -> Recap:
@@ -137,6 +139,7 @@ def _outcome(record: e.Record, state: State) -> Item:
         note = "passed since" if state.status == "verified" else "accepted by you" if state.accepted else ""
     else:
         note = {"verified": "passed since", "accepted": "accepted by you", "dropped": "dropped"}.get(status or "", "")
+    note = note or ("" if verdict.audited else "by your checks, with no audit")
     tone: Tone = "good" if verdict.passed else "bad"
     return Item(subject="verdict", seq=record.seq, text=one_line(verdict.title, 200), tone=tone, note=note)
 

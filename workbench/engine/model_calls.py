@@ -208,4 +208,5 @@ def _failure(state: State, intent: ModelRequested, error: ModelError) -> list[Ev
     # A summary that the provider will not write is done without.
     if error.problem not in _MEND or not state.turn or (error.problem == "rejected" and intent.purpose == "summary"):
         return [failed]
-    return [failed, RunHeld(reason="provider", detail=f"{error} {_MEND[error.problem]}")]
+    said = str(error) if str(error).endswith((".", "!", "?")) else f"{error}."
+    return [failed, RunHeld(reason="provider", detail=f"{said} {_MEND[error.problem]}")]

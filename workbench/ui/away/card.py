@@ -88,7 +88,8 @@ class AwayCard(QFrame):
 
     def _fold(self, folded: bool) -> None:
         """To one line, so that the buttons of what needs the person stay in sight."""
-        self._when.setText(" · ".join(each.heading.text() for each in self.sections) if folded else self._since)
+        brief = [*(each.heading.text() for each in self.sections), self.recap.cost() if self.recap else ""]
+        self._when.setText(" · ".join(brief) if folded else self._since)
         self.details.setVisible(folded)
         self.effort.setVisible(not folded)
         self._scroller.setVisible(not folded)

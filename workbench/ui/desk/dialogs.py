@@ -20,6 +20,11 @@ from workbench.ui.widgets.layout import Part, row
 from workbench.ui.widgets.text import Prose
 
 NOUNS: dict[Drawer, str] = {"notebook": "note", "contacts": "contact", "calendar": "entry"}
+_ABOUT: dict[Drawer, str] = {
+    "notebook": "Exact facts that the manager can look up",
+    "contacts": "Who they are, and how to reach them",
+    "calendar": "What is to be done then",
+}
 _LABELS, _NEVER = 64, "Never"
 
 
@@ -29,7 +34,7 @@ class EntryDialog(FormDialog):
         self._session, self._old = session, old
         self._item = item = old or Item(drawer=drawer, title="", zone=session.state.config.zone)
         self.title = Field("Name" if drawer == "contacts" else "Title", line("", item.title), label_width=_LABELS)
-        self.text = Field("Text", lines("", 4 if drawer == "calendar" else 9), label_width=_LABELS)
+        self.text = Field("Text", lines(_ABOUT[drawer], 4 if drawer == "calendar" else 9), label_width=_LABELS)
         self.text.write(item.text)
         self.arrange(self.title, *(self._time_fields() if drawer == "calendar" else ()), self.text, width=540)
         self.title.setFocus()

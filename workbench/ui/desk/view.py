@@ -19,15 +19,16 @@ from workbench.ui.hub import Hub
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.tasks import Reload, in_thread
+from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.fields import line
 from workbench.ui.widgets.layout import column, discard, row
 from workbench.ui.widgets.tabbing import tab_after
-from workbench.ui.widgets.text import Prose
 
 PAGE, _FEW = 30, 5
 _TABS: tuple[Tab, ...] = get_args(Tab)
+_NO_MATCH = "Nothing matches. Try fewer words in the filter."
 _EMPTY: dict[Tab, str] = {
     "messages": "No messages. What you write below goes to its inbox, and the manager can write to you.",
     "notebook": "No notes. The manager keeps exact facts here, which summaries would lose.",
@@ -63,7 +64,7 @@ class DeskPanel(Panel):
         self.bring = Button("Import…", partial(self._transfer, ImportCalendar), "link")
         self.export = Button("Export…", partial(self._transfer, ExportCalendar), "link")
         self.earlier, self.more = Button("Show earlier ones", self._show_more), Button("Show more", self._show_more)
-        self._cards, self._none = column(gap=6), Prose("", "quiet")
+        self._cards, self._none = column(gap=6), Blank("file", "", "")
         self._scroller = Scroller(self.earlier, self._cards, self._none, self.more, margins=(12, 2, 12, 10))
         bar = self._scroller.verticalScrollBar()
         bar.valueChanged.connect(lambda value: setattr(self, "_at_end", value == bar.maximum()))
@@ -79,7 +80,7 @@ class DeskPanel(Panel):
     def clear(self) -> None:
         self._loading.cancel()
         self._show([])
-        self._none.say("")
+        self._none.hide()
         self._scroller.to_top()
         self._most, self._at_end, self._asked = PAGE, True, None
         self.query.clear()
@@ -119,7 +120,9 @@ class DeskPanel(Panel):
             now, query = as_of_now(session), self.query.text()
             entries = await in_thread(partial(arranged, self.tab, self._items(session), query, now.at, now.config.zone))
             self._show(entries)
-            self._none.say("" if entries else "Nothing matches." if query else _EMPTY[self.tab])
+            title, _, text = (_NO_MATCH if query else _EMPTY[self.tab]).partition(". ")
+            self._none.say(title, text)
+            self._none.setVisible(not entries)
             for card in self.cards.values():
                 card.set_editable(session.live and not session.state.ended)
 

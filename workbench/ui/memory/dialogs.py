@@ -13,8 +13,9 @@ from workbench.memory.items import USER, Item, Kind
 from workbench.ui.hub import Hub
 from workbench.ui.memory.words import EVERYWHERE, scope_words
 from workbench.ui.widgets.buttons import Button
-from workbench.ui.widgets.fields import Choice, Field, line, lines, tick
+from workbench.ui.widgets.fields import LABEL_WIDTH, Choice, Field, line, lines, tick
 from workbench.ui.widgets.form import Call, FormDialog
+from workbench.ui.widgets.layout import row
 
 _KINDS: tuple[Kind, ...] = get_args(Kind)
 _OWN = "As the file says"
@@ -85,7 +86,8 @@ class ImportDialog(FormDialog):
         self.file: Field = Field("File", line(), browse, hint=hint)
         self.scope = Field("For runs in", Choice([_OWN, *map(scope_words, scopes)], "A folder"))
         self.approve = tick("Approve them now", "Otherwise they wait as proposals.")
-        self.arrange(self.file, self.scope, self.approve, width=620)
+        approve = row(self.approve, None, margins=(LABEL_WIDTH + 8, 0, 0, 0))
+        self.arrange(self.file, self.scope, approve, width=620)
 
     def prepare(self) -> Call:
         if not (path := self.file.text):

@@ -14,7 +14,7 @@ from workbench.ui.looks import compact
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.chart import Chart, Plot
 from workbench.ui.widgets.fields import Choice, Field, line
-from workbench.ui.widgets.layout import boxed, column, row
+from workbench.ui.widgets.layout import boxed, column, row, rule
 from workbench.ui.widgets.marks import Bar
 from workbench.ui.widgets.text import Label, Prose, caption
 
@@ -38,10 +38,11 @@ class SimulationDialog(QDialog):
                 Field("Scenario", self.scenario, Button("Choose…", self._choose), hint=_SCENARIO),
                 Field("Model", self.model, hint="As PROVIDER:NAME. The script needs no key, and costs nothing."),
                 Field("Judge model", self.judge),
-                Field("Cap in dollars", self.cap, hint="It counts only with a real model."),
+                Field("Cap in dollars", self.cap, hint="For the model's calls. The judge's are not counted."),
             )
         )
         self.status, self._bar = Prose("", "quiet", most_lines=12), Bar()
+        self.outcome = Label(bold=True)
         self._memory, self._tokens = Chart("Size of the memory", "Day", 130), Chart("Tokens so far", "Day", 130)
         memory, tokens = (
             column(caption("Memory, in characters"), self._memory),
@@ -50,9 +51,10 @@ class SimulationDialog(QDialog):
         self._charts = boxed(row(memory, tokens, gap=16))
         self.start, self.cancel = Button("Simulate", self._start, "primary"), Button("Close", self.reject)
         self.show_run = Button("Open the run", self._open)
+        self._result = boxed(column(rule(), self.outcome, gap=10))
         head = (Label("Simulate a long-lived agent", scale=1.2, bold=True), Prose(_ABOUT, "quiet"))
         buttons = row(self.show_run, None, self.cancel, self.start)
-        parts = (*head, self._form, self._bar, self.status, self._charts, None, buttons)
+        parts = (*head, self._form, self._bar, self._result, self.status, self._charts, None, buttons)
         self.setLayout(column(*parts, gap=10, margins=(20, 18, 20, 16)))
         self._process = QProcess(self)
         self._process.readyReadStandardError.connect(self._hear)
@@ -100,6 +102,7 @@ class SimulationDialog(QDialog):
     def _finished(self, code: int) -> None:
         if printed := bytes(self._process.readAllStandardOutput().data()):
             self.report = report = Report.model_validate_json(printed)
+            self.outcome.say(*(("It missed nothing", "good") if report.passed else ("It fell short", "attention")))
             self.status.say("\n".join(findings(report)), "plain")
             self._memory.draw(Plot(line=tuple((day.day, day.memory_characters) for day in report.days)), _amount)
             self._tokens.draw(Plot(line=tuple((day.day, day.tokens) for day in report.days)), _amount)
@@ -109,7 +112,12 @@ class SimulationDialog(QDialog):
         self._present(working=False)
 
     def _present(self, *, working: bool) -> None:
-        for part, shown in ((self._bar, working), (self._charts, self.report), (self.show_run, self.report)):
+        for part, shown in (
+            (self._bar, working),
+            (self._charts, self.report),
+            (self._result, self.report),
+            (self.show_run, self.report),
+        ):
             part.setVisible(bool(shown))
         self._form.setEnabled(not working)
         self.start.setEnabled(not working)

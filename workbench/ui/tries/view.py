@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from workbench.client import contests
+from workbench.client import Run, contests
 from workbench.client.contests import Standing
 from workbench.core.text import count
 from workbench.ui.hub import Hub
@@ -17,8 +17,8 @@ from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE, Reload, in_thread
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
-from workbench.ui.widgets.layout import column, discard, restyle, row
-from workbench.ui.widgets.marks import Glyph, Pill
+from workbench.ui.widgets.layout import boxed, column, discard, restyle, row
+from workbench.ui.widgets.marks import Bar, Glyph, Pill
 from workbench.ui.widgets.tabbing import tab_after
 from workbench.ui.widgets.text import SMALL, Elided, Label, Prose
 
@@ -67,7 +67,11 @@ class TriesPanel(Panel):
         self._hub = hub
         self.cards: dict[str, TryCard] = {}
         self.headline, self._list = Prose(), column()
-        self.setLayout(column(Scroller(self.headline, self._list, gap=10, margins=(16, 14, 16, 14))))
+        self._working: list[str] = []
+        self._bar, self.stop = Bar(), Button("Stop the unfinished tries", self._stop)
+        self._progress = boxed(row(self._bar, self.stop, gap=12, grow=self._bar))
+        self._progress.hide()
+        self.setLayout(column(Scroller(self.headline, self._progress, self._list, gap=10, margins=(16, 14, 16, 14))))
         self._loading = Reload(self, self._load)
         hub.runs_changed.connect(self.refresh)
 
@@ -77,6 +81,7 @@ class TriesPanel(Panel):
     def clear(self) -> None:
         self._loading.cancel()
         self.headline.say("")
+        self._progress.hide()
         while self.cards:
             discard(self.cards.popitem()[1])
 
@@ -88,6 +93,10 @@ class TriesPanel(Panel):
             self.offered.emit(offered)
         if self.isVisible():
             self._loading.request()
+
+    def _stop(self) -> None:
+        for run_id in self._working:
+            self._hub.tell(run_id, Run.stop)
 
     async def _load(self) -> None:
         if not (session := self.session):
@@ -106,7 +115,10 @@ class TriesPanel(Panel):
                 self._list.removeWidget(card)
                 self._list.insertWidget(place, card)
             card.present(standing, best=not place and standing.passed, decided=decided, is_open=key == session.run.id)
-        tab_after(self.headline, self._list)
+        self._working = [] if decided else [each.summary.id for each in ranked if not each.settled]
+        self._bar.fill([(1 - len(self._working) / len(ranked), "person")] if ranked else [])
+        self._progress.setVisible(bool(self._working))
+        tab_after(self.stop, self._list)
         self.headline.say(_headline(ranked), "plain")
 
 
