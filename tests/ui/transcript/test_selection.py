@@ -1,5 +1,5 @@
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QFocusEvent, QGuiApplication
 
 from tests.ui.transcript.stage import LEFT, opens_a_window, ran, said, steps
 
@@ -69,3 +69,27 @@ def test_copying_everything_is_bounded_and_says_so(stage):
     stage.add(*steps(2, 200))
     stage.press(Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
     assert stage.view.selected_text().endswith("step 50.  ok\n[… only the first 50 rows were copied …]")
+
+
+def test_shift_and_the_arrows_select_rows_both_ways_and_without_a_selection_the_current_row_is_copied(stage):
+    shift, control = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+    stage.add(*map(said, ("One.", "Two.", "Three.", "Four.")))
+    stage.click("Two.")
+    stage.press(Qt.Key.Key_C, control)
+    assert clipboard() == "Two."
+    seen = []
+    for key in [Qt.Key.Key_Down] * 2 + [Qt.Key.Key_Up] * 3 + [Qt.Key.Key_End]:
+        stage.press(key, shift)
+        seen.append(stage.view.selected_text().split())
+    assert seen == [["Two."], ["Two.", "Three."], ["Two."], [], ["Two."], ["Three.", "Four."]]
+
+
+def test_a_selection_by_keyboard_scrolls_along_and_is_spoken(stage):
+    stage.add(*steps(2, 90), ran("make", "Its output."))
+    stage.view.focusInEvent(QFocusEvent(QEvent.Type.FocusIn, Qt.FocusReason.TabFocusReason))
+    assert stage.view.accessibleDescription() == "make  ok\nCollapsed"
+    for _ in range(2):
+        stage.press(Qt.Key.Key_PageUp, Qt.KeyboardModifier.ShiftModifier)
+    copied = stage.view.selected_text().split("\n")
+    assert copied[-1] == "make  ok" and "make" not in stage.text() and copied[0] in stage.text()
+    assert stage.view.accessibleDescription() == f"{copied[0]}\nCollapsed\nSelected"

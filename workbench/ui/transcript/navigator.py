@@ -5,6 +5,7 @@ from PySide6.QtGui import (
     QAccessible,
     QAccessibleAnnouncementEvent,
     QContextMenuEvent,
+    QFocusEvent,
     QGuiApplication,
     QKeyEvent,
     QPainter,
@@ -15,9 +16,9 @@ from workbench.ui.theme import theme
 from workbench.ui.transcript.canvas.blocks import Fold
 from workbench.ui.transcript.canvas.links import add_link_actions
 from workbench.ui.transcript.canvas.reader import Reader
+from workbench.ui.transcript.canvas.selection import NOTHING
 from workbench.ui.transcript.canvas.shaping import tint
 from workbench.ui.transcript.canvas.sheet import Sheet
-from workbench.ui.transcript.canvas.strip import Place
 
 GUTTER = 24
 _SPOKEN = 2000  # characters
@@ -39,14 +40,21 @@ class Navigator(Reader):
         self.viewport().update()
         self.current_changed.emit(key)
 
-    def bring_into_view(self, key: int) -> None:
-        strip = self.strip
-        self.halt()
-        height = min(strip.sheet(key).height, strip.height)
-        lowest = strip.moved(Place(key), height - strip.height)
-        strip.top = max(lowest, min(strip.top, Place(key)))
-        strip.following = False
-        self.refresh()
+    def copy(self) -> None:
+        """With nothing selected, the current row."""
+        if self.current and not self.selection:
+            QGuiApplication.clipboard().setText(self.strip.text(self.current))
+        super().copy()
+
+    def select_on(self, key: int) -> None:
+        super().select_on(key)
+        if self.selection:
+            if self.current == self.selection.head.key:
+                self._announce()
+            self.set_current(self.selection.head.key)
+
+    def selection_start(self) -> int:
+        return self.current or super().selection_start()
 
     def set_folds(self, key: int, folds: dict[str, bool]) -> None:
         super().set_folds(key, folds)
@@ -68,6 +76,7 @@ class Navigator(Reader):
         menu.addAction("Copy row", lambda: QGuiApplication.clipboard().setText(sheet.row.text()))
         if sheet.row.command:
             menu.addAction("Copy command", lambda: QGuiApplication.clipboard().setText(sheet.row.command))
+        super().add_row_actions(menu, key)
         menu.addSeparator()
         if any(not fold.open for fold in sheet.folds):
             menu.addAction("Expand", lambda: self.expand(key, True))
@@ -103,11 +112,23 @@ class Navigator(Reader):
         y = next((max(y, 0) for key, y, _ in self.strip.visible() if key == self.current), 0)
         self.open_menu(self.current, self.viewport().mapToGlobal(QPoint(self.left + 40, y + 20)))
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Reached by Tab, it must show that it has the focus, and have something to say."""
+        super().focusInEvent(event)
+        if not self.current and event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self.set_current(max((key for key, _, _ in self.strip.visible()), default=0))
+        self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.viewport().update()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, current = event.key(), self.current
-        if event.modifiers() & (Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ControlModifier):
+        if event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
             super().keyPressEvent(event)
         elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.selection = NOTHING  # or the next Shift would go on from where it was left
             self._step(down=key == Qt.Key.Key_Down)
         elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and current:
             self.expand(current, key == Qt.Key.Key_Right)
@@ -138,6 +159,10 @@ class Navigator(Reader):
 
     def _announce(self) -> None:
         spoken = self.strip.text(self.current)[:_SPOKEN] if self.current else ""
+        if spoken and (folds := self.strip.sheet(self.current).folds):
+            spoken += "\nExpanded" if folds[0].open else "\nCollapsed"
+        if spoken and self.selection.within(self.current):
+            spoken += "\nSelected"
         self.setAccessibleDescription(spoken)
         if spoken and QAccessible.isActive():
             QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, spoken))

@@ -6,9 +6,11 @@ from PySide6.QtWidgets import QAbstractSlider, QApplication, QMenu, QWidget
 
 from workbench.ui.transcript.canvas.area import Area
 from workbench.ui.transcript.canvas.blocks import Button, Fold, Rows
+from workbench.ui.transcript.canvas.keys import DOWNWARDS, extended
 from workbench.ui.transcript.canvas.links import add_link_actions
 from workbench.ui.transcript.canvas.selection import NOTHING, Point, Selection, word_at
 from workbench.ui.transcript.canvas.sheet import END, START, Target
+from workbench.ui.transcript.canvas.strip import Place
 
 _STEPS: dict[int, QAbstractSlider.SliderAction] = {
     Qt.Key.Key_Up: QAbstractSlider.SliderAction.SliderSingleStepSub,
@@ -42,6 +44,24 @@ class Reader(Area):
     def select_all(self) -> None:
         self.selection = Selection(Point(1, START), Point(self.strip.rows.last, END))
         self.viewport().update()
+
+    def select_on(self, key: int) -> None:
+        """By Shift and this key."""
+        if start := self.selection_start():
+            self.selection = extended(self.strip, self.selection, start, key)
+            self.bring_into_view(self.selection.head.key)
+
+    def selection_start(self) -> int:
+        return next((key for key, y, _ in self.strip.visible() if y >= 0), self.strip.top.key)
+
+    def bring_into_view(self, key: int) -> None:
+        strip = self.strip
+        self.halt()
+        height = min(strip.sheet(key).height, strip.height)
+        lowest = strip.moved(Place(key), height - strip.height)
+        strip.top = max(lowest, min(strip.top, Place(key)))
+        strip.following = False
+        self.refresh()
 
     def set_folds(self, key: int, folds: dict[str, bool]) -> None:
         """The row stays where it is, even at the tail."""
@@ -136,6 +156,8 @@ class Reader(Area):
             self.copy()
         elif event.matches(QKeySequence.StandardKey.SelectAll):
             self.select_all()
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier and event.key() in DOWNWARDS:
+            self.select_on(event.key())
         elif event.key() == Qt.Key.Key_Escape and self.selection:
             self.selection = NOTHING
             self.viewport().update()
