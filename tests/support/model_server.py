@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
-from types import ModuleType
+from types import GeneratorType, ModuleType
 from typing import Self
 from uuid import uuid4
 
@@ -112,7 +112,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, wire: ModuleType, seen: Seen, answer: Say | Fault | Raw) -> None:
         match answer:
-            case Raw(content=list(events)):
+            case Raw(content=list() | GeneratorType() as events):
                 self._stream(events)
             case Raw():
                 self._send(answer.status, answer.content)

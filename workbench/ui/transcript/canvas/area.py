@@ -1,5 +1,7 @@
 """Paints a strip of rows, and scrolls it."""
 
+import time
+
 from PySide6.QtCore import QEvent, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QAbstractSlider, QApplication, QFrame, QWidget
@@ -12,6 +14,7 @@ from workbench.ui.transcript.canvas.sheet import Sheet
 from workbench.ui.transcript.canvas.strip import Strip
 
 _FRAME_MS = 12
+_SLICE_SECONDS, _MOST_SLICES = 0.003, 8
 _Step = QAbstractSlider.SliderAction
 
 
@@ -30,10 +33,11 @@ class Area(QAbstractScrollArea):
         self._scale = 1  # scrollbar units per key
         self._syncing = False
         self._to_glide = 0
+        self._refreshed, self._slices = 0.0, 0
         self._glider = QTimer(self, interval=_FRAME_MS)
         self._glider.timeout.connect(self._glide_on)
-        self._refresher = QTimer(self, interval=_FRAME_MS, singleShot=True)
-        self._refresher.timeout.connect(self.refresh)
+        self._refresher = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._refresher.timeout.connect(self._refresh_in_slices)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or text would rewrap when it came
@@ -52,14 +56,15 @@ class Area(QAbstractScrollArea):
     def refresh(self, *, tight: bool = False) -> None:
         self._refresher.stop()
         self.strip.settle(tight=tight)
+        self._refreshed, self._slices = time.monotonic(), 0
         self._sync_scrollbar()
         self.viewport().update()
         self.moved.emit()
 
     def refresh_soon(self) -> None:
-        """Any number of changes within a frame cost one layout."""
+        """Any number of changes within a frame cost one layout. The first after a rest waits for nothing."""
         if not self._refresher.isActive():
-            self._refresher.start()
+            self._refresher.start(max(0, _FRAME_MS - round((time.monotonic() - self._refreshed) * 1000)))
 
     def scroll_by(self, pixels: int) -> None:
         if self._refresher.isActive():
@@ -126,6 +131,14 @@ class Area(QAbstractScrollArea):
             bar, self._to_glide = self.verticalScrollBar(), 0
             self.strip.go_to(bar.value() / self._scale)
             self.strip.following = bar.value() == bar.maximum()
+            self.refresh()
+
+    def _refresh_in_slices(self) -> None:
+        """A whole screen of new rows takes longer than a frame, and keys and clicks must get their turn."""
+        if self._slices < _MOST_SLICES and not self.strip.prepare(_SLICE_SECONDS):
+            self._slices += 1
+            self._refresher.start(0)
+        else:
             self.refresh()
 
     def _fit(self) -> None:

@@ -64,8 +64,8 @@ class _Layout:
     def _text(self, shaped: Shaped, x: int, y: int, *, whole: b.Spans = (), joint: str = "\n", sign: str = "") -> int:
         self.sheet.texts.append(Text(shaped, x, y, b.plain(whole or shaped.spans), joint, self._marker + sign))
         self._marker = ""
-        for span, area in shaped.marked():
-            area.translate(x, y)
+        for span, place in shaped.marked:
+            area = place.translated(x, y)
             if span.chip:
                 self.sheet.fills.append(Fill(area.adjusted(-2, 1, 2, -1), tint("muted", 0.14), 4))
             if span.link:

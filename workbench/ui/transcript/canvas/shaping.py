@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QTextCharFormat, QTextLayout, QTextOption
@@ -61,14 +61,16 @@ class Shaped:
             left, right = sorted(line.cursorToX(edge)[0] for edge in edges)  # type: ignore[index]
             yield QRectF(left, number * self.pitch, right - left, self.pitch)
 
-    def marked(self) -> Iterator[tuple[Span, QRectF]]:
+    @cached_property
+    def marked(self) -> list[tuple[Span, QRectF]]:
         """Where its chips and links are."""
-        start = 0
+        start, found = 0, list[tuple[Span, QRectF]]()
         for span in self.spans:
             end = start + units(span.text)
             if span.chip or span.link:
-                yield from ((span, rectangle) for rectangle in self.rectangles(start, end))
+                found += [(span, rectangle) for rectangle in self.rectangles(start, end)]
             start = end
+        return found
 
 
 class Shaper:

@@ -1,5 +1,6 @@
 """The stretch of rows that is in view. No total height exists: a position is a row and an offset into it."""
 
+import time
 from collections import OrderedDict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -63,6 +64,15 @@ class Strip:
         while key and offset >= (height := self.sheet(key).height) and (later := self.rows.after(key)):
             key, offset = later, offset - height
         return Place(key, max(offset, 0))
+
+    def prepare(self, seconds: float) -> bool:
+        """Lays out the last screen of rows, for about so long. Whether it is done."""
+        deadline, key, height = time.monotonic() + seconds, self.rows.last + 1, 0
+        while height < self.height and (key := self.rows.before(key) or 0):
+            if height and key not in self.sheets and time.monotonic() > deadline:
+                return False
+            height += self.sheet(key).height
+        return True
 
     def settle(self, *, tight: bool = False) -> None:
         """After any change. Unless `tight`, a tail that shrinks a little leaves room instead of bouncing."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from workbench.ui.transcript.canvas.blocks import Block, Code, CodeLine, Head, Ink, Item, Para, Span, Spans, Table
 from workbench.ui.transcript.canvas.links import web_address
 from workbench.ui.transcript.rows.safe import clean, clipped
-from workbench.ui.transcript.rows.syntax import highlight
+from workbench.ui.transcript.rows.syntax import highlight, highlight_growing
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -86,7 +86,9 @@ def _blocks(parent: Node, style: Span, gap: int) -> Iterator[Block]:
             case "fence" | "code_block":
                 code = "\n".join(map(clipped, node.content.removesuffix("\n").split("\n")))
                 language = node.info.strip().partition(" ")[0]
-                yield Code([CodeLine(line) for line in highlight(code, language)], gap=_GAP)
+                unclosed = node.map and node.map[1] - node.map[0] == code.count("\n") + 2
+                lines = (highlight_growing if unclosed else highlight)(code, language)
+                yield Code([CodeLine(line) for line in lines], gap=_GAP)
             case "bullet_list" | "ordered_list":
                 for index, item in enumerate(node.children):
                     marker = f"{int(node.attrs.get('start', 1)) + index}." if node.type == "ordered_list" else "•"

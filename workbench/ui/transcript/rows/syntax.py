@@ -37,7 +37,7 @@ def highlight(code: str, language: str) -> tuple[Spans, ...]:
         return tuple((Span(line),) for line in source)
     lines: list[list[Span]] = [[]]
     for _, token, text in lexer.get_tokens_unprocessed(f"{code}\n"):
-        ink = _ink(str(token))
+        ink = _ink(token)
         for index, piece in enumerate(text.split("\n")):
             if index:
                 lines.append([])
@@ -50,9 +50,17 @@ def highlight(code: str, language: str) -> tuple[Spans, ...]:
     return tuple(map(tuple, lines[: len(source)]))
 
 
+def highlight_growing(code: str, language: str) -> tuple[Spans, ...]:
+    """For code that is still being written. Its last line is read alone, so the rest is read once a line."""
+    done, _, last = code.rpartition("\n")
+    if not done or len(code) > _LONGEST_CODE:
+        return highlight(code, language)
+    return highlight(done, language) + highlight(last, language)
+
+
 @cache
-def _ink(token: str) -> Ink:
-    return next((ink for prefix, ink in _INKS if token.startswith(prefix)), "text")
+def _ink(token: object) -> Ink:
+    return next((ink for prefix, ink in _INKS if str(token).startswith(prefix)), "text")
 
 
 @lru_cache(64)
