@@ -11,6 +11,7 @@ from workbench.ui.agenda.editor import AgendaEditor
 from workbench.ui.agenda.reschedule import RescheduleDialog
 from workbench.ui.agenda.view import AgendaView
 from workbench.ui.controls.dialog import ControlsDialog
+from workbench.ui.roster import Roster
 
 SLEEP = ("sleep", {"until": "2099-01-01T09:00", "reason": "Waiting for <b>the order</b>."})
 
@@ -135,9 +136,9 @@ def test_a_standing_run_from_the_form_has_no_round_limit_and_the_agenda_lists_ed
     ui.shows(strip, "The service is running")
 
     crowd = [other.summary().model_copy(update={"id": "-", "alarm": 0.0})] * 5000
-    window.hub.runs = [
-        each.model_copy(update={"id": f"r{n}", "alarm": time.time() + 9e4 - n}) for n, each in enumerate(crowd)
-    ]
+    window.hub.roster = Roster(
+        [each.model_copy(update={"id": f"r{n}", "alarm": time.time() + 9e4 - n}) for n, each in enumerate(crowd)]
+    )
     window.hub.runs_changed.emit()
     assert agenda.heading.text() == "5,000 runs to wake" and agenda.model.runs[0].id == "r4999"
     fill(agenda.query, "r4321 other")

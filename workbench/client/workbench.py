@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
 
-from pydantic import ValidationError
-
 from workbench.client.copying import Progress, in_a_copy
 from workbench.client.founding import by_the_person, known_keys, new_run, write_log
 from workbench.client.link import Link
+from workbench.client.listing import Listing
 from workbench.client.run import Run
 from workbench.client.spec import RunSpec, build_config
 from workbench.client.variables import offer_variables, without_secrets_of_servers
@@ -31,7 +30,7 @@ class Workbench:
     def __init__(self, home: Home | None = None, environ: Mapping[str, str] | None = None) -> None:
         self.home = home or Home.default()
         self.link = Link(self.home, dict(os.environ if environ is None else environ))
-        self._listed: dict[str, Summary] = {}  # by their JSON: a window lists thousands of sleepers each second
+        self._listing = Listing(self.link)
 
     def settings(self) -> Settings:
         return load_settings(self.home)
@@ -76,16 +75,7 @@ class Workbench:
 
     def runs(self) -> list[Summary]:
         """Newest first, from the index, which may lag a working run by a second."""
-        summaries, listed = [], dict[str, Summary]()
-        for entry in self.link.control.runs():
-            try:
-                summary = self._listed.get(entry.summary) or Summary.model_validate_json(entry.summary)
-            except ValidationError:
-                continue  # written by another version; the run still opens by its id
-            listed[entry.summary] = summary
-            summaries.append(self.link.present(summary) if entry.going else summary)
-        self._listed = listed
-        return summaries
+        return self._listing.runs()
 
     def inbox(self) -> list[Summary]:
         """The runs that need a person, longest waiting first. One that they paused does not."""

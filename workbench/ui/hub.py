@@ -11,30 +11,38 @@ from PySide6.QtCore import QObject, Signal
 from workbench.client import Run, Workbench, background
 from workbench.core.summary import Summary
 from workbench.ui.preferences import Preferences
+from workbench.ui.roster import Roster
 from workbench.ui.session import RunSession, read
 from workbench.ui.tasks import MENDABLE, Reload, Tasks, in_thread
 
 T = TypeVar("T")
 _LIST_SECONDS = 1.0
+_PROGRESS = ("last_seq", "updated_at", "round", "usage", "usage_by_role")
 
 
 class Hub(QObject):
     runs_changed = Signal()
     first_listed = Signal()
     session_changed = Signal(object)  # a RunSession, or None
+    opening = Signal(object)  # a Run, before its state is read
     problem = Signal(str)
 
     def __init__(self, workbench: Workbench, parent: QObject) -> None:
         super().__init__(parent)
         self.workbench = workbench
         self.preferences = Preferences.load(workbench.home)
-        self.runs: list[Summary] = []
+        self.roster = self._indexed = Roster([])  # as shown, and as the index last had it
         self.selected: str | None = None
         self.session: RunSession | None = None
         self.unreadable: dict[str, str] = {}  # by run: why it cannot be opened
         self._listed, self._list_problem = False, ""
         self._ready = asyncio.Event()
         self._tasks, self._opening, self._listing = Tasks(self), Tasks(self), Reload(self, self._list)
+
+    @property
+    def runs(self) -> list[Summary]:
+        """Newest first. Whoever hears of each change should ask `roster` instead of going through them all."""
+        return self.roster.runs
 
     def start(self, environment: Callable[[], Mapping[str, str]] | None = None) -> None:
         """`environment` may be slow. Whatever starts or steers a run waits for it; reading does not."""
@@ -147,13 +155,14 @@ class Hub(QObject):
     async def _open(self, run_id: str) -> None:
         try:
             run = await in_thread(lambda: self.workbench.run(run_id))
+            self.opening.emit(run)
             session = RunSession(run, await in_thread(lambda: read(run)))
         except (*MENDABLE, ValueError) as error:
             self._lose(run_id, str(error))
             return
         self.unreadable.pop(run.id, None)
         self.selected = self.preferences.run = run.id
-        session.advanced.connect(self._merge)
+        session.advanced.connect(self._advance)
         session.failed.connect(lambda why: self._lose(run.id, why))
         self._show(session)
         session.start()
@@ -178,7 +187,8 @@ class Hub(QObject):
 
     async def _list(self) -> None:
         try:
-            self._merge(await in_thread(self.workbench.runs))
+            self._indexed = await in_thread(self._read_index)
+            self._merge(self._indexed)
             self._list_problem = ""
         except MENDABLE as error:
             if str(error) != self._list_problem:
@@ -188,11 +198,22 @@ class Hub(QObject):
             self._listed = True
             self.first_listed.emit()
 
-    def _merge(self, listed: list[Summary] | None = None) -> None:
+    def _advance(self) -> None:
+        """Mere progress waits for the next listing: many panels hear of each change."""
+        if self.session:
+            new = self.session.present.summary
+            old = self.roster.get(new.id)
+            if old and old.model_copy(update={name: getattr(new, name) for name in _PROGRESS}) != new:
+                self._merge(self.roster)
+
+    def _read_index(self) -> Roster:
+        runs, before = self.workbench.runs(), self._indexed
+        return before if runs == before.runs else Roster(runs, before)
+
+    def _merge(self, roster: Roster) -> None:
         """The index lags a working run, so the open run speaks for itself."""
-        runs, session = self.runs if listed is None else listed, self.session
-        if session:
-            runs = [session.present.summary if run.id == session.run.id else run for run in runs]
-        if runs != self.runs:
-            self.runs = runs
+        if self.session:
+            roster = roster.with_run(self.session.present.summary)
+        if roster.runs != self.runs:
+            self.roster = roster
             self.runs_changed.emit()

@@ -90,7 +90,9 @@ class Detail(QWidget):
 
     def _others(self, state: State) -> list[str]:
         triggers, standing, folder = state.config.triggers, state.config.standing, state.config.workspace
-        titles = {run.id: f", “{one_line(run.title, 50)}”" for run in self._hub.runs if run.id in triggers.after_runs}
+        titles = {
+            run.id: f", “{one_line(run.title, 50)}”" for run in map(self._hub.roster.get, triggers.after_runs) if run
+        }
         cap = f", up to {count(standing.wakes_per_hour, 'wake')} an hour in all" if standing else ""
         return [
             *(f"On news from {path}" for path in triggers.watch if path.startswith("plugin:")),

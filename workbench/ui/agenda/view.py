@@ -47,8 +47,8 @@ class AgendaView(QDialog):
         super().showEvent(event)
         self._ticker.start()
         self.list.setFocus()
-        sleeps = any(run.id == self._hub.selected and run.alarm is not None for run in self._hub.runs)
-        self._chosen = self._hub.selected if sleeps else None
+        own = self._hub.roster.get(self._hub.selected)
+        self._chosen = own.id if own and own.alarm is not None else None
         self._refresh()
         self.list.scrollTo(self.list.currentIndex())
 
@@ -61,11 +61,11 @@ class AgendaView(QDialog):
             return
         bar, query = self.list.verticalScrollBar(), self.query.text().strip()
         scrolled, self._syncing = bar.value(), True
-        self.model.update(self._hub.runs, query)
+        self.model.update(self._hub.roster.entries, query)
         runs = self.model.runs
         # A chosen run that wakes stays chosen, so that no other comes under the pointer.
         self._chosen = self._chosen or (runs[0].id if runs else None)
-        place = next((place for place, run in enumerate(runs) if run.id == self._chosen), None)
+        place = self.model.ids.index(self._chosen) if self._chosen in self.model.ids else None
         if place is not None and not self.list.selectionModel().isSelected(self.model.index(place)):
             self.list.setCurrentIndex(self.model.index(place))
         bar.setValue(scrolled)
@@ -74,7 +74,7 @@ class AgendaView(QDialog):
         self._none.say("" if runs or query else _NOBODY)
         self.list.viewport().update()
         self.service.address_of(self._chosen)
-        self.detail.present(next((run for run in self._hub.runs if run.id == self._chosen), None))
+        self.detail.present(self._hub.roster.get(self._chosen))
 
     def _choose(self) -> None:
         if not self._syncing and (chosen := self.list.selectedIndexes()):

@@ -12,6 +12,7 @@ from workbench.core.summary import Summary
 from workbench.core.text import one_line
 from workbench.ui.hub import Hub
 from workbench.ui.icons import icon
+from workbench.ui.roster import Roster
 from workbench.ui.theme import ui_font
 
 Need = tuple[str, str]  # the run, and its gate or why it is held
@@ -28,6 +29,7 @@ class Tray(QObject):
         self._hub, self._window = hub, window
         self._known: set[Need] | None = None
         self._mail: dict[str, tuple[int, int]] = {}  # by run: its last event, and its unread messages then
+        self._read = Roster([])
         self._writer: str | None = None  # of the last notification, if that told of a message
         self.count = 0
         self.icon = QSystemTrayIcon(badged(0), self)
@@ -48,7 +50,7 @@ class Tray(QObject):
 
     def _begin(self) -> None:
         """What already waited at launch is counted, and not announced."""
-        self._known = {need for run in self._hub.runs for need in _needs(run)}
+        self._known = {need for run in self._hub.roster.waiting for need in _needs(run)}
         self._new_mail()
         self._update()
         if QSystemTrayIcon.isSystemTrayAvailable():
@@ -57,7 +59,7 @@ class Tray(QObject):
     def _update(self) -> None:
         if self._known is None:
             return
-        waiting = [run for run in self._hub.runs if run.needs_person]
+        waiting = self._hub.roster.waiting
         if len(waiting) != self.count:
             self.count = len(waiting)
             self.icon.setIcon(badged(self.count))
@@ -81,8 +83,8 @@ class Tray(QObject):
 
     def _new_mail(self) -> list[Summary]:
         """The index lags, so a count from before the last one that was seen means nothing."""
-        writers = []
-        for run in self._hub.runs:
+        writers, before, self._read = [], self._read, self._hub.roster
+        for run in self._read.changed_since(before):
             seq, unread = self._mail.get(run.id, (0, 0))
             if run.last_seq > seq:
                 self._mail[run.id] = run.last_seq, run.unread

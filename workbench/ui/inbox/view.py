@@ -41,7 +41,7 @@ class Inbox(QDialog):
         """Longest waiting first. One that comes later joins the end, so that nothing moves under the pointer."""
         if not self._ticker.isActive():
             return
-        waiting = {run.id: run for run in sorted(self._hub.runs, key=lambda run: run.updated_at) if run.needs_person}
+        waiting = {run.id: run for run in sorted(self._hub.roster.waiting, key=lambda run: run.updated_at)}
         for key in self.items.keys() - waiting.keys():
             discard(self.items.pop(key))
             for item in self.items.values():

@@ -5,17 +5,21 @@ from pathlib import PurePath
 
 from workbench.core.summary import Summary
 from workbench.core.text import one_line
+from workbench.ui.roster import Listed
 
 
-def family_order(runs: list[Summary]) -> list[tuple[Summary, int]]:
+def family_order(runs: list[Listed]) -> list[tuple[Listed, int]]:
     """Each run with its depth. `runs` is newest first, and so are families; forks follow their parent, oldest first."""
-    by_id, forks = {run.id: run for run in runs}, defaultdict[str, list[Summary]](list)
+    by_id, forks = {run.id: run for run in runs}, defaultdict[str, list[Listed]](list)
     for run in runs:
         if run.parent in by_id:
             forks[run.parent].append(run)
-    ordered: dict[str, tuple[Summary, int]] = {}
+    ordered: dict[str, tuple[Listed, int]] = {}
     for run in runs:
         if run.id in ordered:
+            continue
+        if run.parent is None and run.id not in forks:
+            ordered[run.id] = run, 0
             continue
         root = run
         while root.parent in by_id:
@@ -28,10 +32,10 @@ def family_order(runs: list[Summary]) -> list[tuple[Summary, int]]:
     return list(ordered.values())
 
 
-def without_trials(runs: list[Summary], selected: str | None, of_jobs: frozenset[str]) -> list[Summary]:
+def without_trials(runs: list[Listed], selected: str | None, of_jobs: frozenset[str]) -> list[Listed]:
     """An experiment's runs would flood the list. One stays while it is open, or if it has a fork."""
-    wanted = {selected, *(run.parent for run in runs)}
-    return [run for run in runs if run.id in wanted or not (run.trial or run.id in of_jobs)]
+    wanted = {run.parent for run in runs} | {selected}
+    return [run for run in runs if not (run.trial or run.id in of_jobs) or run.id in wanted]
 
 
 def kin_first(runs: list[Summary], own: Summary) -> list[Summary]:

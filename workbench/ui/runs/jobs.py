@@ -22,7 +22,7 @@ class JobRuns(QObject):
         hub.first_listed.connect(self._look)
 
     def _look(self) -> None:
-        if self.ids or any(run.status == "imported" for run in self._hub.runs):
+        if self.ids or any(entry.status == "imported" for entry in self._hub.roster.entries):
             self._loading.request()
 
     async def _load(self) -> None:
