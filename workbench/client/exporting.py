@@ -86,4 +86,5 @@ def source_of(run: Run, progress: Progress | None = None) -> Source:
     summary = summarise(run.id, state)
     if (present := run.link.present(summary)).last_seq == state.seq:
         summary = present
-    return Source(state, summary, run.log, run.objects, redactor_for(run), describe, status_words(summary), progress)
+    redactor = redactor_for(run, lambda: progress(0, state.seq) if progress else None)
+    return Source(state, summary, run.log, run.objects, redactor, describe, status_words(summary), progress)

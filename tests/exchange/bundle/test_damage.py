@@ -72,6 +72,7 @@ def test_a_bundle_larger_than_the_storage_limit_is_refused(desk, made):
         open_bundle(desk.workbench.link, made.path)
 
 
+@pytest.mark.slow
 def test_half_a_download_is_bad_input_for_both_commands(desk, made):
     (half := desk.root / "half.workbench").write_bytes(made.path.read_bytes()[:5000])
     desk.environ["QT_QPA_PLATFORM"] = "offscreen"

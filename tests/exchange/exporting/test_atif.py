@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.exchange.exporting.kinds import KINDS
+from tests.support.runs import events
 from workbench.client.exporting import export_run
 from workbench.client.importing import import_run
 from workbench.core.events import event_types
@@ -149,3 +150,14 @@ def test_a_fork_comes_back_with_its_own_cost_known(played, tmp_path):
     path = export_run(runs["forked"], "atif", tmp_path / "fork.json").path
     with closing(desk.workbench.run(import_run(desk.workbench.link, path).run_id)) as back:
         assert back.summary().usage == runs["forked"].summary().usage and back.summary().usage.usd
+
+
+def test_our_own_atif_comes_back_with_roles_rounds_and_audits_that_verify_nothing(runs):
+    def told(run):
+        turns = [(each.round, each.event.role) for each in run.log.records(kinds=["turn_started"])]
+        return turns, run.summary().usage_by_role, [done.outcome for done in events(run, "tool_finished")]
+
+    ours, back = runs["eventful"], runs["imported"]
+    assert told(back) == told(ours) and "ONE" in events(back, "tool_finished")[1].text
+    assert [audit.passed for audit in events(back, "verdict_imported")] == [False, True, True]
+    assert (back.summary().status, back.summary().nodes_verified, back.state().facts) == ("imported", 0, {})

@@ -6,9 +6,8 @@ import pytest
 
 from tests.exchange.importing.conftest import FIXTURES
 from tests.exchange.importing.making.programs import DOT, GOAL
-from tests.support.runs import Round, Script, events
+from tests.support.runs import events
 from workbench.client.context import context_sent
-from workbench.client.exporting import export_run
 from workbench.core.errors import BadInput
 from workbench.core.messages import Thinking
 
@@ -98,14 +97,3 @@ def test_every_version_of_atif_is_read_and_a_later_one_is_refused(bring, sample)
     path.write_text(json.dumps(document | {"schema_version": "ATIF-v1.9"}))
     with pytest.raises(BadInput, match=r"helper.json, at schema_version: ATIF-v1.9"):
         bring(path)
-
-
-async def test_our_own_atif_comes_back_with_roles_rounds_and_audits_that_verify_nothing(desk, bring):
-    ours = await desk.play(Script(Round([("shell", {"command": "echo MARK-$((40+2))"})])))
-    export_run(ours, "atif", desk.root / "ours.json")
-    back = bring(desk.root / "ours.json")
-    turns = [[(r.round, r.event.role) for r in run.log.records(kinds=["turn_started"])] for run in (ours, back)]
-    assert turns[0] == turns[1] and ours.summary().status == "verified"
-    assert back.summary().usage_by_role == ours.summary().usage_by_role and outputs(back) == outputs(ours)
-    assert [audit.passed for audit in events(back, "verdict_imported")] == [True, True]
-    assert (back.summary().status, back.summary().nodes_verified, back.state().facts) == ("imported", 0, {})

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.runs import Round, Script, write
 from workbench.evaluate.experiments.model import Experiment, Trial
 from workbench.evaluate.experiments.store import save_experiment
@@ -32,6 +34,7 @@ async def test_the_command_writes_an_experiments_rows_with_rewards_and_says_what
     assert kept.read_text() == "mine" and len(list(kept.parent.glob("*.*"))) == 2
 
 
+@pytest.mark.slow
 async def test_rows_from_the_scripted_model_say_so(desk):
     from workbench.demo.setup import demo_config
 

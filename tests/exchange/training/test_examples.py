@@ -82,6 +82,7 @@ async def test_only_work_that_passed_and_that_the_person_let_stand_is_an_example
     }
 
 
+@pytest.mark.slow
 async def test_a_reply_that_forks_share_gives_one_row_and_counts_if_any_of_them_passed(desk):
     script = Script(Round([shell("ls"), write("wrong")], check="test -f right"))
     parent = await desk.play(script, breakpoints=["round:2"])

@@ -45,6 +45,7 @@ def test_the_name_follows_the_format_and_a_file_is_replaced_only_on_request(ui, 
     assert is_bundle(old.rename(old.with_suffix(""))) and "Open" not in buttons(dialog)
 
 
+@pytest.mark.slow
 def test_spans_go_to_an_endpoint_in_place_of_a_file(ui, desk, dialog):
     assert not dialog.endpoint.isVisible()
     choose(dialog.formats, FORMATS["otel"].label)

@@ -2,6 +2,7 @@ import json
 import threading
 from pathlib import Path
 
+import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
@@ -56,6 +57,7 @@ def test_dropped_files_are_imported_one_after_the_other(ui, desk, bundle):
     ui.until(lambda: len(window.hub.runs) == 2 and window.hub.session and ui.summary.title == "Dropped goal")
 
 
+@pytest.mark.slow
 def test_a_harbor_job_opens_in_experiments(ui, desk):
     window = ui.launch(desk.workbench)
     drop(window, QUrl.fromLocalFile(str(Path(__file__).parents[2] / "evaluate/harbor/job")))
@@ -63,6 +65,7 @@ def test_a_harbor_job_opens_in_experiments(ui, desk):
     ui.until(lambda: experiments.list.count() == 1 and experiments.page.isVisible())
 
 
+@pytest.mark.slow
 def test_the_menus_open_experiments_and_training_data(ui, desk):
     window = ui.launch(desk.workbench)
     assert not window.book["export"].isEnabled()

@@ -7,7 +7,8 @@ import tomllib
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from workbench.core.money import format_usd
@@ -19,12 +20,29 @@ from workbench.resources import resource
 _LONGEST_VALUE = 20_000
 
 
+class _Compiled(BytecodeCache):
+    """Compiling the templates takes longer than filling them, so a process does it once."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._code.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.bytecode_to_string()
+
+
+_COMPILED = _Compiled()
+
+
 class Page:
     def __init__(self, source: Source) -> None:
         self._redactor = source.redactor
         self.left_out: list[str] = []
         self._templates = Environment(
             loader=FileSystemLoader(resource("report")),
+            bytecode_cache=_COMPILED,
             autoescape=True,
             undefined=StrictUndefined,
             finalize=self._shown,
