@@ -46,3 +46,7 @@ async def test_rows_from_the_scripted_model_say_so(desk):
     done = desk.cli("dataset", run.id, "--kind", "steps", "--output", "rows.jsonl")
     assert "From a scripted model, not a real one" in done.stdout
     assert {json.loads(line)["scripted"] for line in (desk.root / "rows.jsonl").read_text().splitlines()} == {True}
+
+
+def test_an_empty_home_says_where_rows_come_from(desk):
+    assert "Rows come from turns" in desk.cli("dataset", "--all", "--kind", "sft").stdout

@@ -31,7 +31,7 @@ def drop(window, *urls):
 
 def test_the_welcome_page_imports_a_bundle_after_a_mistake_and_says_what_it_lacks(ui, desk, bundle):
     window = ui.launch(desk.workbench)
-    click(window.panes.welcome, "Import…")
+    click(window.panes.welcome, "Import a run…")
     dialog = ui.dialog(ImportDialog)
     fill(dialog.path, desk.root / "<b>nowhere")
     click(dialog, "Import")

@@ -54,6 +54,8 @@ class Report:
             lines.append(f"From imports, which may lack a system prompt or schemas: {count(self.imported, 'row')}.")
         if self.kind == "preference" and not self.rows:
             lines.append("A pair needs forks with different verdicts, or a call that you edited or denied.")
+        elif not self.rows:
+            lines.append("Rows come from turns that an audit, a check or a reward has judged. The demo makes some.")
         return lines + [f"Run {run} cannot be read. {why}" for run, why in self.unreadable.items()]
 
     def reasons(self) -> list[tuple[int, str]]:
