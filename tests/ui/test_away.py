@@ -44,9 +44,39 @@ def test_a_return_to_a_run_tells_once_what_was_missed_and_links_to_it(ui, desk, 
     assert ui.page.result.isVisible()
     QTest.keyClick(card.dismiss, Qt.Key.Key_Escape)
     assert headings(ui) == []
+    ui.page.presence.recall()
+    ui.until(lambda: card.isAncestorOf(ui.window.focusWidget()))
+    assert headings(ui) == ["Ended"]
 
     ui.window.close()
     assert Bookmark(desk.home, run.id).seq == run.log.last_seq()
+
+
+def test_the_card_leaves_the_reader_and_the_typist_alone_and_leads_to_a_gate_without_answering_it(
+    ui, desk, qapp, monkeypatch
+):
+    steps = [("read_file", {"path": f"absent{number}"}) for number in range(8)]
+    run = desk.start(Script(Round([*steps, write("b"), write("a")])), autonomy="ask")
+    run.wait()
+    session = ui.launch(desk.workbench, run).hub.session
+    ui.gate("g1")
+    assert headings(ui) == []
+    session.reveal.emit(1)
+    ui.page.message.editor.setFocus()
+    top = ui.page.transcript.strip.top
+
+    monkeypatch.setattr(presence, "A_WHILE", 0)
+    qapp.applicationStateChanged.emit(Qt.ApplicationState.ApplicationInactive)
+    run.approve()
+    gate = ui.gate("g2")
+    qapp.applicationStateChanged.emit(Qt.ApplicationState.ApplicationActive)
+    assert headings(ui) == ["Needs you"]
+    click(ui.page.away.details)
+    assert (ui.page.transcript.strip.top, ui.window.focusWidget()) == (top, ui.page.message.editor)
+    click(ui.page.away, "Needs you: Approve or deny: a")
+    assert (ui.window.focusWidget(), run.summary().reason) == (gate, "gate")
+    run.stop()
+    ui.until(lambda: not headings(ui))
 
 
 def test_a_bookmark_is_private_and_outlives_damage_and_a_newer_one_is_left_alone(desk):

@@ -75,6 +75,10 @@ class AwayCard(QFrame):
         page = self.parentWidget()
         self._fold(bool(recap.needs_you and page and page.height() < _ROOMY))
 
+    def take_focus(self) -> None:
+        self._fold(False)
+        (self.sections[0].links[0] if self.sections else self.effort).setFocus()
+
     def close_card(self) -> None:
         self._let_go()
         self.recap = None
@@ -92,13 +96,12 @@ class AwayCard(QFrame):
         self._when.setText(" · ".join(brief) if folded else self._since)
         self.details.setVisible(folded)
         self.effort.setVisible(not folded)
-        self._scroller.setVisible(not folded)
+        self._scroller.setVisible(not folded and bool(self.sections))
 
     def _unfold(self) -> None:
-        keyed = self.details.hasFocus()
+        if self.details.hasFocus():
+            self.take_focus()
         self._fold(False)
-        if keyed:
-            self.sections[0].links[0].setFocus()
 
     def _follow(self, item: Item) -> None:
         self.followed.emit(item)

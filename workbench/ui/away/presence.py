@@ -27,6 +27,7 @@ class Presence(QObject):
         self._telling, self._checking = Tasks(self), Tasks(self)
         self.catching_up = False
         self._waits: object = None
+        self._told_since = 0  # where the latest card began
         self._saver = QTimer(self, interval=_SAVE_MS)
         self._saver.timeout.connect(self._note_seen)
         self._saver.start()
@@ -41,12 +42,18 @@ class Presence(QObject):
         self._telling.cancel()
         self._checking.cancel()
         self._card.close_card()
-        self._session, self.catching_up = session, False
+        self._session, self.catching_up, self._told_since = session, False, 0
         self._bookmark = Bookmark(self._hub.workbench.home, session.run.id) if session else None
         if session:
             self._card.window().installEventFilter(self)
             session.changed.connect(self._update)
             self._catch_up()
+
+    def recall(self) -> None:
+        """Asked for, the card takes the focus. It begins where the latest did, or else with the run."""
+        if self._session:
+            self._session.return_to_live()
+            self._telling.replace(self._tell(self._session, self._told_since, asked=True))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Close:
@@ -72,19 +79,21 @@ class Presence(QObject):
             self.catching_up = True
             self._telling.replace(self._tell(self._session, self._bookmark.seq))
 
-    async def _tell(self, session: RunSession, seen: int) -> None:
+    async def _tell(self, session: RunSession, seen: int, *, asked: bool = False) -> None:
         now = session.present
         since = min(seen or now.summary.forked_at or 0, now.state.seq)
         try:
-            found = await in_thread(lambda: recap(session.run, since, now)) if since < now.state.seq else None
+            found = await in_thread(lambda: recap(session.run, since, now)) if asked or since < now.state.seq else None
         except MENDABLE:
             found = None  # the session reports a log that cannot be read
         self.catching_up = False
         # At a first look, the gate or the banner alone says all that the card could.
-        if found and (found.notable if seen else found.has_outcomes):
+        if found and (asked or (found.notable if seen else found.has_outcomes)):
             self._card.present(found)
-            self._waits = _waits(now.summary)
+            self._waits, self._told_since = _waits(now.summary), since
             self._update()
+            if asked:
+                self._card.take_focus()
         self._note_seen()
 
     def _update(self) -> None:

@@ -64,7 +64,8 @@ class SettingsDialog(QDialog):
         self.resize(920, 560)
         if show in self.pages:
             self.tabs.setCurrentWidget(self.pages[show])
-            self.pages[show].key.setFocus()
+            page = self.pages[show]
+            (page.url if show == "openai-chat" and not server else page.key).setFocus()
 
     def _turn(self, place: int) -> None:
         self.contents.setCurrentRow(place)
