@@ -7,7 +7,7 @@ def test_an_imported_run_can_be_read_and_scrubbed_but_not_steered(ui, desk):
     window = ui.launch(desk.workbench, run)
     ui.status("Imported")
     editor, session = ui.page.message.editor, window.hub.session
-    assert not editor.isEnabled() and "imported without its files" in editor.placeholderText()
+    assert not editor.isEnabled() and "imported, so it cannot" in editor.placeholderText()
     barred = ("continue", "controls", "fork", "bisect", "rewind", "add_breakpoint")
     assert not any(window.book[name].isEnabled() for name in barred) and window.book["compare"].isEnabled()
     audit = run.log.before(session.seq, 1, kinds=["verdict_imported"])[0].seq
