@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from workbench.ui.settings.dialog import SettingsDialog
 
 NAME = "Horizon Workbench"
+_TITLE_BAR = 32  # the desktop's, whose height is not known before the window shows
 
 
 class MainWindow(QMainWindow):
@@ -180,7 +181,7 @@ class MainWindow(QMainWindow):
     def _restore(self) -> None:
         preferences, room = self._preferences, self.screen().availableSize()
         if not self.restoreGeometry(QByteArray(bytes.fromhex(preferences.geometry))):
-            self.resize(min(1440, room.width()), min(900, room.height()))
+            self.resize(min(1440, room.width()), min(900, room.height() - _TITLE_BAR))
         self.stage.docks.restore(preferences)
 
     def _show(self, session: "RunSession | None") -> None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu
 from tests.support.runs import Script
 from tests.ui.driving import click
 from workbench.ui.preferences import Preferences
+from workbench.ui.window import MainWindow
 
 Area = Qt.DockWidgetArea
 USUAL = {"runs": "Left", "plan": "Left", "evidence": "Right", "budget": "Right", "timeline": "Bottom"}
@@ -96,6 +97,22 @@ def test_a_damaged_or_off_screen_layout_falls_back_and_costs_no_other_choice(ui,
     file.write_text(json.dumps(saved | {"docks": saved["docks"][:-40], "geometry": "zz", "closed": 7, "cap": "9"}))
     assert places(ui.launch(desk.workbench, run)) == USUAL
     assert ui.window.hub.preferences.cap == "9"
+
+
+def test_no_dock_moves_when_the_panels_come_into_the_painted_frame(ui, desk, run, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_HOME", str(desk.home.root))
+    window = MainWindow()
+    ui.windows.append(window)
+    window.resize(1280, 720)
+    window.stage.expect(run=True)
+    window.show()
+    ui.until(lambda: window.painted)
+    before = [window.stage.docks[name].width() for name in ("runs", "evidence")]
+    window.furnish(desk.workbench)
+    window.hub.start()
+    window.begin(run.id)
+    ui.banner("Interrupted")
+    assert [window.stage.docks[name].width() for name in ("runs", "evidence")] == before
 
 
 def test_the_preferences_of_a_newer_version_are_neither_read_nor_overwritten(desk):

@@ -60,7 +60,10 @@ class ResumeOffer(Notice):
         self.hide()
 
     def _update(self) -> None:
+        if not self._offered:
+            return
         still = {run.id for run in self._hub.runs if run.interrupted and run.reason == "paused"}
+        still -= self._hub.unreadable.keys()
         self._offered = runs = [run for run in self._offered if run.id in still]
         if [run.id for run in runs] in ([], [self._hub.selected]):  # the open run's own banner offers it
             self.hide()

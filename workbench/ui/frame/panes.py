@@ -47,14 +47,13 @@ class Panes(QFrame):
 
     def __init__(self, hub: Hub, actions: Actions, stage: Stage) -> None:
         super().__init__()
-        self.setProperty("kind", "surface")
         self.docks, self.pages, self.welcome, self.tasks = stage.docks, stage.pages, stage.welcome, Tasks(self)
         self._hub, self._book = hub, actions
         self._page: RunPage | None = None
         self.runs, self.plan = RunsPanel(hub, actions), PlanPanel(hub, actions)
         self.verdicts, self.facts, self.budget = VerdictsPanel(hub), FactsPanel(hub), BudgetPanel(hub)
         self.problem, self.offer = Notice("Problem", "bad"), ResumeOffer(hub)
-        self.unreadable = Unreadable(Button("Try again", lambda: hub.open(hub.selected or "")))
+        self.unreadable = Unreadable(Button("Try again", lambda: hub.open(hub.selected or "")), actions)
         self.inspector = Inspector()
         self.pages.addWidget(self.unreadable)
         self.inspector.setAccessibleName("Evidence")
@@ -71,7 +70,7 @@ class Panes(QFrame):
         self.waking = Waking(self, hub, actions)
         notices = (self.problem, self.offer, self.forking.receipt)
         self.setLayout(column(*notices, self.pages, gap=0, grow=self.pages))
-        stage.setCentralWidget(self)
+        stage.centre.addWidget(self)
         self.sidebar = QStackedWidget()  # turned to the search, it shows that dock
         self.sidebar.addWidget(QWidget())
         self.debugger = Debugger(self, stage, hub, actions)

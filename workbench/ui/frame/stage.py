@@ -20,7 +20,8 @@ class Stage(QMainWindow):
         self.pages, self.welcome = QStackedWidget(), Welcome(actions)
         self.pages.addWidget(boxed(column(None, row(None, Label("Opening the run…", "quiet"), None), None)))
         self.pages.addWidget(self.welcome)
-        self.setCentralWidget(boxed(column(self.pages), "surface"))
+        self.centre = column(self.pages)  # its widget stays, or the docks would spread into its room
+        self.setCentralWidget(boxed(self.centre, "surface"))
         docks = [
             Dock("Runs", 190),
             Dock("Plan", 190),
