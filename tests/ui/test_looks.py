@@ -1,39 +1,47 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QTextDocumentFragment
 
 from workbench.resources import resource
 from workbench.ui.actions import entries
+from workbench.ui.diff.lines import parse
+from workbench.ui.diff.snippet import Snippet
 from workbench.ui.icons import icon
 from workbench.ui.looks import compact
-from workbench.ui.theme import load_theme
-from workbench.ui.widgets.text import Elided, Prose
-
-INKS = ("text", "muted", "accent", "good", "bad", "attention", "claim", "manager", "executor", "auditor")
-GROUNDS = ("window", "surface", "raised", "selection", "code_background", "diff_added", "diff_removed")
-
-
-def contrast(*colors):
-    def luminance(color):
-        linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in color.getRgbF()[:3]]
-        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
-
-    darker, lighter = sorted(map(luminance, colors))
-    return (lighter + 0.05) / (darker + 0.05)
-
-
-@pytest.mark.parametrize("dark", [False, True])
-def test_every_text_colour_meets_wcag_aa_on_every_background(dark):
-    theme = load_theme(dark)
-    grounds = {name: getattr(theme, name) for name in GROUNDS}
-    grounds |= {f"tint of {name}": theme.tint(getattr(theme, name)) for name in INKS[2:]}
-    assert [(ink, name) for ink in INKS for name in grounds if contrast(getattr(theme, ink), grounds[name]) < 4.5] == []
+from workbench.ui.theme import theme
+from workbench.ui.widgets.text import Elided, Prose, Worded
 
 
 def test_every_icon_draws_something():
     for file in resource("icons").glob("*.svg"):
         image = icon(file.stem).pixmap(16).toImage()
         assert any(image.pixelColor(x, y).alpha() for x in range(16) for y in range(16)), file.name
+
+
+@pytest.mark.parametrize("size", [12, 14, 16, 22, 28])
+def test_an_icon_is_drawn_for_the_very_pixels_of_a_screen_at_twice_the_scale(size):
+    assert QSize(2 * size, 2 * size) in icon("check", size=size if size > 16 else None).availableSizes()
+
+
+def test_code_in_a_sentence_loses_its_backticks_unless_they_may_be_part_of_it():
+    assert Worded("Your check `make test` passed.").toPlainText() == "Your check make test passed."
+    for text in ("One ` alone", "Your check `echo `date` now` passed.", "```"):
+        assert Worded(text).toPlainText() == text
+
+
+def test_the_part_of_a_line_that_changed_is_bold():
+    (file,) = parse("--- a/a.py\n+++ b/a.py\n@@ -1,3 +1,2 @@\n-x = f(1, 2)\n+x = f(1, 30)\n keep\n-gone\n")
+    lines = [file.coloured(line, file.twin(number)) for number, line in enumerate(file.lines)][1:]
+    assert ["".join(span.text for span in line.spans if span.bold) for line in lines] == ["2", "30", "", ""]
+    assert "".join(span.text for span in lines[1].spans) == "x = f(1, 30)"
+
+
+def test_a_snippet_of_a_change_has_its_bands_and_the_colours_of_its_syntax():
+    snippet = Snippet("- '😀' if a else 1\n+ 2", "py", signed=True)
+    removed, added = snippet.document().begin(), snippet.document().lastBlock()
+    assert removed.blockFormat().background().color() == theme().diff_removed
+    assert added.blockFormat().background().color() == theme().diff_added
+    assert snippet.document().find("else").charFormat().foreground().color() == theme().manager
 
 
 def test_no_two_actions_share_a_shortcut():

@@ -23,19 +23,19 @@ def apply_style() -> None:
         app.setStyle("Fusion")
     # Under a style sheet, widgets would keep the old palette and hear of no change.
     app.setStyleSheet("")
-    app.setPalette(_palette(theme()))
+    app.setPalette(palette_of(theme()))
     app.setStyleSheet(sheet)
 
 
-def _palette(colors: Theme) -> QPalette:
+def palette_of(colors: Theme) -> QPalette:
     palette = QPalette(colors.raised, colors.window)
     for roles, color in (
         ((_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText, _Role.HighlightedText), colors.text),
         ((_Role.Base, _Role.ToolTipBase), colors.surface),
         ((_Role.AlternateBase,), colors.window),
-        ((_Role.Highlight,), colors.tint(colors.accent, 0.28)),
+        ((_Role.Highlight,), colors.highlight),
         ((_Role.Accent, _Role.Link), colors.accent),
-        ((_Role.PlaceholderText,), colors.muted),
+        ((_Role.PlaceholderText,), colors.placeholder),
         ((_Role.Mid,), colors.border),
     ):
         for role in roles:
@@ -45,18 +45,20 @@ def _palette(colors: Theme) -> QPalette:
     return palette
 
 
-def _style_sheet(colors: Theme) -> str:
+def sheet_colors(colors: Theme) -> dict[str, QColor]:
+    """By the names that the style sheet uses."""
     named: dict[str, QColor] = {f.name: getattr(colors, f.name) for f in fields(colors) if f.name != "dark"}
-    for name in ("good", "bad", "attention", "accent"):
+    for name in ("good", "bad", "accent"):
         named |= {f"{name}_tint": colors.tint(named[name]), f"{name}_line": colors.tint(named[name], 0.4)}
-    named |= {
+    return named | {
         "faint": colors.faint,
-        "thumb": colors.tint(colors.muted, 0.36),
-        "field_line": colors.tint(colors.muted, 0.38),
         "accent_hover": colors.accent.lighter(112) if colors.dark else colors.accent.darker(115),
     }
+
+
+def _style_sheet(colors: Theme) -> str:
     return Template(resource("themes", "window.qss").read_text(encoding="utf-8")).substitute(
-        {name: color.name() for name, color in named.items()},
+        {name: color.name() for name, color in sheet_colors(colors).items()},
         folder=resource("themes").as_posix(),
         scheme="dark" if colors.dark else "light",
     )

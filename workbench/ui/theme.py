@@ -16,24 +16,32 @@ if TYPE_CHECKING:
 
 _MONO_FAMILIES = ("JetBrains Mono", "SF Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono")
 _chosen_dark: bool | None = None
+# The type scale, in shares of the system's size.
+TINY, SMALL, LEAD, TITLE, DISPLAY = 0.86, 0.92, 1.1, 1.2, 2.0
 
 
 @dataclass(frozen=True)
 class Theme:
-    """Every text colour meets WCAG AA on every background."""
+    """Every text colour meets WCAG AA on every background: see tests/ui/test_contrast.py."""
 
     dark: bool
     window: QColor  # toolbar and side panels
     surface: QColor  # what is read: transcript, cards, fields
     raised: QColor
-    border: QColor
+    border: QColor  # between areas
+    outline: QColor  # of a control
     text: QColor
     muted: QColor
+    placeholder: QColor  # only in fields
     accent: QColor
     selection: QColor  # a background; the text on it keeps its colour
+    highlight: QColor  # behind selected text
+    found: QColor  # behind the words that a search found
     good: QColor
     bad: QColor
     attention: QColor
+    attention_wash: QColor  # a tint of so dark an amber would be mud
+    attention_line: QColor
     claim: QColor
     manager: QColor
     executor: QColor
@@ -41,6 +49,7 @@ class Theme:
     code_background: QColor
     diff_added: QColor  # backgrounds
     diff_removed: QColor
+    past: QColor  # translucent, over everything
 
     @property
     def faint(self) -> QColor:

@@ -1,13 +1,13 @@
 """The probes of a bisection, each at its place in the run."""
 
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from workbench.client.bisecting import Bisection, Probe
 from workbench.core.verdicts import check_outcome
 from workbench.ui.icons import icon
-from workbench.ui.theme import theme, ui_font
+from workbench.ui.theme import TINY, theme, ui_font
 from workbench.ui.widgets.text import tip
 
 _EDGE, _LEVEL, _SIZE = 18, 12, 16
@@ -21,7 +21,8 @@ class ProbeStrip(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.probes: list[Probe] = []
-        self._culprit = 0
+        self._culprit = self._current = 0
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName("Probes")
         self.setFixedHeight(40)
 
@@ -45,16 +46,27 @@ class ProbeStrip(QWidget):
         if probe := self._at(event.position().x()):
             self.chosen.emit(probe)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.probes and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self._current = (self._current + (1 if event.key() == Qt.Key.Key_Right else -1)) % len(self.probes)
+            self.update()
+        elif self.probes and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self.chosen.emit(self.probes[self._current])
+        else:
+            super().keyPressEvent(event)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, room = theme(), self.width() / max(1, len(self.probes))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(ui_font(0.84))
+            painter.setFont(ui_font(TINY))
             painter.setPen(QPen(colors.border, 2))
             painter.drawLine(0, _LEVEL, self.width(), _LEVEL)
             for x, probe in self._places():
                 passed, guilty = probe.result.passed, probe.seq == self._culprit
                 painter.setPen(QPen(colors.bad, 2) if guilty else QPen(Qt.PenStyle.NoPen))
+                if self.hasFocus() and probe is self.probes[self._current]:
+                    painter.setPen(QPen(colors.accent, 2))
                 painter.setBrush(colors.surface)
                 painter.drawEllipse(QPoint(x, _LEVEL), 11, 11)
                 mark = icon("verified", colors.good) if passed else icon("failed", colors.bad)
@@ -66,6 +78,7 @@ class ProbeStrip(QWidget):
 
     def _show(self, probes: list[Probe], culprit: int) -> None:
         self.probes, self._culprit = sorted(probes, key=lambda probe: probe.seq), culprit
+        self._current = next((place for place, probe in enumerate(self.probes) if probe.seq == culprit), 0)
         self.setAccessibleDescription(". ".join(map(_words, self.probes)))
         self.update()
 

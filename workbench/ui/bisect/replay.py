@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from workbench.core.text import count
 from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE, Tasks, in_thread
+from workbench.ui.theme import TITLE
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.marks import Glyph, beside
@@ -26,7 +27,7 @@ class ReplayDialog(QDialog):
         self._both = boxed(column(*pairs, gap=4))
         self.jump = Button("Go to that event", self._jump, "primary")
         buttons = row(None, Button("Close", self.reject), self.jump, margins=(0, 6, 0, 0))
-        parts = (Label("Replay", scale=1.2, bold=True), Prose(_HOW, "quiet"), beside(self._glyph, self.outcome))
+        parts = (Label("Replay", scale=TITLE, bold=True), Prose(_HOW, "quiet"), beside(self._glyph, self.outcome))
         self.setLayout(column(*parts, self._both, buttons, gap=10, margins=(20, 18, 20, 16)))
         self._both.hide()
         self.jump.hide()

@@ -3,6 +3,7 @@
 import threading
 
 from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
 
 from workbench.client import bisecting
 from workbench.client.bisecting import Bisection, Probe
@@ -19,13 +20,17 @@ from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE, Tasks
 from workbench.ui.theme import mono_font, ui_font
 from workbench.ui.transcript.viewer import Viewer
+from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.fields import Choice, Field
 from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.marks import Glyph, beside
 from workbench.ui.widgets.text import Prose
 
-_HOW = "It runs on throw-away views of the run's snapshots, and finds the call after which it first fails."
+_HOW = (
+    "Give a command that should pass, and press Bisect. "
+    "It runs on throw-away views of the run's snapshots, and finds the call after which it first fails."
+)
 
 
 class BisectPanel(Panel):
@@ -46,10 +51,13 @@ class BisectPanel(Panel):
         self.finding = Prose(font=ui_font(bold=True), most_lines=3)
         self.fork = Button("Fork from just before it…", self._fork, "primary", "branch")
         words = column(self.finding, row(self.fork, Button("Show the call", self._show_call), None))
-        self._found = boxed(column(beside(Glyph("stale", "bad"), words), margins=(12, 9, 12, 10)), "callout")
+        self._found = boxed(column(beside(Glyph("stale", "bad"), words), margins=(12, 10, 12, 10)), "callout")
         self._found.setProperty("wash", "bad")
-        top = column(self.command, self.probes, self.status, self._found, gap=6, margins=(14, 10, 14, 0))
-        self.setLayout(column(top, self.diff, gap=0, grow=self.diff))
+        top = column(self.command, self.probes, self.status, self._found, gap=6, margins=(12, 10, 12, 0))
+        self._blank, self._below = Blank("search", "Find the call that broke it", _HOW, snug=True), QStackedWidget()
+        for page in (self._blank, self.diff):
+            self._below.addWidget(page)
+        self.setLayout(column(top, self._below, gap=0, grow=self._below))
         self._probed.connect(self._note)
         self.probes.chosen.connect(self._show_probe)
 
@@ -66,7 +74,8 @@ class BisectPanel(Panel):
 
     def clear(self) -> None:
         self._cancel()
-        self._reset(_HOW)
+        self._reset("")
+        self._below.setCurrentWidget(self._blank)
         self.commands.clear()
         self.probes.hide()
 
@@ -86,6 +95,7 @@ class BisectPanel(Panel):
             self._called_off = threading.Event()
             self._reset("Trying the first snapshot…")
             self.probes.begin()
+            self._below.setCurrentWidget(self.diff)
             self._working(True)
             self._tasks.replace(self._search(self.session, self.command.text, self._called_off))
 

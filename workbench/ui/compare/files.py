@@ -45,4 +45,6 @@ class FileDiffs(QWidget):
             self._tasks.spawn(load_diff(self.diff, *self._source, self._paths[self.files.currentIndex()]))
         else:
             both = self._source and all(self._source[1])
-            self.diff.show_message("Their files are the same." if both else "One of them has no snapshot.")
+            self.diff.show_message(
+                "Their files are the same." if both else "One of them has no snapshot yet. Compare their transcripts."
+            )

@@ -36,7 +36,7 @@ class Overview(Scroller):
         empty(self._grid)
         for place, line in enumerate(lines):
             if isinstance(line, str):
-                self._grid.addLayout(row(caption(line), margins=(7, 10, 0, 3)), place, 0, 1, 2)
+                self._grid.addLayout(row(caption(line), margins=(8, 10, 0, 4)), place, 0, 1, 2)
                 continue
             for side, cell in enumerate(line):
                 self._grid.addWidget(_cell(cell, differs=line[0] != line[1]), place, side)
@@ -44,11 +44,11 @@ class Overview(Scroller):
 
 def _cell(cell: Cell, *, differs: bool) -> QWidget:
     if cell is None:
-        return boxed(row(Label("–", "quiet"), margins=(9, 3, 7, 3)))
+        return boxed(row(Label("–", "quiet"), margins=(10, 3, 8, 3)))
     look, text = cell
     words = Elided(text, "plain" if differs else "quiet")
     parts = (Glyph(look.icon, look.tone, 14), words, Label(look.word, look.tone, SMALL))
-    return boxed(row(*parts, gap=6, margins=(7, 3, 14, 3), grow=words))
+    return boxed(row(*parts, gap=6, margins=(8, 3, 14, 3), grow=words))
 
 
 def _lines(found: Comparison) -> Iterator[Line]:

@@ -15,11 +15,13 @@ from workbench.ui.runs.family import kin_first, run_name
 from workbench.ui.session import RunSession, read
 from workbench.ui.tasks import MENDABLE, Reload, in_thread
 from workbench.ui.transcript.view import TranscriptView
+from workbench.ui.widgets.blank import Blank
+from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.fields import Choice
 from workbench.ui.widgets.layout import boxed, column, row, rule
-from workbench.ui.widgets.text import SMALL, Elided, Prose
+from workbench.ui.widgets.text import SMALL, Elided
 
-_ALONE = "There is no other run to compare this one with. Fork it, and try something else there."
+_ALONE = "Fork this one, try something else there, and see the two side by side."
 _MOST_OFFERED = 100
 
 
@@ -37,17 +39,24 @@ class ComparePanel(Panel):
         self.others, self.own, self.parting = Choice(), Elided(bold=True), Elided("", "quiet", SMALL)
         self.others.setAccessibleName("Compare with")
         self.others.activated.connect(lambda place: self.compare_with(self._offered[place][0]))
-        self.overview, self.files, self.message = Overview(), FileDiffs(), Prose("", "quiet")
+        self.overview, self.files = Overview(), FileDiffs()
+        self._fork = Button("Fork this run…", self._want_fork, glyph="branch")
+        self._notice = Blank("branch", "There is no other run to compare with", _ALONE, self._fork, snug=True)
         self.transcripts = TranscriptView(), TranscriptView()
         for view, name in zip(self.transcripts, ("The other run", "This run"), strict=True):
             view.setAccessibleName(name)
             view.offers_jump = False  # it would cover much of so small a view
             view.fork_wanted.connect(self.fork_wanted)
-        self.views, self._pages = QTabBar(), QStackedWidget()
+        self.views, self._pages, self._problem = (
+            QTabBar(),
+            QStackedWidget(),
+            Blank("alert", "They cannot be compared", ""),
+        )
         self.views.setAccessibleName("What to compare")
         self.views.setProperty("kind", "segments")
         self.views.setDrawBase(False)
-        pages = {"Overview": self.overview, "Transcripts": boxed(row(*self.transcripts, gap=0)), "Files": self.files}
+        both = boxed(row(self.transcripts[0], rule(upright=True), self.transcripts[1], gap=0))
+        pages = {"Overview": self.overview, "Transcripts": both, "Files": self.files}
         for title, page in pages.items():
             self.views.addTab(title)
             self._pages.addWidget(page)
@@ -57,8 +66,9 @@ class ComparePanel(Panel):
             names.setStretch(place, 1)
         top = column(row(self.views, self.parting, gap=12, grow=self.parting), names, gap=6, margins=(12, 8, 12, 6))
         self._body = boxed(column(top, rule(), self._pages, gap=0, grow=self._pages))
-        self._notice = boxed(column(self.message, None, margins=(16, 14, 16, 14)))
-        self.setLayout(column(self._notice, self._body, gap=0, grow=self._body))
+        self._pages.addWidget(self._problem)
+        self.setLayout(column(self._notice, self._body, gap=0))
+        self._notice.hide()
         hub.runs_changed.connect(self.refresh)
 
     def compare_with(self, run_id: str) -> None:
@@ -82,10 +92,12 @@ class ComparePanel(Panel):
         if not self.isVisible():
             return
         self._offer(session.present.summary)
+        self._notice.setVisible(not self._wanted)
+        self._body.setVisible(bool(self._wanted))
         if self._wanted:
+            if not self._sides:
+                self.parting.setText("Reading both runs…")
             self._loading.request()
-        else:
-            self._say(_ALONE, body=False)
 
     def _offer(self, own: Summary) -> None:
         runs = kin_first(self._hub.runs, own)
@@ -102,10 +114,9 @@ class ComparePanel(Panel):
             self.others.setCurrentIndex(ids.index(self._wanted))
         self.own.setText(run_name(own, own))
 
-    def _say(self, text: str, *, body: bool = True) -> None:
-        self.message.say(text)
-        self._notice.setVisible(bool(text))
-        self._body.setVisible(body)
+    def _want_fork(self) -> None:
+        if self.session:
+            self.fork_wanted.emit(self.session.run, self.session.seq)
 
     def _let_go(self) -> None:
         self._loading.cancel()
@@ -131,9 +142,10 @@ class ComparePanel(Panel):
             self.found = found = await in_thread(lambda: comparing.compare(other, session.run))
         except (*MENDABLE, ValueError) as error:
             self.overview.show_comparison(None)
-            self._say(f"They cannot be compared. {error}")
+            self.parting.setText("")
+            self._problem.words.say(f"{error} Choose another run above.")
+            self._pages.setCurrentWidget(self._problem)
             return
-        self._say("")
         self.parting.setText(f"They part after event {found.parted_at}." if found.parted_at else "They share no event.")
         self.views.setTabText(2, f"Files ({len(found.changes):,})")
         self.overview.show_comparison(found)
@@ -141,7 +153,8 @@ class ComparePanel(Panel):
         self._turn_to(self.views.currentIndex())
 
     def _turn_to(self, place: int) -> None:
-        self._pages.setCurrentIndex(place)
+        if self.found or self._pages.currentWidget() is not self._problem:
+            self._pages.setCurrentIndex(place)
         if self.found and not self._placed and self.transcripts[0].isVisible():
             self._placed = True
             for view in self.transcripts:

@@ -9,6 +9,7 @@ from workbench.ui.transcript.rows.safe import clean, clipped
 from workbench.ui.transcript.rows.syntax import highlight
 
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
+_CHANGE, _NEAR = re.compile(r"(-+)(\++)"), 24
 
 
 class Line(NamedTuple):
@@ -36,13 +37,44 @@ class FileDiff:
         note = {"added": "  new", "deleted": "  deleted", "modified": ""}[self.change]
         return Span(clean(clipped(self.path, 300)), mono=True), Span(note, "muted")
 
-    def coloured(self, line: Line) -> CodeLine:
+    def twin(self, number: int) -> Line | None:
+        """The line that this one replaces, or is replaced by, where as many were added as removed."""
+        first = max(0, number - _NEAR)
+        signs = "".join(line.kind[0] for line in self.lines[first : number + _NEAR])
+        for change in _CHANGE.finditer(signs):
+            if change.start() <= number - first < change.end() and (size := len(change[1])) == len(change[2]):
+                return self.lines[number + (size if self.lines[number].kind == "-" else -size)]
+        return None
+
+    def coloured(self, line: Line, twin: Line | None = None) -> CodeLine:
         digits = max(2, len(str(self.highest)))
         numbers = f"{line.old or '':>{digits}} {line.new or '':>{digits}}"
         if line.kind == "hunk" or line.kind == "note":
             return CodeLine((Span(clean(clipped(line.raw)), "muted"),), numbers=numbers if self.highest else "")
         code = clean(clipped(line.raw[1:])).replace("\n", "")
-        return CodeLine(highlight(code, self.path.rpartition(".")[2])[0], line.kind, numbers)
+        spans = highlight(code, self.path.rpartition(".")[2])[0]
+        return CodeLine(_stressed(spans, code, clean(clipped(twin.raw[1:]))) if twin else spans, line.kind, numbers)
+
+
+def _stressed(spans: Spans, code: str, other: str) -> Spans:
+    """What differs is bold, if the two lines have much in common."""
+    start = _shared(code, other)
+    end = len(code) - _shared(code[start:][::-1], other[start:][::-1])
+    if end - start > 0.8 * len(code.strip()):
+        return spans
+    parts: list[Span] = []
+    for span in spans:
+        cuts = max(start, 0), max(end, 0)
+        pieces = span.text[: cuts[0]], span.text[cuts[0] : cuts[1]], span.text[cuts[1] :]
+        parts += [span._replace(text=text, bold=place == 1) for place, text in enumerate(pieces) if text]
+        start, end = start - len(span.text), end - len(span.text)
+    return tuple(parts)
+
+
+def _shared(one: str, other: str) -> int:
+    """The length of the beginning that they have in common."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (first, second) in pairs if first != second), min(len(one), len(other)))
 
 
 def parse(text: str) -> list[FileDiff]:

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QWidget
 from shiboken6 import isValid
 
 from workbench.client import Run
@@ -15,13 +15,14 @@ from workbench.core.messages import Json
 from workbench.ui.controls.fields import Scope
 from workbench.ui.gates import words
 from workbench.ui.gates.steps import AlwaysStep, DenyStep, EditStep, Name, Step
-from workbench.ui.gates.subject import subject_of
+from workbench.ui.gates.subject import Change, subject_of
 from workbench.ui.hub import Hub
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.fields import WrongField, tick
 from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.marks import Glyph
-from workbench.ui.widgets.text import SMALL, Elided, Label, Prose
+from workbench.ui.widgets.tabbing import tab_after
+from workbench.ui.widgets.text import SMALL, Elided, Label, Prose, Worded
 
 _SETTLING_MS = 500  # a click that was meant for what stood here before must not approve
 _OUTSIDE = "With your own files and credentials. No snapshot can undo what it does there."
@@ -59,8 +60,10 @@ class GateCard(QFrame):
         self._answers = boxed(column(self.outside, self._first))
         place = Label(" · ".join(filter(None, (gate.node, gate.id))), "quiet", SMALL)
         top = row(Glyph("shield", "attention"), self.title, self.clock, place, grow=self.title)
-        reasons = column(top, Prose(gate.why, most_lines=3), self._note, self._caveat, gap=4)
-        self.setLayout(column(reasons, self._subject, self._answers, self.error, margins=(12, 10, 12, 11)))
+        reasons = column(top, Worded(gate.why, most_lines=3), self._note, self._caveat, gap=4)
+        self.setLayout(
+            column(reasons, self._subject, self._answers, self.error, margins=(12, 10, 12, 10), grow=self._subject)
+        )
         self.outside.setVisible(gate.can_leave_sandbox)
         self._ticker, self._settling = QTimer(self, interval=250), QTimer(self, singleShot=True, interval=_SETTLING_MS)
         self._ticker.timeout.connect(self._tick)
@@ -73,11 +76,23 @@ class GateCard(QFrame):
         self._deadline = deadline if live else None
         self._tick()
 
+    @property
+    def slack(self) -> int:
+        """How much more room its diff could use."""
+        subject = self._subject
+        shrinks = isinstance(subject, Change) and not subject.isHidden()
+        return subject.maximumHeight() - subject.minimumHeight() if shrinks else 0
+
     def settle(self) -> None:
         """For a card that has just appeared or moved, or whose buttons changed in the midst of a double click."""
         if not isinstance(self.step, DenyStep) and not self._approving().hasFocus():
             self._approving().setEnabled(False)
             self._settling.start()
+
+    def follow(self, anchor: QWidget) -> None:
+        """In the order of Tab."""
+        tab_after(anchor, self)
+        tab_after(self, self._subject, self._answers)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.step:
@@ -109,6 +124,7 @@ class GateCard(QFrame):
             layout = self._answers.layout()
             assert layout
             layout.addWidget(self._steps[name])
+            tab_after(self, self._subject, self._answers)
         return self._steps[name]
 
     def _confirm(self) -> None:

@@ -1,5 +1,6 @@
 """A run's open gates. A card lasts as long as its gate, so no event disturbs what is typed into it."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from workbench.core.state import State
@@ -20,6 +21,7 @@ class GateStack(QFrame):
         self._hub = hub
         self.cards: dict[str, GateCard] = {}
         self._layout = column()
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # it holds the cards' place in the order of Tab
         self.setLayout(self._layout)
 
     def present(self, run_id: str, state: State, *, live: bool = True) -> None:
@@ -35,7 +37,12 @@ class GateStack(QFrame):
                 self._layout.insertWidget(-1 if deferred else 0, self.cards[key])
             self.cards[key].present(deferred=deferred, deadline=None if deferred else state.alarm, live=live)
         if moved:
+            for card in sorted(self.cards.values(), key=self._layout.indexOf, reverse=True):
+                card.follow(self)
             self.settle()
+
+    def slack(self) -> int:
+        return sum(card.slack for card in self.cards.values())
 
     def settle(self) -> None:
         for card in self.cards.values():
@@ -54,7 +61,7 @@ class GatesPanel(Panel):
     def __init__(self, hub: Hub) -> None:
         super().__init__("Gates")
         self.stack = GateStack(hub)
-        self.setLayout(column(Fitted(self.stack, _MOST_HEIGHT), margins=(12, 8, 12, 0)))
+        self.setLayout(column(Fitted(self.stack, _MOST_HEIGHT, self.stack.slack), margins=(12, 8, 12, 0)))
 
     def clear(self) -> None:
         self.stack.clear()

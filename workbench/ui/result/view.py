@@ -18,12 +18,13 @@ from workbench.ui.looks import run_look
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE, Tasks, in_thread
-from workbench.ui.theme import mono_font, ui_font
+from workbench.ui.theme import TITLE, mono_font, ui_font
+from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Fold, Scroller
 from workbench.ui.widgets.layout import Part, boxed, column, empty, row
 from workbench.ui.widgets.marks import Glyph, Ink, beside
-from workbench.ui.widgets.text import SMALL, Label, Prose, caption, tip
+from workbench.ui.widgets.text import SMALL, Label, Prose, Worded, caption, tip
 
 _MOST_FILES, _OPEN_FILES, _MOST_LINES, _TALLEST_DIFF = 40, 4, 60, 480
 _MARKS: dict[str, tuple[str, Ink]] = {
@@ -31,7 +32,7 @@ _MARKS: dict[str, tuple[str, Ink]] = {
     "Worth knowing": ("alert", "attention"),
     CLAIM: ("claim", "claim"),
 }
-_NOT_ENDED = "The run has not ended. Its result will stand here, made from what was verified and from no model's claim."
+_NOT_ENDED = "Its result will stand here, made only from what was verified. Until then, Changes shows the work so far."
 
 
 class ResultPanel(Panel):
@@ -42,10 +43,16 @@ class ResultPanel(Panel):
         self.files: dict[str, QWidget] = {}
         self._ended: RunEnded | None = None
         self._tasks = Tasks(self)
-        self._answer, self._files = column(gap=18), column(gap=8)
-        self._none = Prose(_NOT_ENDED, "quiet")
-        self._scroller = Scroller(self._none, self._answer, self._files, gap=18, margins=(18, 16, 18, 16))
-        self.setLayout(column(self._scroller))
+        self._answer, self._files = column(gap=16), column(gap=8)
+        self._none = Blank(
+            "flag",
+            "The run has not ended",
+            _NOT_ENDED,
+            Button("See the changes", self.all_changes_wanted.emit),
+            snug=True,
+        )
+        self._scroller = Scroller(self._answer, self._files, gap=16, margins=(16, 16, 16, 16))
+        self.setLayout(column(self._none, self._scroller))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
@@ -56,6 +63,7 @@ class ResultPanel(Panel):
         empty(self._answer)
         empty(self._files)
         self._none.show()
+        self._scroller.hide()
         self._scroller.to_top()
 
     def present(self, session: RunSession) -> None:
@@ -67,6 +75,7 @@ class ResultPanel(Panel):
         if not state.ended:
             return
         self._none.hide()
+        self._scroller.show()
         self._answer.addWidget(_headline(session, state.ended))
         for title, lines in state.ended.answer.sections():
             self._answer.addWidget(_section(title, lines))
@@ -77,7 +86,9 @@ class ResultPanel(Panel):
         try:
             changes = await in_thread(lambda: run.changes(*trees))
         except MENDABLE as error:
-            self._files.addWidget(Prose(f"The changed files cannot be listed. {error}", "bad"))
+            self._files.addWidget(
+                Prose(f"The changed files cannot be listed. {error} Open Changes to try again.", "bad")
+            )
             return
         self._files.addWidget(caption(count(len(changes), "changed file") if changes else "No file changed"))
         for change in changes[:_MOST_FILES]:
@@ -93,7 +104,7 @@ class ResultPanel(Panel):
 
         async def load() -> None:
             await load_diff(view, run, trees, path)
-            view.setFixedHeight(min(_TALLEST_DIFF, 36 + view.text().count("\n") * (view.fontMetrics().height() + 2)))
+            view.fit_rows(_TALLEST_DIFF)
 
         self._tasks.spawn(load())
         return boxed(column(view, margins=(2, 2, 2, 2)), "card")
@@ -105,7 +116,7 @@ def _headline(session: RunSession, ended: RunEnded) -> QWidget:
     facts.append("scripted model" if summary.scripted else cost_words(summary.usage))
     copy = Button("Copy", lambda: QGuiApplication.clipboard().setText(ended.answer.text()), "flat", "copy")
     copy.setToolTip("Copy the whole answer as text")
-    headline = Prose(ended.answer.headline, font=ui_font(1.15, bold=True))
+    headline = Prose(ended.answer.headline, font=ui_font(TITLE, bold=True))
     words = column(headline, Prose(" · ".join(facts), "quiet", ui_font(SMALL)), gap=4)
     content = beside(Glyph(look.icon, look.tone, 24), words, gap=10)
     card = boxed(row(content, column(copy, None), margins=(14, 12, 10, 12), grow=content), "callout")
@@ -115,10 +126,10 @@ def _headline(session: RunSession, ended: RunEnded) -> QWidget:
 
 def _section(title: str, lines: tuple[str, ...]) -> QWidget:
     glyph, tone = _MARKS.get(title, ("shield", "auditor"))
-    parts: list[Part] = [beside(Glyph(glyph, tone, 14), Prose(line)) for line in lines[:_MOST_LINES]]
+    parts: list[Part] = [beside(Glyph(glyph, tone, 14), Worded(line)) for line in lines[:_MOST_LINES]]
     if rest := lines[_MOST_LINES:]:
         parts.append(Prose(f"And {len(rest):,} more, which Copy includes.", "quiet"))
-    return boxed(column(caption(title), *parts, gap=7))
+    return boxed(column(caption(title), *parts, gap=6))
 
 
 def _file(change: FileChange, diff: partial[QWidget]) -> Fold:

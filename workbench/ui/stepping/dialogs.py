@@ -7,15 +7,16 @@ from workbench.client.debugger import Editable
 from workbench.core import events as e
 from workbench.core.state import State
 from workbench.core.summary import NextAction
-from workbench.core.text import one_line, visible
+from workbench.core.text import one_line
 from workbench.ui.arguments.editor import ArgumentEditor
+from workbench.ui.diff.snippet import Snippet
 from workbench.ui.hub import Hub
-from workbench.ui.stepping.pending import action_words, preview
+from workbench.ui.stepping.pending import action_words, show_preview
 from workbench.ui.widgets.containers import Fitted
 from workbench.ui.widgets.fields import Choice, Field, lines
 from workbench.ui.widgets.form import Call, FormDialog
 from workbench.ui.widgets.layout import boxed, column
-from workbench.ui.widgets.text import Label, Prose, code
+from workbench.ui.widgets.text import Label, Prose
 
 _WIDE = 680
 _ENDS = {
@@ -57,7 +58,9 @@ class SkipNext(FormDialog):
         )
         subject = Label(f"Next: {action_words(action)} {one_line(str(action.arguments.get('path', '')), 40)}")
         if action.tool:
-            self.arrange(subject, code(visible(preview(action)), 6), self.given, width=520)
+            preview = Snippet(most_lines=6)
+            self.arrange(subject, preview, self.given, width=520)
+            show_preview(preview, action)
         else:
             self.arrange(subject, Prose(_ENDS[action.role], "quiet"))
 

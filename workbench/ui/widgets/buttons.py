@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QRect, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
 from workbench.core.text import one_line
@@ -37,6 +37,12 @@ class Button(QPushButton):
         if glyph:
             self.setIconSize(QSize(14 if self._kind == "flat" else 18, 14))
             self.setIcon(icon(glyph, theme().surface if self._kind == "primary" else theme().muted))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self._kind in ("link", "flat") and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

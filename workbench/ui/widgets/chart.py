@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from workbench.ui.theme import theme, ui_font
+from workbench.ui.theme import TINY, theme, ui_font
 from workbench.ui.widgets.text import tip
 
 Point = tuple[int, float]
@@ -34,7 +34,7 @@ class Chart(QWidget):
         self._label: Callable[[float], str] = str
         self.setAccessibleName(name)
         self.setFixedHeight(height)
-        self.setFont(ui_font(0.84))
+        self.setFont(ui_font(TINY))
 
     def draw(self, plot: Plot, label: Callable[[float], str]) -> None:
         self._label = label

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QSplitter, QWidget
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QSplitter, QTabWidget, QWidget
 
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import Margins, Part, boxed, column, row
@@ -17,6 +17,7 @@ class Scroller(QScrollArea):
         self._candidates: Callable[[], Sequence[QWidget]] = tuple
         self._returning = False
         self.setProperty("kind", "clear")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # its ring is for the keyboard
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -58,11 +59,14 @@ class Scroller(QScrollArea):
 
 
 class Fitted(QScrollArea):
-    """As tall as what it holds. It scrolls past `most` pixels, or when room is short."""
+    """As tall as what it holds. It scrolls past `most` pixels, or when room is short.
 
-    def __init__(self, body: QWidget, most: int) -> None:
+    `slack` is how much taller the body would like to be than it has to be.
+    """
+
+    def __init__(self, body: QWidget, most: int, slack: Callable[[], int] = lambda: 0) -> None:
         super().__init__()
-        self._body, self._most = body, most
+        self._body, self._most, self._slack = body, most, slack
         body.setProperty("kind", "clear")
         self.setProperty("kind", "clear")
         self.setFrameShape(QScrollArea.Shape.NoFrame)
@@ -74,7 +78,9 @@ class Fitted(QScrollArea):
 
     def sizeHint(self) -> QSize:
         wrapped = self._body.heightForWidth(self.viewport().width())
-        return QSize(200, min(self._most, wrapped if wrapped >= 0 else self._body.sizeHint().height()))
+        return QSize(
+            200, min(self._most, self._slack() + (wrapped if wrapped >= 0 else self._body.sizeHint().height()))
+        )
 
     def minimumSizeHint(self) -> QSize:
         return QSize(120, min(60, self.sizeHint().height()))
@@ -83,6 +89,16 @@ class Fitted(QScrollArea):
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
             self.updateGeometry()
         return super().eventFilter(watched, event)
+
+
+class Tabs(QTabWidget):
+    """It gives way to what stands under it, whatever wrapped text its pages hold."""
+
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+    def sizeHint(self) -> QSize:
+        return QSize(super().sizeHint().width(), self.minimumHeight())
 
 
 class Fold(QWidget):

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
+from workbench.ui.theme import TITLE
 from workbench.ui.widgets.buttons import Button, Kind
 from workbench.ui.widgets.fields import Field, WrongField, line
 from workbench.ui.widgets.layout import Part, boxed, column, row
@@ -51,7 +52,7 @@ class FormDialog(QDialog):
         QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.submit)
 
     def arrange(self, *parts: Part, width: int = 470, grow: Part = None) -> None:
-        heading = Label(self.windowTitle(), scale=1.2, bold=True)
+        heading = Label(self.windowTitle(), scale=TITLE, bold=True)
         buttons = row(self._busy, None, self.cancel, self.confirm, margins=(0, 6, 0, 0))
         parts = (heading, *parts, self.caution, self.problem, buttons)
         self.setLayout(column(*parts, gap=10, margins=(20, 18, 20, 16), grow=grow))

@@ -26,10 +26,10 @@ def boxed(layout: QLayout, kind: str = "") -> QFrame:
     return frame
 
 
-def rule() -> QFrame:
+def rule(*, upright: bool = False) -> QFrame:
     line = QFrame()
     line.setProperty("kind", "rule")
-    line.setFixedHeight(1)
+    (line.setFixedWidth if upright else line.setFixedHeight)(1)
     return line
 
 

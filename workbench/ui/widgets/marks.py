@@ -33,7 +33,7 @@ class Glyph(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            icon(self.name, color_of(self._ink)).paint(painter, QRect(0, 0, self.width(), self.height()))
+            icon(self.name, color_of(self._ink), self.width()).paint(painter, QRect(0, 0, self.width(), self.height()))
 
 
 def color_of(ink: Ink) -> QColor:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
 
 def tab_after(anchor: QWidget, *parts: QWidget | QLayout) -> None:
@@ -20,5 +20,7 @@ def _controls(part: QWidget | QLayout) -> Iterator[QWidget]:
                 yield from _controls(inner)
     elif part.focusPolicy().value & Qt.FocusPolicy.TabFocus.value:
         yield part
+    elif isinstance(part, QScrollArea) and (body := part.widget()) is not None:
+        yield from _controls(body)
     elif (layout := part.layout()) is not None:
         yield from _controls(layout)

@@ -7,17 +7,26 @@ import math
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QResizeEvent, QTextDocument, QTextOption
+from PySide6.QtGui import (
+    QFont,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextOption,
+)
 from PySide6.QtWidgets import QLabel, QSizePolicy, QTextEdit
 
 from workbench.core.text import excerpt, one_line, printable
-from workbench.ui.theme import mono_font, ui_font
+from workbench.ui.theme import SMALL as SMALL
+from workbench.ui.theme import TINY, mono_font, ui_font
 from workbench.ui.widgets.layout import restyle
 
 if TYPE_CHECKING:  # the first paint does not wait for the client
     from workbench.client.describe import Tone
 
-SMALL = 0.92
 _LONGEST = 8000  # laying out more would stall the window
 
 
@@ -109,10 +118,13 @@ class Prose(QTextEdit):
 
     def _write(self, text: str) -> None:
         self._text = text
-        self.setPlainText(printable(excerpt(text, _LONGEST)))
+        self._fill(self.document())
         self.setAccessibleName(one_line(text, 80))
         self._heights.clear()
         self.updateGeometry()
+
+    def _fill(self, document: QTextDocument) -> None:
+        document.setPlainText(printable(excerpt(self._text, _LONGEST)))
 
     def _full_height(self, width: int) -> int:
         if width not in self._heights:
@@ -120,10 +132,23 @@ class Prose(QTextEdit):
                 self._ruler.setDefaultFont(self.font())
                 self._ruler.setDefaultTextOption(self.document().defaultTextOption())
                 self._ruler.setDocumentMargin(self.document().documentMargin())
-                self._ruler.setPlainText(self.toPlainText())
+                self._fill(self._ruler)
             self._ruler.setTextWidth(width)
             self._heights[width] = math.ceil(self._ruler.size().height())
         return self._heights[width]
+
+
+class Worded(Prose):
+    """A sentence of the app's own, in which `code` is set as code."""
+
+    def _fill(self, document: QTextDocument) -> None:
+        document.setPlainText("")
+        cursor, plain, mono = QTextCursor(document), QTextCharFormat(), QTextCharFormat()
+        mono.setFontFamilies([mono_font().family()])
+        parts = printable(excerpt(self._text, _LONGEST)).split("`")
+        paired = len(parts) % 2 and all(part and part == part.strip() for part in parts[1::2])
+        for place, part in enumerate(parts if paired else ["`".join(parts)]):
+            cursor.insertText(part, mono if place % 2 else plain)
 
 
 def code(text: str, most_lines: int | None = None) -> Prose:
@@ -136,7 +161,7 @@ def code(text: str, most_lines: int | None = None) -> Prose:
 def caption(text: str) -> Label:
     """The heading of a panel or a section."""
     label = Label(text, "quiet")
-    font = ui_font(0.86, bold=True)
+    font = ui_font(TINY, bold=True)
     font.setCapitalization(QFont.Capitalization.AllUppercase)
     font.setLetterSpacing(QFont.SpacingType.AbsoluteSpacing, 0.6)
     label.setFont(font)
