@@ -9,7 +9,6 @@ import hashlib
 import os
 import re
 import stat
-import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -47,7 +46,7 @@ class ObjectStore:
         ref = hashlib.sha256(data).hexdigest()
         with self.leases.writing():
             if not self._adopt(ref):
-                self._write([data], len(data), room)
+                self._write([data], len(data), room, ref)
         return ref
 
     def put_file(self, path: Path) -> str:
@@ -68,7 +67,7 @@ class ObjectStore:
         if not self._unflushed:
             return
         with self.leases.writing(), self._mutex:
-            paths = [path for path in map(self._path, self._unflushed) if os.path.exists(path)]
+            paths = [path for path in map(self._path, self._unflushed) if os.access(path, os.F_OK)]
             make_durable(self.root, paths)
             for path in paths:
                 os.chmod(path, stat.S_IRUSR)
@@ -90,8 +89,7 @@ class ObjectStore:
         try:
             while left > 0 and (chunk := os.read(source, min(left, CHUNK))):
                 left -= len(chunk)
-                while chunk:
-                    chunk = chunk[os.write(target, chunk) :]
+                _write_all(target, chunk)
         finally:
             os.close(source)
 
@@ -143,17 +141,22 @@ class ObjectStore:
                 self._unflushed.add(ref)
         return True
 
-    def _write(self, chunks: Iterable[bytes], size: int, room: int | None) -> str:
+    def _write(self, chunks: Iterable[bytes], size: int, room: int | None, ref: str | None = None) -> str:
+        """`ref` is given for bytes that cannot have changed since they were hashed."""
         if room is not None and size > room:
             raise NoRoom(f"No room for {size:,} more bytes.")
         digest = hashlib.sha256()
-        descriptor, part = tempfile.mkstemp(suffix=".part", dir=self.root)
+        part = f"{self.root}/{os.urandom(12).hex()}.part"
+        descriptor = os.open(part, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         try:
-            with open(descriptor, "wb") as file:
+            try:
                 for chunk in chunks:
-                    digest.update(chunk)
-                    file.write(chunk)
-            ref = digest.hexdigest()
+                    if not ref:
+                        digest.update(chunk)
+                    _write_all(descriptor, chunk)
+            finally:
+                os.close(descriptor)
+            ref = ref or digest.hexdigest()
             self.leases.hold(ref)
             self._publish(part, ref, size)
         finally:
@@ -163,8 +166,9 @@ class ObjectStore:
 
     def _publish(self, part: str, ref: str, size: int) -> None:
         path = self._path(ref)
-        with suppress(FileExistsError):
-            os.mkdir(os.path.dirname(path), 0o700)
+        if not os.access(folder := f"{self.root}/{ref[:2]}", os.F_OK):
+            with suppress(FileExistsError):
+                os.mkdir(folder, 0o700)
         try:
             os.link(part, path)  # a rename could put unflushed bytes in the place of another writer's durable ones
         except OSError:
@@ -188,6 +192,11 @@ class ObjectStore:
             file.truncate()
         self._tallied = self.added
         return total
+
+
+def _write_all(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
 
 
 def _chunks(file: BinaryIO, size: int) -> Iterator[bytes]:
