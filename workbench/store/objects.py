@@ -84,9 +84,13 @@ class ObjectStore:
 
     def copy(self, ref: str, target: int) -> None:
         """Writes it to an open file. A fork does this for every file, so it takes as few steps as it can."""
-        left = self.size(ref)
-        source = os.open(self._path(ref), os.O_RDONLY)
         try:
+            source = os.open(self._path(ref) if _REF.fullmatch(ref) else "", os.O_RDONLY)
+        except FileNotFoundError:
+            raise _missing(ref) from None
+        try:
+            status = os.fstat(source)
+            left = self.size(ref) if status.st_mode & stat.S_IWUSR else status.st_size
             while left > 0 and (chunk := os.read(source, min(left, CHUNK))):
                 left -= len(chunk)
                 _write_all(target, chunk)
@@ -95,7 +99,7 @@ class ObjectStore:
 
     def size(self, ref: str) -> int:
         if (status := self._whole(ref)) is None:
-            raise MissingObject(f"Nothing is stored under {ref[:80]!r}.")
+            raise _missing(ref)
         return status.st_size
 
     def has(self, ref: str) -> bool:
@@ -192,6 +196,10 @@ class ObjectStore:
             file.truncate()
         self._tallied = self.added
         return total
+
+
+def _missing(ref: str) -> MissingObject:
+    return MissingObject(f"Nothing is stored under {ref[:80]!r}.")
 
 
 def _write_all(descriptor: int, data: bytes) -> None:

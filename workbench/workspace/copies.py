@@ -18,8 +18,8 @@ from workbench.workspace.inplace import writable
 from workbench.workspace.mirror import restore
 from workbench.workspace.rebuildable import status_mark
 from workbench.workspace.removal import remove_tree
-from workbench.workspace.scan import Folder, as_scanned
-from workbench.workspace.trees import UNHELD, Entry, label, walk
+from workbench.workspace.scan import Folder, stored_folder
+from workbench.workspace.trees import UNHELD, Entry, label
 
 Progress = Callable[[int, int], None]
 
@@ -57,15 +57,16 @@ def materialise(
     with empty_folder(real, into) as copy:
         with objects.leases.writing():
             objects.leases.hold(tree, tree=True)
-        entries = dict(walk(objects, tree))
-        unheld = {path: entry for path, entry in entries.items() if entry.kind in UNHELD}
+        top = stored_folder(objects, tree)
+        entries = {folder.prefix + name: entry for folder in top.walk() for name, entry in folder.entries.items()}
+        unheld = dict(sorted((path, entry) for path, entry in entries.items() if entry.kind in UNHELD))
         absent = {path: why for path in unheld if (why := _why_not(real / path, unheld[path], rebuildable))}
         live = [path for path in unheld if path not in absent]
         stored = sum(entry.kind == "file" for entry in entries.values())
         meter = Meter(progress, lambda: stored + sum(count_files(real / path) for path in live))
-        stamps = restore(objects, tree, copy, on_file=meter.step)
+        restore(objects, top, copy, on_file=meter.step)
         if on_restored:
-            on_restored(as_scanned(tree, entries, stamps))
+            on_restored(top)
         copier = Copier(copy, meter.step)
         notes = [f"{label(path)} was not copied: {why}." for path, why in absent.items()]
         for path in live:

@@ -8,15 +8,15 @@ Any other file, and with no stamps every file that is written, gets the present 
 import os
 import stat
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from workbench.api.workplace import WorkplaceError
 from workbench.store.objects import MissingObject, ObjectStore
 from workbench.workspace.removal import open_folder, remove_at, remove_tree
-from workbench.workspace.scan import OPEN_FOLDER, by_folder
-from workbench.workspace.statcache import Known, Stamps, written
+from workbench.workspace.scan import OPEN_FOLDER, Folder, by_folder
+from workbench.workspace.statcache import Stamps, written
 from workbench.workspace.trees import Entry, read_tree
 
 __all__ = ["Mirror", "remove_tree", "restore"]
@@ -75,20 +75,19 @@ class Mirror:
 
 def restore(
     objects: ObjectStore,
-    tree: str,
+    tree: str | Folder,
     into: Path,
     stamps: Stamps | None = None,
     *,
     on_file: Callable[[], None] | None = None,
-) -> Stamps:
-    """`into` is an empty folder, or does not exist yet. Returns what a snapshot of it need not read again."""
+) -> None:
+    """`into` is an empty folder, or does not exist yet. A `Folder` learns what a snapshot need not read again."""
     with _explained(into):
         into.mkdir(parents=True, exist_ok=True)
         if os.listdir(into):
             raise WorkplaceError(f"{into} is not empty. Choose an empty folder.")
-        writer = _Writer(objects, stamps, {}, on_file)
-        writer.write(into.resolve(), None, tree)
-        return writer.written
+        ref, folders = (tree, ()) if isinstance(tree, str) else (tree.ref, tree.walk())
+        _Writer(objects, stamps, {}, on_file, folders=folders).write(into.resolve(), None, ref)
 
 
 class _Writer:
@@ -101,11 +100,12 @@ class _Writer:
         times: dict[str, int],
         on_file: Callable[[], None] | None = None,
         stale: set[str] | None = None,
+        folders: Iterable[Folder] = (),
     ) -> None:
         self._on_file = on_file
         self._stale = stale
         self.guessed: set[str] = set()
-        self.written: dict[str, Known] = {}
+        self._folders = {folder.prefix: folder for folder in folders}
         self._objects = objects
         self._stamps = stamps
         self._times = times  # the mtimes that the files are known to have
@@ -119,7 +119,8 @@ class _Writer:
             os.close(folder)
 
     def _fill(self, folder: int, before: str | None, after: str, prefix: str) -> None:
-        new = read_tree(self._objects, after)
+        listed = self._folders.get(prefix)
+        new = listed.entries if listed else read_tree(self._objects, after)
         old = new if before == after else read_tree(self._objects, before) if before else {}
         for name in old.keys() - new.keys():
             remove_at(folder, name)
@@ -132,7 +133,9 @@ class _Writer:
             if entry.kind == "folder" and (was != entry or redate):
                 self._folder(folder, name, was, entry, path)
             elif entry.kind == "file" and was is None:
-                self._file(folder, name, entry, path)
+                status = self._file(folder, name, entry, path)
+                if listed and (stat.S_IMODE(status.st_mode), status.st_size) == (entry.mode, entry.size):
+                    listed.known[path] = written(status, entry.ref)
             elif entry.kind == "file" and redate:
                 self._redate(folder, name, entry, path)
             elif entry.kind == "link" and was is None:
@@ -149,7 +152,7 @@ class _Writer:
         finally:
             os.close(folder)
 
-    def _file(self, folder: int, name: str, entry: Entry, path: str) -> None:
+    def _file(self, folder: int, name: str, entry: Entry, path: str) -> os.stat_result:
         # The copy may have another owner, whose rights it must not hand out.
         mode, changed = entry.mode & ~(stat.S_ISUID | stat.S_ISGID), self._time(entry, path)
         created = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode & 0o777, dir_fd=folder)
@@ -162,10 +165,9 @@ class _Writer:
         finally:
             os.close(created)
         self._times[path] = changed
-        if (stat.S_IMODE(status.st_mode), status.st_size) == (entry.mode, entry.size):
-            self.written[path] = written(status, entry.ref)
         if self._on_file:
             self._on_file()
+        return status
 
     def _time(self, entry: Entry, path: str) -> int:
         known = self._stamps.get(path) if self._stamps else None

@@ -8,7 +8,7 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,7 +18,7 @@ from workbench.store.objects import ObjectStore
 from workbench.workspace.notices import Notices
 from workbench.workspace.rebuildable import MARKS, is_rebuildable, status_mark
 from workbench.workspace.statcache import Known, Stamps, learn, status_of
-from workbench.workspace.trees import Entry, encode_tree
+from workbench.workspace.trees import Entry, encode_tree, read_tree
 
 DEEPEST = 200  # each level holds a descriptor and stack frames, here and in whatever reads the tree
 OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
@@ -170,18 +170,12 @@ class Scan:
         return Entry("file", stat.S_IMODE(status.st_mode), size, ref)
 
 
-def as_scanned(tree: str, entries: Mapping[str, Entry], stamps: Stamps) -> Folder:
-    """What a scan would find in a folder that was restored from a tree. `entries` are as `trees.walk` gives them."""
-    folders = {"": Folder("", tree)}
-    for path, entry in entries.items():
-        above, _, name = path.rpartition("/")
-        folder = folders[above]
-        folder.entries[name] = entry
-        if entry.kind == "folder":
-            folders[path] = folder.below[path] = Folder(f"{path}/", entry.ref)
-        elif known := stamps.get(path):
-            folder.known[path] = known
-    return folders[""]
+def stored_folder(objects: ObjectStore, tree: str, prefix: str = "") -> Folder:
+    """A tree as a scan would find it, but with nothing known of its files."""
+    entries = read_tree(objects, tree)
+    inner = {prefix + name: entry.ref for name, entry in entries.items() if entry.kind == "folder"}
+    below = {path: stored_folder(objects, ref, f"{path}/") for path, ref in inner.items()}
+    return Folder(prefix, tree, entries, below=below)
 
 
 def _is_same(folder: int, name: str, known: Known | None) -> bool:

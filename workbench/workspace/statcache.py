@@ -60,5 +60,5 @@ def save(file: Path, known: Stamps) -> None:
     part = file.with_name(f"{file.name}.part")
     with suppress(OSError):
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        part.write_text(json.dumps([_VERSION, known], separators=(",", ":")))
+        part.write_text(json.dumps([_VERSION, known], separators=(",", ":"), check_circular=False))
         part.replace(file)
