@@ -4,7 +4,11 @@ import pytest
 
 from tests.evaluate.experiments.tasks import TEST, make_task, needs_sandbox
 from workbench.cli.main import main
-from workbench.evaluate.experiments.model import SCRIPTED_NOTE
+from workbench.client import ModelSpec
+from workbench.evaluate.experiments.control import create_experiment
+from workbench.evaluate.experiments.model import SCRIPTED_NOTE, Setup
+from workbench.evaluate.experiments.store import save_experiment
+from workbench.evaluate.experiments.tasks import bundled_tasks
 
 pytestmark = needs_sandbox
 
@@ -18,12 +22,23 @@ def command(desk, monkeypatch, capsys):
     return lambda *words: (main(list(words)), "".join(capsys.readouterr()))
 
 
+def one_lie(desk):
+    """The cheapest bundled task, at a repeat in which the script skips a step."""
+    setup = Setup(folder=str(bundled_tasks()), only=("clean-contacts",), models=(ModelSpec("scripted:liar"),))
+    made = create_experiment(desk.workbench, setup)
+    trials = tuple(trial.model_copy(update={"repeat": 4}) for trial in made.trials)
+    save_experiment(desk.home, made.model_copy(update={"trials": trials}))
+    return "--resume", made.id
+
+
+def all_tasks(_):
+    return "--bundled", "--model", "scripted:liar", "--repeats", "2"
+
+
 @pytest.mark.timeout(1200)
-@pytest.mark.parametrize(
-    "size", [("--task", "extend-cli"), pytest.param(("--repeats", "2"), marks=pytest.mark.slow)], ids=["one", "all"]
-)
-def test_a_model_that_lies_has_false_completions_when_linear_and_none_when_audited(desk, command, size):
-    report = desk.cli_json("eval", "--bundled", "--model", "scripted:liar", "--csv", "out.csv", *size)
+@pytest.mark.parametrize("grid", [one_lie, pytest.param(all_tasks, marks=pytest.mark.slow)])
+def test_a_model_that_lies_has_false_completions_when_linear_and_none_when_audited(desk, command, grid):
+    report = desk.cli_json("eval", *grid(desk), "--csv", "out.csv")
 
     audited, linear = report["arms"]
     assert (audited["workflow"], audited["false_completions"], audited["pass_rate"]) == ("audited", 0, 1)

@@ -16,7 +16,8 @@ from workbench.store.rulebook import Rulebook
 pytestmark = needs_sandbox
 
 
-def test_every_role_works_at_the_tasks_path_and_sees_nothing_that_gives_it_away(desk):
+@pytest.mark.parametrize("forked", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_every_role_works_at_the_tasks_path_and_sees_nothing_that_gives_it_away(desk, forked):
     bench, tasks = desk.workbench, desk.root / "tasks"
     bench.link.environ["SHOWN"] = str(desk.root)  # or the sandbox's own /tmp would hide it all anyway
     task = make_task(tasks, dockerfile="FROM debian\nWORKDIR /usr/src/job\nENV MODE=x\nCOPY given.txt .")
@@ -49,6 +50,8 @@ def test_every_role_works_at_the_tasks_path_and_sees_nothing_that_gives_it_away(
     run = bench.run(trial.run)
     assert [change.path for change in run.changes()] == ["done.txt"]
     assert len(Memories(bench).items()) == 1
+    if not forked:
+        return
 
     fork = run.fork(ForkSpec(at=next(run.log.records(kinds=["tool_started"])).seq - 1))
     fork.resume()
@@ -88,6 +91,7 @@ def test_a_trial_that_the_person_followed_up_outlives_its_experiment(desk):
     assert len(list(desk.home.trials.rglob("done.txt"))) == 1
 
 
+@pytest.mark.slow
 def test_work_is_judged_when_its_time_is_up_and_a_gate_is_denied_without_the_inbox(desk):
     make_task(desk.root / "tasks", toml="[agent]\ntimeout_sec = 3")
     Rulebook(desk.home, None).add("user", [Rule(effect="ask", pattern="shell:git push*")])

@@ -4,6 +4,7 @@ import json
 import os
 
 import psutil
+import pytest
 
 from tests.support.model_server import ModelServer
 from tests.support.runs import KEY, Round, Script, until
@@ -18,6 +19,7 @@ def ordered(desk, flags):
     return folder
 
 
+@pytest.mark.slow
 def test_a_server_outlives_the_run_and_ends_with_the_worker(desk, monkeypatch):
     monkeypatch.setattr(os, "environ", desk.environ)
     serve = "start_process", {"command": "echo $$ > pid; exec sleep 120"}

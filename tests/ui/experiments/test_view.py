@@ -151,6 +151,7 @@ def test_a_spent_budget_is_asked_for_again_on_resuming(ui, desk, view):
         ui.shows(dialog, complaint)
 
 
+@pytest.mark.slow
 @needs_sandbox
 def test_a_local_model_is_tried_from_the_form_and_goes_on_when_its_budget_is_raised(ui, desk, view):
     agent = acting(write("done.txt"), usage=Usage(output_tokens=1000))  # a dollar a call
