@@ -46,7 +46,9 @@ def test_harbors_validator_passes_every_kind_of_run(runs, kind, tmp_path):
     if not (python := os.environ.get("WORKBENCH_TEST_HARBOR_PYTHON")):
         pytest.skip("WORKBENCH_TEST_HARBOR_PYTHON is not set")
     path = export_run(runs[kind], "atif", tmp_path / "é run.json").path
-    done = subprocess.run([python, "-m", "harbor.utils.trajectory_validator", path], capture_output=True, text=True)
+    offline = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "HARBOR_TELEMETRY": "0", "HOME": str(tmp_path)}
+    argv = [python, "-m", "harbor.utils.trajectory_validator", path]
+    done = subprocess.run(argv, env=offline, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 

@@ -62,7 +62,8 @@ def column(page, title):
 def test_with_no_experiment_the_window_says_what_to_do(ui, view):
     view.show()
     ui.shows(view, "needs no key")
-    assert {"Run the scripted example", "Set up an experiment…"} <= buttons(view.empty).keys()
+    assert {"Run the scripted example", "New experiment…"} <= buttons(view.empty).keys()
+    assert not view.example.isVisible()
 
 
 def test_the_table_and_the_charts_give_each_configurations_figures(ui, desk, view):

@@ -101,7 +101,7 @@ class Experiments(QDialog):
         self._ticker.stop()
 
     def _welcome(self) -> QWidget:
-        buttons = row(self._first_example, Button("Set up an experiment…", self.ask_new), None)
+        buttons = row(self._first_example, Button("New experiment…", self.ask_new), None)
         heading = Label("Measure what the audit is worth", scale=1.4, bold=True)
         text = boxed(column(heading, Prose(_ABOUT), Prose(_EXAMPLE, "quiet"), buttons, gap=12))
         text.setFixedWidth(480)
@@ -153,6 +153,7 @@ class Experiments(QDialog):
             self.page.present(self._entries[max(0, self.list.currentRow())])
         self.page.setVisible(bool(self._entries))
         self.empty.setVisible(not self._entries)
+        self.example.setVisible(bool(self._entries))  # the empty page has its own
 
     def _jump(self, run_id: str) -> None:
         self._hub.open(run_id)
