@@ -25,6 +25,7 @@ class Preferences:
     geometry: str = ""
     docks: str = ""
     closed: list[str] = field(default_factory=list)  # docks
+    front: list[str] = field(default_factory=list)  # docks that are on top of their tabs
     heights: dict[str, int] = field(default_factory=dict)  # of docks
     tabs: dict[str, str] = field(default_factory=dict)
     recent: list[str] = field(default_factory=list)  # chosen in the palette, latest first

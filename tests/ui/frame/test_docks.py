@@ -44,6 +44,7 @@ def test_moved_tabbed_floated_and_closed_docks_survive_a_restart_until_the_layou
     order(ui, "runs", "Close")
     first.book["changes"].trigger()
     first.book["raw_event"].trigger()
+    first.panes.docks.reveal("plan")
     first.close()
     assert not first.panes.docks["budget"].isVisible()
 
@@ -52,6 +53,7 @@ def test_moved_tabbed_floated_and_closed_docks_survive_a_restart_until_the_layou
     assert places(second) == {"plan": "Right", "evidence": "Right", "budget": "afloat", "timeline": "Top"}
     assert second.stage.tabifiedDockWidgets(panes.docks["plan"]) == [panes.docks["evidence"]]
     assert (ui.page.tabs.currentWidget(), panes.inspector.currentWidget()) == (ui.page.changes, panes.debugger.raw)
+    ui.until(lambda: panes.docks["evidence"].visibleRegion().isEmpty() and panes.docks["plan"].x() > 0)
     assert not second.book["dock_runs"].isChecked()
     second.book["verdicts"].trigger()
     second.book["reset_layout"].trigger()

@@ -29,6 +29,7 @@ class Docks(QObject):
         self._docks = {dock.name: dock for dock in docks}
         self._closed, self._has_run, self._budget_wanted = {"search"}, False, True
         self._heights: dict[str, int] = {}  # Qt forgets how a side was shared while a dock is hidden
+        self._front: set[str] = set()  # and which tab was on top
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._fit)
         option = QMainWindow.DockOption
@@ -88,6 +89,7 @@ class Docks(QObject):
         preferences.docks = (_checksum(state) + state).hex()
         self._measure()
         preferences.closed, preferences.heights = sorted(self._closed - {"search"}), self._heights
+        preferences.front = sorted(self._front)
 
     def restore(self, preferences: Preferences) -> None:
         saved = bytes.fromhex(preferences.docks)
@@ -96,6 +98,7 @@ class Docks(QObject):
             self.reset()
             return
         self._closed, self._heights = {"search", *preferences.closed} & set(_USUAL), dict(preferences.heights)
+        self._front = set(preferences.front)
         for dock in self:
             if dock.isFloating() and not QGuiApplication.screenAt(dock.pos() + QPoint(40, 12)):
                 dock.setFloating(False)
@@ -131,6 +134,8 @@ class Docks(QObject):
                 self._book[f"dock_{dock.name}"].setChecked(dock.name in shown)
         if changed:
             self._share_heights()
+            for name in self._front & shown:
+                self[name].raise_()
         self._fit()
 
     def _sharing(self) -> list[Dock]:
@@ -142,6 +147,10 @@ class Docks(QObject):
         if self._stage.isVisible() and (layout := self._stage.layout()):
             layout.activate()
             self._heights |= {dock.name: dock.height() for dock in self._sharing()}
+            for dock in self:
+                if not dock.isHidden() and any(not other.isHidden() for other in self._stage.tabifiedDockWidgets(dock)):
+                    on_top = dock.geometry().right() >= 0  # Qt parks the other tabs outside the window
+                    (self._front.add if on_top else self._front.discard)(dock.name)
 
     def _share_heights(self) -> None:
         if docks := [dock for dock in self._sharing() if 0 < self._heights.get(dock.name, 0) < 2**15]:

@@ -136,7 +136,7 @@ class Panes(QFrame):
     def circuit(self) -> list[QWidget]:
         """The panels in the order in which F6 visits them."""
         page, (runs, plan, search, *after) = self._page, self.docks
-        centre = [page.header, page.tabs, page.banner, page.gates, page.message, page.past] if page else []
+        centre = [page.header, page.tabs, page.away, page.banner, page.gates, page.message, page.past] if page else []
         return [runs, plan, search, self.problem, self.offer, self.welcome, self.unreadable, *centre, *after]
 
     def _tabs(self) -> dict[str, QTabWidget]:
