@@ -164,6 +164,7 @@ class MainWindow(QMainWindow):
                 "stop": self._confirm_stop,
                 "gate": lambda: panes.page.gates.stack.take_focus(),
                 "message": lambda: panes.page.message.editor.setFocus(),
+                "away": lambda: panes.page.presence.recall(),
                 "controls": self._open_controls,
                 "needs_you": self.open_inbox,
                 "memory": self.memory.open,

@@ -80,7 +80,8 @@ class Docks(QObject):
         width, height = max(1280, self._stage.window().width()), self._stage.window().height()
         widths = [round(95 + width / 8), round(95 + width * 3 / 16)]
         self._stage.resizeDocks([self["runs"], self["evidence"]], widths, Qt.Orientation.Horizontal)
-        self._closed, self._heights = {"search"}, {"runs": height // 5, "plan": height * 4 // 5 - _BARS}
+        runs = round(height * 0.29)
+        self._closed, self._heights = {"search"}, {"runs": runs, "plan": max(runs, height - _BARS - runs)}
         self._share_heights()
         self._settle(measure=False)
 

@@ -62,7 +62,7 @@ class Circuit(QObject):
         app.focusChanged.connect(self._focus_moved)
 
     def _move(self, way: int) -> None:
-        stops = [(panel, part) for panel in self._panels() if panel.isVisible() and (part := _main_part(panel))]
+        stops = [(panel, part) for panel in self._panels() if panel.isVisible() and (part := main_part(panel))]
         if not stops:
             return
         focus = QApplication.focusWidget() or self._window.focusWidget()
@@ -86,7 +86,7 @@ def _holds(panel: QWidget, widget: QWidget) -> bool:
     return panel is widget or panel.isAncestorOf(widget)
 
 
-def _main_part(panel: QWidget) -> QWidget | None:
+def main_part(panel: QWidget) -> QWidget | None:
     """Its list, text or track, rather than the buttons around that."""
     parts = [
         part

@@ -52,7 +52,7 @@ class ResumeOffer(Notice):
         self.dismiss.clicked.connect(self._withdraw)
 
     def _offer(self) -> None:
-        self._offered = self._hub.runs
+        self._offered = self._hub.roster.interrupted
         self._update()
 
     def _withdraw(self) -> None:
@@ -62,7 +62,7 @@ class ResumeOffer(Notice):
     def _update(self) -> None:
         if not self._offered:
             return
-        still = {run.id for run in self._hub.runs if run.interrupted and run.reason == "paused"}
+        still = {run.id for run in self._hub.roster.interrupted if run.reason == "paused"}
         still -= self._hub.unreadable.keys()
         self._offered = runs = [run for run in self._offered if run.id in still]
         if [run.id for run in runs] in ([], [self._hub.selected]):  # the open run's own banner offers it

@@ -12,6 +12,7 @@ from workbench.ui.budget.meters import MetersPanel
 from workbench.ui.budget.view import BudgetPanel
 from workbench.ui.facts.view import FactsPanel
 from workbench.ui.forks.controls import Forking
+from workbench.ui.frame.focus import main_part
 from workbench.ui.frame.notices import Notice, ResumeOffer
 from workbench.ui.frame.stage import Stage
 from workbench.ui.hub import Hub
@@ -112,6 +113,7 @@ class Panes(QFrame):
             panel.set_session(session)
         why = self._hub.unreadable.get(self._hub.selected or "", "")
         self.unreadable.why.say(why)
+        focus = self.window().focusWidget()
         self.pages.setCurrentWidget(self.page if session else self.unreadable if why else self.welcome)
         if self._page:
             self._page.set_session(session)
@@ -121,6 +123,8 @@ class Panes(QFrame):
         self.docks.set_run_open(session is not None)
         if session:
             self._restore_tabs()
+            if focus and self.welcome.isAncestorOf(focus) and (part := main_part(self.page.tabs)):
+                part.setFocus()
 
     def remember(self) -> None:
         self.docks.save(self._hub.preferences)

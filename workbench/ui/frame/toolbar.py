@@ -44,7 +44,7 @@ class Toolbar(QToolBar):
 
         self.gauges = Gauges()
         self._room.addWidget(self.gauges)
-        hub.runs_changed.connect(lambda: self._count(sum(run.needs_person for run in hub.runs)))
+        hub.runs_changed.connect(lambda: self._count(len(hub.roster.waiting)))
 
     def button(self, name: str) -> QToolButton:
         button: QWidget | None = self.widgetForAction(self._book[name])

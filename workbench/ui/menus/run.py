@@ -7,12 +7,7 @@ from typing import TYPE_CHECKING
 from workbench.ui.menus.entry import ANY_RUN, UNFINISHED, Entry, Menu, of_live_run
 
 if TYPE_CHECKING:
-    from workbench.ui.hub import Hub
     from workbench.ui.session import RunSession
-
-
-def _any_waits(hub: Hub) -> bool:
-    return any(run.needs_person for run in hub.runs)
 
 
 def _can_continue(session: RunSession) -> bool:
@@ -48,7 +43,7 @@ MENU: Menu = (
     (
         Entry("agenda", "Agenda", "Ctrl+Shift+A", hint="Who sleeps until when, over all runs"),
         Entry("needs_you", "Inbox", "Ctrl+I", "bell", "What waits for you, over all runs"),
-        Entry("next_waiting", "Next run that needs you", "F8", enabled=_any_waits),
+        Entry("next_waiting", "Next run that needs you", "F8", enabled=lambda hub: bool(hub.roster.waiting)),
     ),
     (
         Entry("copy_id", "Copy the run's id", enabled=ANY_RUN),

@@ -20,6 +20,7 @@ MENU: Menu = (
         Entry("verdicts", "Verdicts", "Ctrl+4", enabled=ANY_RUN),
         Entry("facts", "Facts", "Ctrl+5", enabled=ANY_RUN),
         Entry("meters", "Meters", "Ctrl+6", enabled=ANY_RUN),
+        Entry("away", "While you were away", "Ctrl+0", hint="What was verified, failed and spent", enabled=ANY_RUN),
     ),
     (
         Entry("memory", "Memory", "Ctrl+Shift+M", hint="What runs have learned, and this run's past"),

@@ -13,24 +13,26 @@ def scorer(query: str) -> Callable[[str], int | None]:
 
     def score(text: str) -> int | None:
         total = 0
-        for word, at_word, scattered in words:
+        for word, at_word, initials, scattered in words:
             if word in text:
                 total += _AT_START if text.startswith(word) else _AT_WORD if at_word.search(text) else _INSIDE
-            elif word.isdigit() or not (found := scattered.match(text)):
+            elif word.isdigit():
                 return None
-            elif len(word) <= 6 and word in "".join(part[0] for part in text.split()):
+            elif initials.search(text):
                 total += _INITIALS
-            elif (gaps := found.end() - found.start(1) - len(word)) <= 4 * len(word):
-                total += _SCATTERED + gaps
-            else:  # any long title holds a few letters somewhere
+            elif found := scattered.search(text):
+                total += _SCATTERED + len(found[0]) - len(word)
+            else:
                 return None
         return total
 
     return score
 
 
-def _patterns(word: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """Possessive, so that no text makes it backtrack."""
+def _patterns(word: str) -> list[re.Pattern[str]]:
+    """Gaps are short, as any long title holds a few letters somewhere, and possessive, so that nothing backtracks."""
     first, *rest = map(re.escape, word)
-    scattered = f"[^{first}]*+({first})" + "".join(f"[^{letter}]*+{letter}" for letter in rest)
-    return re.compile(rf"\b{re.escape(word)}"), re.compile(scattered)
+    opening = rf"{first}(?<!\w{first})"  # the letter comes first, which lets the search skip to it
+    initials = "".join(rf"\w*+\W++{letter}" for letter in rest)
+    scattered = "".join(f"[^{letter}]{{0,8}}+{letter}" for letter in rest)
+    return [re.compile(opening + ending) for ending in ("".join(rest), initials, scattered)]
