@@ -20,7 +20,6 @@ from workbench.core.history import History
 from workbench.core.policy.rules import Rule
 from workbench.engine.recorder import Recorder
 from workbench.store import log_writer
-from workbench.store.codec import decode_state, encode_state
 from workbench.store.log_reader import LogReader
 
 
@@ -66,9 +65,14 @@ def log(tmp_path_factory):
     return records, list(accumulate([None, *records], fold))
 
 
-def test_every_state_comes_back_whole_from_a_checkpoint(log):
-    for state in log[1][1:]:
-        assert decode_state(encode_state(state)) == state
+def test_every_state_comes_back_whole_from_a_checkpoint(log, tmp_path, monkeypatch):
+    records, states = log
+    monkeypatch.setattr(log_writer, "CHECKPOINT_EVERY", 1)
+    with closing(log_writer.LogWriter(tmp_path / "log.db", durable=False)) as writer:
+        for record in records:
+            writer.append([record], states[record.seq])
+    with closing(LogReader(tmp_path / "log.db")) as reader:
+        assert [reader._checkpoint(record.seq, 0) for record in records] == states[1:]
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=40)

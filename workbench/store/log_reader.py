@@ -9,11 +9,14 @@ from typing import Any
 from workbench.core.events import Record
 from workbench.core.fold import fold_all
 from workbench.core.state import State
-from workbench.store.codec import decode_event, decode_state, state_layout
+from workbench.store.checkpoints import Loader
+from workbench.store.codec import decode_event
 from workbench.store.database import StoreError, explain, is_set_up
+from workbench.store.refolding import Progress, Refolds
 
 _PAGE = 500
 _NEAR = 32  # events; folding more costs more than reading a checkpoint
+_FAR = 1024  # events; no log that has checkpoints of this layout has such a gap
 _COLUMNS = "seq, at, round, kind, version, author, command, more, body"
 _LAST = 2**62
 
@@ -24,6 +27,8 @@ class LogReader:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.Lock()
+        self._checkpoints = Loader()
+        self.refolding: Progress | None = None  # hears of a long fold, such as the first after an upgrade
         try:
             # Read-only, so that it never checkpoints: SQLite before 3.51.3 can corrupt a WAL file that way.
             self._connection = sqlite3.connect(
@@ -75,18 +80,22 @@ class LogReader:
 
     def state(self, at: int = _LAST, known: State | None = None) -> State:
         """The state after event `at`. `known` is an earlier state to go on from, if that is quicker."""
+        at = min(at, self.last_seq())
         start = known if known and known.seq <= at else None
-        if start is None or min(at, self.last_seq()) - start.seq > _NEAR:
+        if start is None or at - start.seq > _NEAR:
             start = self._checkpoint(at, start.seq if start else 0) or start
+        done = start.seq if start else 0
         try:
-            return fold_all(self.records(start.seq if start else 0, through=at), start)
+            if at - done > _FAR:
+                return Refolds(self.path, self._checkpoints).fold(
+                    self.records(done, through=at), start, at, self.refolding
+                )
+            return fold_all(self.records(done, through=at), start)
         except (ValueError, LookupError, StopIteration, AssertionError) as error:
             raise StoreError(f"The log {self.path} is damaged: {error!r}") from error
 
     def _checkpoint(self, at: int, after: int) -> State | None:
-        query = "SELECT state FROM checkpoints WHERE seq <= ? AND seq > ? AND layout = ? ORDER BY seq DESC LIMIT 1"
-        rows = self.query(query, at, after, state_layout())
-        return decode_state(rows[0][0]) if rows else None
+        return self._checkpoints.load(self.query, at, after) or Refolds(self.path, self._checkpoints).load(at, after)
 
     def _records(
         self, where: str, values: tuple[int, ...], kinds: Collection[str], order: str, limit: int

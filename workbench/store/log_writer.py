@@ -11,7 +11,8 @@ from sqlalchemy.exc import DBAPIError
 from workbench.core.events import Record
 from workbench.core.state import State
 from workbench.store import tables
-from workbench.store.codec import encode_event, encode_state, state_layout
+from workbench.store.checkpoints import PARTS, Saver
+from workbench.store.codec import encode_event
 from workbench.store.database import explain, is_disk_full, set_up
 from workbench.store.projections import WORDS, project
 
@@ -28,6 +29,7 @@ class LogWriter:
         try:
             raw = sqlite3.connect(path, isolation_level=None, timeout=30)
             set_up(raw, path, lambda: [*tables.definitions(tables.LOG_TABLES), WORDS])
+            raw.execute(PARTS)
             raw.execute("PRAGMA journal_mode = WAL")
             # An intent must outlast a power cut, or its effect could repeat. Only a simulation is never resumed.
             raw.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
@@ -37,7 +39,7 @@ class LogWriter:
         self._raw = raw
         self._engine = create_engine("sqlite://", creator=lambda: raw, poolclass=StaticPool)
         self._connection = self._engine.connect()
-        self._events, self._checkpoints = (insert(tables.table(name)) for name in ("events", "checkpoints"))
+        self._events, self._checkpoints = insert(tables.table("events")), Saver()
 
     def append(self, records: Sequence[Record], state: State) -> None:
         """All or nothing. `state` is the fold up to the last of them."""
@@ -93,8 +95,7 @@ class LogWriter:
             self._connection.execute(self._events, rows)
             project(self._raw, records)
             if state.seq // CHECKPOINT_EVERY > (records[0].seq - 1) // CHECKPOINT_EVERY:
-                checkpoint = {"seq": state.seq, "layout": state_layout(), "state": encode_state(state)}
-                self._connection.execute(self._checkpoints, checkpoint)
+                self._checkpoints.save(self._raw, state)
 
 
 def _cause(error: DBAPIError | sqlite3.Error) -> BaseException:
