@@ -68,9 +68,10 @@ def test_a_failed_round_is_rolled_back_and_verdicts_and_facts_are_overruled(ui, 
     assert plan.progress.text() == "2 of 3 verified"
     click(passed, "Reject…")
     answer(ui, "It is wrong")
-    ui.until(lambda: passed.word.text() == "Rejected by you" and list(facts.cards) == ["f1"])
+    ui.until(lambda: passed.word.text() == "Rejected by you")
 
     ui.press("Ctrl+5")
+    ui.until(lambda: list(facts.cards) == ["f1"])
     click(facts.cards["f1"], "Retract…")
     answer(ui, "Outdated", "n1 rests on it, so it becomes stale and must be verified again.")
     ui.until(lambda: not facts.cards)

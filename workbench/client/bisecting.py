@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from workbench.client.adopting import require_own
-from workbench.client.errands import errand
 from workbench.client.run import Run
 from workbench.client.variables import secrets_of_servers
 from workbench.core import bisection
@@ -19,8 +17,6 @@ from workbench.core.errors import BadInput
 from workbench.core.redirection import redirect
 from workbench.core.results import CheckResult, Culprit
 from workbench.core.text import count, one_line
-from workbench.engine.bisecting import search
-from workbench.tools.workplace import LocalWorkplace
 
 Outcome = Literal["found", "never_passed", "never_failed", "never_broke"]
 
@@ -56,6 +52,12 @@ def bisect(
     run: Run, check: str, *, after: int = 0, through: int | None = None, on_probe: Callable[[Probe], None] | None = None
 ) -> Bisection:
     """It blocks. `on_probe` may raise to call it off."""
+    # The window loads this module with its first run, and has no other use for the tools.
+    from workbench.client.adopting import require_own
+    from workbench.client.errands import errand
+    from workbench.engine.bisecting import search
+    from workbench.tools.workplace import LocalWorkplace
+
     run.link.refuse_agents()
     require_own(run, "run a check in")
     state = run.state()

@@ -24,6 +24,8 @@ NodeStatus = Literal[
 Pin = Literal["added", "title", "criteria", "after", "place", "status"]
 DONE: tuple[NodeStatus, ...] = ("verified", "accepted")
 CLOSED: tuple[NodeStatus, ...] = (*DONE, "dropped")
+# A heading has the first of these that a child has.
+_RANKED: tuple[NodeStatus, ...] = ("active", "stale", "failed", "blocked", "open", "accepted", "verified", "claimed")
 
 
 class Criterion(Frozen):
@@ -82,6 +84,28 @@ class Plan:
             children.setdefault(node.parent, []).append(node)
         return children
 
+    @cached_property
+    def _statuses(self) -> dict[str, NodeStatus]:
+        statuses: dict[str, NodeStatus] = {}
+        self._rank(None, statuses, dropped=False)
+        return statuses
+
+    def _rank(self, parent: str | None, statuses: dict[str, NodeStatus], *, dropped: bool) -> None:
+        parents = self._children
+        for node in self.children(parent):
+            own = statuses[node.id] = "dropped" if dropped else node.status
+            if node.id in parents:
+                self._rank(node.id, statuses, dropped=own == "dropped")
+                if own != "dropped" and self.is_heading(node):
+                    below = {statuses[child.id] for child in parents[node.id]}
+                    statuses[node.id] = next(status for status in _RANKED if status in below)
+
+    @cached_property
+    def pieces(self) -> list[NodeStatus]:
+        """The status of each node that is no heading."""
+        statuses = self._statuses
+        return [statuses[key] for key, node in self.nodes.items() if node.criteria or not self.is_heading(node)]
+
     @property
     def next_id(self) -> str:
         return f"n{self.created + 1}"
@@ -92,7 +116,8 @@ class Plan:
     def walk(self, parent: str | None = None, depth: int = 0) -> Iterator[tuple[Node, int]]:
         for node in self.children(parent):
             yield node, depth
-            yield from self.walk(node.id, depth + 1)
+            if node.id in self._children:
+                yield from self.walk(node.id, depth + 1)
 
     def lineage(self, node_id: str) -> list[Node]:
         """The node, its parent, and so on up to the top level."""
@@ -109,14 +134,7 @@ class Plan:
         return not node.criteria and any(child.status != "dropped" for child in self.children(node.id))
 
     def status(self, node_id: str) -> NodeStatus:
-        node = self.nodes[node_id]
-        if any(above.status == "dropped" for above in self.lineage(node_id)):
-            return "dropped"
-        if not self.is_heading(node):
-            return node.status
-        below = {self.status(child.id) for child in self.children(node_id)} - {"dropped"}
-        ranked: tuple[NodeStatus, ...] = ("active", "stale", "failed", "blocked", "open", "accepted", "verified")
-        return next(status for status in ranked if status in below)
+        return self._statuses[node_id]
 
     def waits_for(self, node_id: str) -> list[str]:
         needed = (other for node in self.lineage(node_id) for other in node.after)
@@ -128,8 +146,7 @@ class Plan:
 
     def progress(self) -> tuple[int, int]:
         """How many pieces of work are verified, and how many there are."""
-        statuses = [self.status(node.id) for node in self.nodes.values() if not self.is_heading(node)]
-        return statuses.count("verified"), len(statuses) - statuses.count("dropped")
+        return self.pieces.count("verified"), len(self.pieces) - self.pieces.count("dropped")
 
     def put(self, node: Node) -> Plan:
         return replace(self, nodes={**self.nodes, node.id: node})

@@ -1,6 +1,7 @@
 """The one cursor, (run, seq), that drives every panel."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtCore import QObject, Signal
@@ -32,6 +33,8 @@ class RunSession(QObject):
         self.present = Moment(*(seen or read(run)))
         self.state, self.summary = self.present
         self.live = True
+        # Called off the window's thread with the event that the cursor is going to, so that all arrives in one frame.
+        self.read_ahead: list[Callable[[int], None]] = []
         self._sought: int | None = None  # None: the present
         self._seeking: asyncio.Task[None] | None = None
         self._stale = asyncio.Event()
@@ -82,12 +85,17 @@ class RunSession(QObject):
     async def _travel(self) -> None:
         while self._sought and (self.live or self._sought != self.seq):
             try:
-                moment = await asyncio.to_thread(past.moment, self.run, self._sought, self.state)
+                moment = await asyncio.to_thread(self._fetch, self._sought, self.state)
             except (WorkbenchError, OSError) as error:
                 self._fail(error)
                 return
             if self._sought:  # even if it has moved on, so that a drag shows what it passes
                 self._arrive(moment, live=False)
+
+    def _fetch(self, seq: int, known: State) -> Moment:
+        for read_for in tuple(self.read_ahead):
+            read_for(seq)
+        return past.moment(self.run, seq, known)
 
     def _arrive(self, moment: Moment, *, live: bool) -> None:
         (self.state, self.summary), self.live = moment, live

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from workbench.core.checks import live_facts
@@ -84,9 +85,19 @@ class FactsPanel(Panel):
         self.cards, self._most = {}, PAGE
         self._scroller.to_top()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
     def present(self, session: RunSession) -> None:
-        facts, now = live_facts(session.state), as_of_now(session)
-        stale = sum(fact.status == "stale" for fact in facts)
+        facts = live_facts(session.state)
+        stale = [fact.status for fact in facts].count("stale")
+        counts = f"{stale:,} of {len(facts):,} stale" if stale else f"{len(facts):,}"
+        self.titled.emit(f"Facts ({counts})" if facts else "Facts")
+        if self.isVisible():
+            self._show_cards(session, facts)
+
+    def _show_cards(self, session: RunSession, facts: list[Fact]) -> None:
+        now = as_of_now(session)
         shown = {fact.id: fact for place, fact in enumerate(facts) if place < self._most or fact.status == "stale"}
         for gone in self.cards.keys() - shown.keys():
             card = self.cards.pop(gone)
@@ -96,13 +107,12 @@ class FactsPanel(Panel):
             if fact.id not in self.cards:
                 self.cards[fact.id] = FactCard(self._retract)
                 self._cards.insertWidget(place, self.cards[fact.id])
+                self.cards[fact.id].show()
             self.cards[fact.id].show_fact(fact, is_unconfirmed(now, fact))
             self.cards[fact.id].retract.setVisible(editable(session))
         self.constraints.show_all(session.state.config.constraints, editable(session))
         self._none.setVisible(not facts)
         self.more.setVisible(len(shown) < len(facts))
-        counts = f"{stale} of {len(facts)} stale" if stale else len(facts)
-        self.titled.emit(f"Facts ({counts})" if facts else "Facts")
 
     def _show_more(self) -> None:
         self._most += PAGE

@@ -13,6 +13,7 @@ from workbench.ui.theme import theme, ui_font
 from workbench.ui.widgets.rows import ROW, Index
 
 TAGS = ROW + 2
+_MOST_SIZES = 2000
 _SCALE, _LEFT, _RIGHT, _GAP, _PAD = 0.84, 35, 10, 3, 5
 
 
@@ -50,10 +51,19 @@ class TaggedRows(QStyledItemDelegate):
     def __init__(self, view: QTreeView) -> None:
         super().__init__(view)
         self._view, self._rows = view, view.itemDelegate()
+        self._sizes: dict[object, QSize] = {}
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        places = self._places(index)
-        return self._rows.sizeHint(option, index) + QSize(0, places[-1][0].bottom() + 4 if places else 0)
+        """Qt asks several times for each row in each layout."""
+        room = (self._view.viewport().width(), self._depth(index), option.fontMetrics.height())
+        if (key := (index.data(ROW), index.data(TAGS), room)) not in self._sizes:
+            if len(self._sizes) > _MOST_SIZES:
+                self._sizes.clear()
+            places = self._places(index)
+            self._sizes[key] = self._rows.sizeHint(option, index) + QSize(
+                0, places[-1][0].bottom() + 4 if places else 0
+            )
+        return self._sizes[key]
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         self._rows.paint(painter, option, index)
@@ -72,14 +82,17 @@ class TaggedRows(QStyledItemDelegate):
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
         painter.restore()
 
+    def _depth(self, index: Index) -> int:
+        depth = int(self._view.rootIsDecorated())
+        while (index := index.parent()).isValid():
+            depth += 1
+        return depth
+
     def _places(self, index: Index) -> list[tuple[QRect, str, Tone]]:
         tags: Tags | None = index.data(TAGS)
         if not tags or not tags.words:
             return []
-        depth = int(self._view.rootIsDecorated())
-        while (index := index.parent()).isValid():
-            depth += 1
-        room = max(60, self._view.viewport().width() - _LEFT - _RIGHT - depth * self._view.indentation())
+        room = max(60, self._view.viewport().width() - _LEFT - _RIGHT - self._depth(index) * self._view.indentation())
         metrics, places, left, top = QFontMetrics(ui_font(_SCALE)), [], 0, 0
         for whole, tone in tags.words:
             text = metrics.elidedText(whole, Qt.TextElideMode.ElideRight, room - 2 * _PAD)

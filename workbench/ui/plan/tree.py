@@ -13,6 +13,7 @@ from workbench.ui.widgets.rows import ROW, Index, dress
 
 NODE_ID = ROW + 1
 _EDGE, _SCROLL_STEP = 20, 12
+_MOST_MEASURED = 40  # rows
 
 
 class PlanTree(QTreeWidget):
@@ -31,6 +32,11 @@ class PlanTree(QTreeWidget):
         self._pressed_at, self._pointer, self._dragging = QPoint(), QPoint(), False
         self._scrolling = QTimer(self, interval=30)
         self._scrolling.timeout.connect(self._scroll_at_edge)
+
+    def fit_scrolling(self, rows: int) -> None:
+        """To scroll by the pixel, Qt measures every row at every change."""
+        modes = QTreeWidget.ScrollMode
+        self.setVerticalScrollMode(modes.ScrollPerItem if rows > _MOST_MEASURED else modes.ScrollPerPixel)
 
     def let_go(self) -> None:
         held, self.held, self._dragging = self.held, None, False
@@ -130,4 +136,5 @@ class PlanTree(QTreeWidget):
 
     def _scroll_at_edge(self) -> None:
         bar, level = self.verticalScrollBar(), self._pointer.y()
-        bar.setValue(bar.value() + _SCROLL_STEP * ((level > self.viewport().height() - _EDGE) - (level < _EDGE)))
+        step = _SCROLL_STEP if self.verticalScrollMode() == QTreeWidget.ScrollMode.ScrollPerPixel else 1
+        bar.setValue(bar.value() + step * ((level > self.viewport().height() - _EDGE) - (level < _EDGE)))

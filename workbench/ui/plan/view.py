@@ -3,26 +3,20 @@
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QTreeWidgetItem
 
-from workbench.client.describe import seen_words
-from workbench.core.plan import Node
-from workbench.core.state import State
-from workbench.core.text import count, one_line
 from workbench.ui.actions import Actions
 from workbench.ui.hub import Hub
-from workbench.ui.looks import node_look
 from workbench.ui.menus.plan import IN_TREE
 from workbench.ui.panel import Panel
 from workbench.ui.plan.choice import choose_node, editable
 from workbench.ui.plan.editing import Editing
+from workbench.ui.plan.items import NodeItem, Rows
 from workbench.ui.plan.receipt import Receipt
-from workbench.ui.plan.tags import TAGS, Tags
 from workbench.ui.plan.tree import NODE_ID, PlanTree
 from workbench.ui.session import RunSession
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.marks import Bar
-from workbench.ui.widgets.rows import ROW, Row
-from workbench.ui.widgets.text import SMALL, Label, Prose, caption, tip
+from workbench.ui.widgets.text import SMALL, Label, Prose, caption
 
 
 class PlanPanel(Panel):
@@ -34,6 +28,7 @@ class PlanPanel(Panel):
         self._wanted: str | None = None  # a node that the person added, to choose once it shows
         self.items: dict[str, QTreeWidgetItem] = {}
         self._shape: list[tuple[str, str | None]] = []
+        self._rows = Rows()
         self.tree, self.receipt = PlanTree(), Receipt(actions["plan_undo"].trigger)
         self.progress, self._bar = Label("", "quiet", SMALL), Bar(4)
         self.add = Button("", actions["node_add"].trigger, "flat", "plus")
@@ -75,7 +70,7 @@ class PlanPanel(Panel):
     def clear(self) -> None:
         self.tree.clearSelection()
         self.tree.clear()
-        self.items, self._shape, self._wanted = {}, [], None
+        self.items, self._shape, self._wanted, self._rows = {}, [], None, Rows()
 
     def present(self, session: RunSession) -> None:
         if self.tree.held:  # no row may move under the pointer
@@ -83,16 +78,16 @@ class PlanPanel(Panel):
         state = session.state
         self.tree.plan, self.tree.movable = state.plan, editable(session)
         self.add.setEnabled(editable(session))
-        nodes = [node for node, _ in state.plan.walk()]
-        if (shape := [(node.id, node.parent) for node in nodes]) != self._shape:
-            self._rebuild(state, nodes)
-            self._shape = shape
-        for node in nodes:
-            _fill(self.items[node.id], state, node)
+        if self._rows.show_state(state):
+            if (shape := [(node.id, node.parent) for node, _ in state.plan.walk()]) != self._shape:
+                self._reshape(shape)
+            else:
+                self.tree.scheduleDelayedItemsLayout()  # heights may have changed
+            self.tree.viewport().update()
         verified, total = state.plan.progress()
         self.progress.setText(f"{verified} of {total} verified" if total else "")
         self._bar.fill([(verified / total, "good")] if total else [])
-        self._none.setVisible(not nodes and not session.present.state.foreign_record)
+        self._none.setVisible(not self.items and not session.present.state.foreign_record)
         if self._wanted in self.items:
             wanted, self._wanted = self._wanted, None
             self.tree.setCurrentItem(self.items[wanted])
@@ -110,40 +105,40 @@ class PlanPanel(Panel):
     def _show_menu(self, place: QPoint) -> None:
         self.menu.popup(self.tree.viewport().mapToGlobal(place))
 
-    def _rebuild(self, state: State, nodes: list[Node]) -> None:
-        chosen, scrolled = self.chosen, self.tree.verticalScrollBar().value()
-        folded = {name for name, item in self.items.items() if item.childCount() and not item.isExpanded()}
+    def _reshape(self, shape: list[tuple[str, str | None]]) -> None:
+        """The rows before the first difference stay."""
+        chosen, scrolled, root = self.chosen, self.tree.verticalScrollBar().value(), self.tree.invisibleRootItem()
+        same = next((i for i, (old, new) in enumerate(zip(self._shape, shape, strict=False)) if old != new), None)
+        same = min(len(self._shape), len(shape)) if same is None else same
+        parents, gone = {parent for _, parent in self._shape}, dict(self._shape[same:])
+        folded = {name for name in gone if name in parents and not self.items[name].isExpanded()}
         self.tree.blockSignals(True)
-        self.tree.clear()
-        self.items = {}
-        for node in nodes:
-            item = QTreeWidgetItem(self.items[node.parent] if node.parent else self.tree.invisibleRootItem())
-            item.setData(0, NODE_ID, node.id)
-            item.setExpanded(node.id not in folded)
-            _fill(item, state, node)
-            self.items[node.id] = item
-        self.tree.setRootIsDecorated(any(node.parent for node in nodes))
-        if chosen in self.items:
-            self.tree.setAutoScroll(False)  # or it would unfold the node's parents, too
+        self.tree.setAutoScroll(False)  # or it would unfold the chosen node's parents, too
+        if gone and (current := self.tree.currentItem()) and current.data(0, NODE_ID) in gone:
+            self.tree.selectionModel().clear()  # or Qt would choose a neighbour
+        self.tree.scheduleDelayedItemsLayout()  # rather than one for each row
+        for name, parent in reversed(gone.items()):
+            item = self.items.pop(name)
+            if parent not in gone:
+                (self.items[parent] if parent else root).removeChild(item)
+        self.tree.fit_scrolling(len(shape))  # now, when there are fewest rows to measure
+        self.tree.scheduleDelayedItemsLayout()
+        added: dict[str | None, list[QTreeWidgetItem]] = {}
+        for name, parent in shape[same:]:
+            self.items[name] = NodeItem(name, self._rows)
+            added.setdefault(parent, []).append(self.items[name])
+        for parent, items in reversed(added.items()):
+            (self.items[parent] if parent else root).addChildren(items)
+        for parent in filter(None, added):
+            if parent in gone or parent not in parents:
+                self.items[parent].setExpanded(parent not in folded)
+        self._shape = shape
+        self.tree.setRootIsDecorated(any(parent for _, parent in shape))
+        if chosen in gone and chosen in self.items:
             self.tree.setCurrentItem(self.items[chosen])
-            self.tree.setAutoScroll(True)
+        self.tree.setAutoScroll(True)
         self.tree.blockSignals(False)
         self.tree.doItemsLayout()
         self.tree.verticalScrollBar().setValue(scrolled)
         if chosen != self.chosen:
             self._announce()
-
-
-def _fill(item: QTreeWidgetItem, state: State, node: Node) -> None:
-    details = [node.id]
-    if node.attempts > 1:
-        details.append(count(node.attempts, "attempt"))
-    shown, tags = Row(one_line(node.title, 200), node_look(state, node.id), " · ".join(details)), Tags.of(state, node)
-    if (item.data(0, ROW), item.data(0, TAGS)) != (shown, tags):
-        item.setData(0, ROW, shown)
-        item.setData(0, TAGS, tags)
-        item.setText(0, shown.title)
-        item.setData(0, Qt.ItemDataRole.AccessibleTextRole, ", ".join([shown.spoken, *tags.texts]))
-        item.setToolTip(0, tip(f"{node.title}\n{seen_words(state, node).capitalize()}".strip()))
-        if tree := item.treeWidget():
-            tree.scheduleDelayedItemsLayout()  # its height may have changed

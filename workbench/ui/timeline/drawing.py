@@ -34,6 +34,7 @@ class Drawing:
         self.forks: list[Marker] = []
         self._picture = QPixmap()
         self._drawn: object = None
+        self._placed: list[tuple[float, Marker]] = []
         metrics = QFontMetrics(ui_font(_SMALL))
         self.pitch = max(MARKER, metrics.height())
         self.height = len(_ROWS) * self.pitch + 10
@@ -65,7 +66,7 @@ class Drawing:
         if chosen:
             painter.fillRect(self._stretch(*sorted(chosen)), _faded(colors.accent, 0.2))
         self._playhead(painter, x, colors.accent if live else colors.attention)
-        self._markers(painter, (marker for marker in self.markers() if abs(scale.x(marker.seq) - x) < MARKER / 2))
+        self._markers(painter, (marker for at, marker in self._placed if abs(at - x) < MARKER / 2))
 
     def _backdrop(self, ratio: float, focused: bool) -> QPixmap:
         """All that stays the same during a drag."""
@@ -75,6 +76,7 @@ class Drawing:
         self._drawn, self._picture = wanted, QPixmap(QSize(scale.left + scale.width + 10, self.height) * ratio)
         self._picture.setDevicePixelRatio(ratio)
         self._picture.fill(colors.window)
+        self._placed = [(scale.x(marker.seq), marker) for marker in self.markers()]
         with QPainter(self._picture) as painter:
             painter.setFont(ui_font(_SMALL))
             for place, name in enumerate(_ROWS):
@@ -89,7 +91,7 @@ class Drawing:
             self._rounds(painter)
             self._lanes(painter)
             self._spend(painter)
-            self._markers(painter, self.markers())
+            self._markers(painter, (marker for _, marker in self._placed))
         return self._picture
 
     def _markers(self, painter: QPainter, markers: Iterable[Marker]) -> None:

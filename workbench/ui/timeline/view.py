@@ -1,6 +1,7 @@
 """The timeline with its controls."""
 
 import asyncio
+import time
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -34,6 +35,7 @@ class Timeline(Panel):
         super().__init__("Timeline")
         self._hub, self._book = hub, actions
         self._surveyed: tuple[int, ...] = ()
+        self._rested_at = 0.0
         self._surveying = Reload(self, self._survey)
         self.track, self.playback = Track(self._describe), Playback(self)
         self.number, self.total = line(width=80), Label("", "quiet", SMALL)
@@ -170,7 +172,7 @@ class Timeline(Panel):
         self._rescaled()
 
     def _mark_forks(self) -> None:
-        forks = [run for run in self._hub.runs if self.session and run.parent == self.session.run.id]
+        forks = [run for run in self._hub.roster.forks if self.session and run.parent == self.session.run.id]
         notes = ((run.forked_at or 1, f"Forked here into run {run.id}: {one_line(run.title, 60)}") for run in forks)
         self.track.drawing.forks = [Marker(seq, "fork", note) for seq, note in notes]
         self.track.update()
@@ -180,13 +182,20 @@ class Timeline(Panel):
             self._surveying.request()
 
     async def _survey(self) -> None:
-        scale = self.track.scale
-        if self.session and (wanted := (int(scale.first), scale.last, scale.step, scale.total)) != self._surveyed:
+        if self._wanted() == self._surveyed:
+            return
+        await asyncio.sleep(self._rested_at - time.monotonic())
+        if self.session:
+            wanted = self._wanted()
             with suppress(*MENDABLE):
                 self.track.drawing.survey = await asyncio.to_thread(survey, self.session.run.log, *wanted)
                 self._surveyed = wanted
                 self.track.update()
-            await asyncio.sleep(_REST_SECONDS)
+            self._rested_at = time.monotonic() + _REST_SECONDS
+
+    def _wanted(self) -> tuple[int, int, int, int]:
+        scale = self.track.scale
+        return int(scale.first), scale.last, scale.step, scale.total
 
     def _describe(self, seq: int) -> str:
         if self.session is None:

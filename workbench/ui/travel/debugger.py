@@ -14,6 +14,7 @@ from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE
 from workbench.ui.timeline.view import Timeline
 from workbench.ui.travel.past import Tint
+from workbench.ui.travel.reindexing import Reindexing
 
 if TYPE_CHECKING:
     from workbench.ui.context.raw import RawEventPanel
@@ -32,6 +33,7 @@ class Debugger:
         self._page: RunPage | None = None
         self.timeline, self.tint = Timeline(hub, actions), Tint(tinted)
         self.timeline.set_session(None)
+        self.reindexing = Reindexing(hub, panes)
         self.timeline.track.range_chosen.connect(self._compare)
         actions.bind(
             {

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QLayout, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.client import Run
 from workbench.core.plan import Criterion
@@ -12,10 +12,11 @@ from workbench.core.state import State
 from workbench.core.verdicts import Judgement, Verdict, check_outcome
 from workbench.ui.looks import CLAIMED, VERIFIED, Look, node_look, shot_caption
 from workbench.ui.theme import ui_font
+from workbench.ui.verdicts.refilled import Refilled
 from workbench.ui.verdicts.standing import Standing, rollback_words
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Fold
-from workbench.ui.widgets.layout import Part, boxed, column, row, rule
+from workbench.ui.widgets.layout import Part, boxed, column, empty, restyle, row, rule
 from workbench.ui.widgets.marks import Glyph, beside
 from workbench.ui.widgets.pictures import Thumbnail
 from workbench.ui.widgets.text import SMALL, Elided, Label, Prose, code
@@ -54,53 +55,80 @@ class Brief:
         return cls(node_id, node.title, look, node.criteria, note)
 
 
-def brief_card(brief: Brief) -> QFrame:
-    parts: list[Part] = [_header(brief.look, Label(brief.node, "quiet", SMALL)), Prose(brief.title, most_lines=6)]
-    if brief.note:
-        parts.append(Prose(brief.note, "claim" if brief.look == CLAIMED else "quiet", ui_font(SMALL), most_lines=6))
-    if brief.criteria:
-        parts += [rule(), Label("Criteria", "quiet", SMALL)]
-    for criterion in brief.criteria:
-        check = [code(criterion.check, 6)] if criterion.check else []
-        parts.append(beside(Glyph("dot", "quiet", 14), column(Prose(criterion.text), *check, gap=4)))
-    return boxed(column(*parts, margins=_MARGINS), "card")
+class BriefCard(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("kind", "card")
+        self._glyph, self._word, self._node = Glyph("dot"), Label(bold=True), Label("", "quiet", SMALL)
+        self._title, self._note = Prose(most_lines=6), Prose("", "quiet", ui_font(SMALL), most_lines=6)
+        self._heading, self._criteria = (rule(), Label("Criteria", "quiet", SMALL)), Refilled(_CriterionRow)
+        header = row(self._glyph, self._word, None, self._node, gap=6)
+        self.setLayout(column(header, self._title, self._note, *self._heading, self._criteria.box, margins=_MARGINS))
+
+    def show_brief(self, brief: Brief) -> None:
+        self._glyph.change(brief.look.icon, brief.look.tone)
+        self._word.say(brief.look.word, brief.look.tone)
+        self._node.setText(brief.node)
+        self._title.say(brief.title)
+        self._note.say(brief.note, "claim" if brief.look == CLAIMED else "quiet")
+        for part in self._heading:
+            part.setVisible(bool(brief.criteria))
+        for line, criterion in self._criteria.pair(brief.criteria):
+            line.text.say(criterion.text)
+            line.check.say(criterion.check or "")
 
 
 class VerdictCard(QFrame):
+    """It is filled again for another verdict, since making its widgets takes several times as long."""
+
     overrule_wanted = Signal()
     rollback_wanted = Signal()
+    reveal_wanted = Signal(int)
+    verdict: Verdict
 
-    def __init__(self, seq: int, round_number: int, verdict: Verdict, reveal: Callable[[int], None], run: Run) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.seq, self.round, self.verdict = seq, round_number, verdict
+        self.seq = self.round = 0
         self.standing: Standing | None = None
         self.setProperty("kind", "card")
-        self._glyph, self.word = Glyph("dot"), Label(bold=True)
+        self._glyph, self.word, self._node = Glyph("dot"), Label(bold=True), Label("", "quiet", SMALL)
+        self._title, self._judgements = Prose(most_lines=6), Refilled(_JudgementRow)
         self._overruled, self._rolled_back, self._conflicts = (
             Prose("", tone, ui_font(SMALL), most_lines=10) for tone in ("person", "person", "attention")
         )
+        self._objections, self._seen = column(), column()
         self.overrule = Button("", self.overrule_wanted.emit, "link")
         self.roll_back = Button("Roll back files…", self.rollback_wanted.emit, "link")
-        self.link = Button(f"Round {round_number}", lambda: reveal(seq), "link")
+        self.link = Button("", lambda: self.reveal_wanted.emit(self.seq), "link")
         for button in (self.link, self.overrule, self.roll_back):
             button.setFont(ui_font(SMALL))
         self.link.setToolTip("Show this verdict in the transcript")
-        header = row(self._glyph, self.word, None, Label(verdict.node or "", "quiet", SMALL), self.link, gap=6)
-        parts: list[Part] = [header, Prose(verdict.title, most_lines=6)]
+        parts: list[Part] = [row(self._glyph, self.word, None, self._node, self.link, gap=6), self._title]
         parts += [self._overruled, self._rolled_back, self._conflicts, rule()]
+        parts += [self._objections, self._judgements.box, self._seen, row(None, self.roll_back, self.overrule)]
+        self.setLayout(column(*parts, margins=_MARGINS))
+
+    def show_verdict(self, seq: int, round_number: int, verdict: Verdict, run: Run) -> None:
+        """`show_standing` must follow."""
+        self.seq, self.round, self.verdict, self.standing = seq, round_number, verdict, None
+        self._node.setText(verdict.node or "")
+        self.link.setText(f"Round {round_number}")
+        self._title.say(verdict.title)
+        for line, judged in self._judgements.pair(verdict.criteria):
+            line.show_judgement(judged)
+        empty(self._objections)
         for objection in verdict.objections:
             why = column(Prose(objection.title, "bad"), _evidence(objection.evidence), gap=3)
-            parts.append(beside(Glyph("flag", "bad", 14), why))
-        parts += map(_judgement, verdict.criteria)
+            self._objections.addWidget(boxed(beside(Glyph("flag", "bad", 14), why), "clear"))
+        empty(self._seen)
         if verdict.screenshots:
-            parts.append(Label("The auditor's screenshots", "quiet", SMALL))
+            self._seen.addWidget(Label("The auditor's screenshots", "quiet", SMALL))
         for shot in verdict.screenshots:
             about = shot_caption(shot.caption)
-            parts.append(column(Thumbnail(run, shot.image.ref, about), Elided(about, "quiet", SMALL), gap=2))
+            picture = column(Thumbnail(run, shot.image.ref, about), Elided(about, "quiet", SMALL), gap=2)
+            self._seen.addWidget(boxed(picture, "clear"))
         if verdict.findings:
-            parts.append(_fold("The auditor also saw", lambda: _evidence("\n".join(verdict.findings))))
-        self.setLayout(column(*parts, row(None, self.roll_back, self.overrule), margins=_MARGINS))
-        self.show_standing(Standing())
+            self._seen.addWidget(_fold("The auditor also saw", lambda: _evidence("\n".join(verdict.findings))))
 
     def show_standing(self, standing: Standing) -> None:
         if standing == self.standing:
@@ -124,21 +152,43 @@ class VerdictCard(QFrame):
         self.roll_back.setVisible(standing.can_roll_back)
 
 
-def _header(look: Look, *aside: QWidget) -> QLayout:
-    return row(Glyph(look.icon, look.tone), Label(look.word, look.tone, bold=True), None, *aside, gap=6)
+class _CriterionRow(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("kind", "clear")
+        self.text, self.check = Prose(), code("", 6)
+        self.setLayout(beside(Glyph("dot", "quiet", 14), column(self.text, self.check, gap=4)))
 
 
-def _judgement(judged: Judgement) -> QLayout:
-    parts: list[Part] = [Prose(judged.text), _evidence(f"{'Met' if judged.met else 'Not met'}: {judged.evidence}")]
-    if judged.check and (result := judged.check_result):
-        if judged.auditor_met and not result.passed:
-            parts.append(Prose("The auditor passed it, but a failed check decides.", "attention", ui_font(SMALL)))
-        shown = f"$ {judged.check}\n{result.output.strip()}".strip()
-        check = _fold(f"Check {check_outcome(result)} · {result.seconds:.1f} s", lambda: code(shown, 14))
-        check.header.setProperty("tone", "good" if result.passed else "bad")
-        parts.append(check)
-    glyph = Glyph("check", "good", 14) if judged.met else Glyph("cross", "bad", 14)
-    return beside(glyph, column(*parts, gap=3))
+class _JudgementRow(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("kind", "clear")
+        self._glyph, self._text, self._evidence = Glyph("check", "good", 14), Prose(), _evidence("")
+        self._overridden, self._output = Prose("", "attention", ui_font(SMALL)), ""
+        self._shown: Prose | None = None
+        self._check = _fold("", self._unfold)
+        self.setLayout(beside(self._glyph, column(self._text, self._evidence, self._overridden, self._check, gap=3)))
+
+    def show_judgement(self, judged: Judgement) -> None:
+        self._glyph.change("check" if judged.met else "cross", "good" if judged.met else "bad")
+        self._text.say(judged.text)
+        self._evidence.say(f"{'Met' if judged.met else 'Not met'}: {judged.evidence}")
+        result = judged.check_result if judged.check else None
+        overridden = result and judged.auditor_met and not result.passed
+        self._overridden.say("The auditor passed it, but a failed check decides." if overridden else "")
+        self._check.setVisible(result is not None)
+        if result:
+            self._output = f"$ {judged.check}\n{result.output.strip()}".strip()
+            self._check.header.setText(f"Check {check_outcome(result)} · {result.seconds:.1f} s")
+            restyle(self._check.header, "tone", "good" if result.passed else "bad")
+        if self._shown:
+            self._shown.say(self._output)
+            self._check.set_open(False)
+
+    def _unfold(self) -> Prose:
+        self._shown = code(self._output, 14)
+        return self._shown
 
 
 def _evidence(text: str) -> Prose:
