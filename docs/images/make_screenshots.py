@@ -1,7 +1,8 @@
 """Regenerates the pictures from the demo: its gate, its regression, and the walk-through of debugging.md.
 The picture of Experiments is from a real experiment on the scripted model. The argument `experiments` makes only it.
+They are taken at twice the scale, in Inter and JetBrains Mono if those are installed.
 
-xvfb-run -a -s "-screen 0 1920x1080x24" .venv/bin/python docs/images/make_screenshots.py
+xvfb-run -a -s "-screen 0 3840x2160x24" .venv/bin/python docs/images/make_screenshots.py
 """
 
 import asyncio
@@ -12,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import qasync
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPainter
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QTextEdit, QWidget
 
 from workbench.client import Workbench
@@ -122,7 +123,10 @@ async def photograph(workbench: Workbench, scratch: str) -> None:
 
 
 def main() -> None:
+    os.environ.setdefault("QT_SCALE_FACTOR", "2")
     app = QApplication([])
+    if QFontDatabase.hasFamily("Inter"):  # a bare X server has no desktop to choose a font
+        app.setFont(QFont("Inter", 9))
     app.setQuitOnLastWindowClosed(False)
     collect_on_this_thread(app)
     with tempfile.TemporaryDirectory() as scratch:

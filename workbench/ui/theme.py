@@ -100,6 +100,7 @@ def mono_font() -> QFont:
     font = QFont(_mono_family())
     font.setStyleHint(QFont.StyleHint.Monospace)
     font.setPointSizeF(QGuiApplication.font().pointSizeF() * 0.94)
+    font.setFeature(QFont.Tag("calt"), 0)  # code is shown as it is written: != stays two characters
     return font
 
 

@@ -144,7 +144,7 @@ class Worded(Prose):
     def _fill(self, document: QTextDocument) -> None:
         document.setPlainText("")
         cursor, plain, mono = QTextCursor(document), QTextCharFormat(), QTextCharFormat()
-        mono.setFontFamilies([mono_font().family()])
+        mono.setFont(mono_font())
         parts = printable(excerpt(self._text, _LONGEST)).split("`")
         paired = len(parts) % 2 and all(part and part == part.strip() for part in parts[1::2])
         for place, part in enumerate(parts if paired else ["`".join(parts)]):
