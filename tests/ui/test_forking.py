@@ -5,6 +5,7 @@ import threading
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -217,6 +218,7 @@ def test_the_best_of_several_tries_is_kept_unasked_or_picked(ui, desk):
     assert [change.path for change in ui.until(lambda: ui.page.compare.found).changes] == ["a"]
 
 
+@pytest.mark.slow
 def test_tries_that_are_still_at_work_are_stopped_in_one_click(ui, desk):
     run = desk.start(Script(Round([shell("sleep 100")])), breakpoints=["role:executor"])
     run.wait()
