@@ -25,5 +25,5 @@ def test_findings_show_as_they_come_and_a_mended_problem_goes(ui, desk, stand_in
         (desk.root / "bin" / name).unlink()
     click(dialog.again)
     ui.until(dialog.again.isEnabled)
-    assert "Run `get broken`." in words(dialog)
+    assert "Run get broken." in words(dialog)
     assert "Problem" not in words(dialog)

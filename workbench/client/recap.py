@@ -62,9 +62,8 @@ class Recap(Frozen):
         return f"{tokens}, scripted" if self.scripted else tokens if self.usage.usd is None else cost_words(self.usage)
 
     def effort(self) -> str:
-        rounds = count(self.rounds, "round") if self.rounds else ""
         worked = duration(self.worked_seconds) if self.worked_seconds >= 1 else "under 1 s"
-        return " · ".join(filter(None, (self.cost(), f"{worked} of work", rounds)))
+        return f"{self.cost()} · {worked} of work"
 
 
 def recap(run: Run, since: int, now: past.Moment | None = None) -> Recap:

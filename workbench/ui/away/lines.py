@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from workbench.client.describe import Tone
@@ -20,7 +20,7 @@ _PADDING = 12
 
 
 class Link(Button):
-    """It gives way when room is short, and Enter follows it as Space does."""
+    """It gives way when room is short."""
 
     def __init__(self, text: str, follow: Callable[[], object], name: str = "") -> None:
         super().__init__(text, follow, "link")
@@ -41,12 +41,6 @@ class Link(Button):
     def resizeEvent(self, event: QResizeEvent) -> None:
         shown = self.fontMetrics().elidedText(self._whole, Qt.TextElideMode.ElideRight, self.width() - _PADDING + 2)
         QPushButton.setText(self, shown.replace("&", "&&"))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.click()
-        else:
-            super().keyPressEvent(event)
 
 
 class Section(QWidget):

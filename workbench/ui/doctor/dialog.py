@@ -9,12 +9,12 @@ from workbench.ui.hub import Hub
 from workbench.ui.looks import Look
 from workbench.ui.settings.dialog import SettingsDialog
 from workbench.ui.tasks import MENDABLE, Tasks
-from workbench.ui.theme import ui_font
+from workbench.ui.theme import LEAD, ui_font
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.layout import boxed, column, empty, row, rule
 from workbench.ui.widgets.marks import Bar, Glyph
-from workbench.ui.widgets.text import SMALL, Elided, Label, Prose, caption
+from workbench.ui.widgets.text import SMALL, Elided, Label, Prose, Worded, caption
 
 _LOOKS: dict[Status, Look] = {
     "ok": Look("verified", "OK", "good"),
@@ -32,7 +32,7 @@ class DoctorDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._hub, self._tasks = hub, Tasks(self)
         self.findings: list[Finding] = []
-        self.outcome, self._glyph = Prose(font=ui_font(1.1, bold=True)), Glyph("clock", "quiet", 22)
+        self.outcome, self._glyph = Prose(font=ui_font(LEAD, bold=True)), Glyph("clock", "quiet", 22)
         self._scope, self._areas = Elided("", "quiet", SMALL), column(gap=7)
         self.again, close = Button("Check again", self._begin), Button("Close", self.reject, "primary")
         self.copy, self._bar = Button("Copy the report", self._copy), Bar(3)
@@ -45,6 +45,7 @@ class DoctorDialog(QDialog):
         self.setLayout(column(top, rule(), body, rule(), footer, gap=0, grow=body))
         self.resize(820, min(760, parent.height() - 40))
         self.finished.connect(self._tasks.cancel)
+        close.setFocus()
         self._begin()
 
     def _begin(self) -> None:
@@ -109,8 +110,8 @@ def _line(look: Look, name: str, detail: str, mend: str = "") -> QWidget:
     word.setFixedWidth(word.fontMetrics().horizontalAdvance("Optional") + 10)
     title.setFixedWidth(140)
     quiet = look.tone == "quiet"
-    advice = Prose(mend, "quiet" if quiet or look.tone == "good" else look.tone, ui_font(SMALL))
-    words = column(Prose(detail, "quiet" if quiet else "plain", most_lines=6), advice, gap=1)
+    advice = Worded(mend, "quiet" if quiet or look.tone == "good" else look.tone, ui_font(SMALL))
+    words = column(Worded(detail, "quiet" if quiet else "plain", most_lines=6), advice, gap=1)
     line = row(glyph := Glyph(look.icon, look.tone), word, title, words, grow=words)
     for part in (glyph, word, title):
         line.setAlignment(part, Qt.AlignmentFlag.AlignTop)

@@ -12,7 +12,7 @@ from workbench.core.text import count, one_line, visible
 from workbench.memory.items import Item, Use
 from workbench.ui.hub import Hub
 from workbench.ui.memory.words import look_of, scope_words
-from workbench.ui.theme import ui_font
+from workbench.ui.theme import LEAD, ui_font
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.layout import Part, boxed, column, empty, row
@@ -85,7 +85,7 @@ class Detail(QFrame):
     def _content(self, shown: Shown) -> list[Part]:
         item, body = shown.item, visible(shown.item.body)
         about = " · ".join(filter(None, (scope_words(item.scope), moment_words(item.created_at), item.note)))
-        parts: list[Part] = [Prose(visible(item.text), font=ui_font(1.1)), Prose(about, "quiet", ui_font(SMALL))]
+        parts: list[Part] = [Prose(visible(item.text), font=ui_font(LEAD)), Prose(about, "quiet", ui_font(SMALL))]
         if item.kind == "skill":
             pieces = (code(body[start : start + _PIECE]) for start in range(0, len(body), _PIECE))
             parts += [_heading(f"{item.name}/SKILL.md"), *pieces]

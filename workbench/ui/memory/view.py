@@ -21,6 +21,7 @@ class MemoryWindow(QDialog):
         self.tabs.addTab(self.past, "This run's past")
         self.setLayout(column(self.tabs, margins=(0, 4, 0, 0)))
         self.resize(min(1100, main.width() - 60), min(760, main.height() - 70))
+        self.library.words.setFocus()
         self.library.counted.connect(self._count)
         hub.session_changed.connect(self._opened)
         self.past.set_session(hub.session)

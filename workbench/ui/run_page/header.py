@@ -12,7 +12,7 @@ from workbench.ui.hub import Hub
 from workbench.ui.looks import run_look
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
-from workbench.ui.theme import ui_font
+from workbench.ui.theme import TITLE, ui_font
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.marks import Glyph, Pill
@@ -53,7 +53,7 @@ class Header(Panel):
         self.autonomy.setFont(ui_font(SMALL))
         self.autonomy.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.autonomy.activated.connect(self._set_autonomy)
-        self.goal, self.status = Elided(scale=1.2, bold=True), Pill()
+        self.goal, self.status = Elided(scale=TITLE, bold=True), Pill()
         self.scripted = Pill("Scripted model")
         self.scripted.setToolTip("The model's replies are a script. Tools, sandbox, checks and audits are real.")
         self._folder = Elided("", "quiet", SMALL)

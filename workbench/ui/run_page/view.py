@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.client.recap import Item
 from workbench.ui.actions import Actions
@@ -25,6 +25,7 @@ from workbench.ui.session import RunSession
 from workbench.ui.transcript.view import TranscriptView
 from workbench.ui.travel.past import PastBar
 from workbench.ui.tries.view import TriesPanel
+from workbench.ui.widgets.containers import Tabs
 from workbench.ui.widgets.layout import column, rule
 
 
@@ -36,7 +37,7 @@ class RunPage(QFrame):
         self.transcript, self.changes, self.result = TranscriptView(), ChangesPanel(), ResultPanel()
         self.files, self.past = FilesPanel(), PastBar(actions)
         self.compare, self.tries, self.bisect = ComparePanel(hub), TriesPanel(hub), BisectPanel(hub)
-        self.desk, self.tabs = DeskPanel(hub), QTabWidget()
+        self.desk, self.tabs = DeskPanel(hub), Tabs()
         self.tabs.setAccessibleName("Views of the run")
         self.tabs.setMinimumHeight(130)  # it gives way before a gate's buttons do
         self._pages: dict[str, Panel | TranscriptView] = {

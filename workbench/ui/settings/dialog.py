@@ -18,6 +18,7 @@ from workbench.ui.settings.provider import ProviderPage
 from workbench.ui.settings.search import SearchPage
 from workbench.ui.settings.skills import SkillsPage
 from workbench.ui.tasks import Tasks
+from workbench.ui.theme import TITLE
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import boxed, column, row, rule
 from workbench.ui.widgets.text import Label
@@ -34,7 +35,7 @@ class SettingsDialog(QDialog):
         self.prices, self.daily, self.rules = PricesPage(hub), DailyPage(hub), RulesPage(hub, None)
         self.mcp, self.plugins = McpPage(hub), PluginsPage(hub)
         self.skills, self.search = SkillsPage(hub), SearchPage(hub)
-        self.contents, self.tabs, self._title = Contents(), QStackedWidget(), Label(scale=1.2, bold=True)
+        self.contents, self.tabs, self._title = Contents(), QStackedWidget(), Label(scale=TITLE, bold=True)
         listed: list[tuple[QWidget, str, str, str]] = [
             *((page, PROVIDERS[provider], "key", "…") for provider, page in self.pages.items()),
             (self.prices, "Prices", "file", "For models with no list price"),

@@ -11,6 +11,7 @@ from workbench.evaluate.scenario import bundled
 from workbench.evaluate.words import findings
 from workbench.ui.hub import Hub
 from workbench.ui.looks import compact
+from workbench.ui.theme import TITLE
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.chart import Chart, Plot
 from workbench.ui.widgets.fields import Choice, Field, line
@@ -52,7 +53,7 @@ class SimulationDialog(QDialog):
         self.start, self.cancel = Button("Simulate", self._start, "primary"), Button("Close", self.reject)
         self.show_run = Button("Open the run", self._open)
         self._result = boxed(column(rule(), self.outcome, gap=10))
-        head = (Label("Simulate a long-lived agent", scale=1.2, bold=True), Prose(_ABOUT, "quiet"))
+        head = (Label("Simulate a long-lived agent", scale=TITLE, bold=True), Prose(_ABOUT, "quiet"))
         buttons = row(self.show_run, None, self.cancel, self.start)
         parts = (*head, self._form, self._bar, self._result, self.status, self._charts, None, buttons)
         self.setLayout(column(*parts, gap=10, margins=(20, 18, 20, 16)))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.ui.actions import Actions
-from workbench.ui.theme import ui_font
+from workbench.ui.theme import DISPLAY, TITLE, ui_font
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import boxed, column, row, rule
 from workbench.ui.widgets.marks import Glyph, beside
@@ -38,7 +38,7 @@ class Welcome(QFrame):
         self.doctor = Button("Check this machine", actions["doctor"].trigger, "link")
         for button in (self.new_run, self.demo):
             button.setMinimumHeight(34)
-        title = row(Glyph("app", size=48), Label("Horizon Workbench", scale=2.0, bold=True), None, gap=14)
+        title = row(Glyph("app", size=48), Label("Horizon Workbench", scale=DISPLAY, bold=True), None, gap=14)
         cards: list[QWidget] = []
         for role, glyph, duty in _ROLES:
             name = row(Glyph(glyph, role), Label(role.capitalize(), bold=True), None, gap=7)
@@ -50,7 +50,8 @@ class Welcome(QFrame):
         needs = Prose(_NEEDS, "quiet", ui_font(SMALL))
         links = row(self.connect_model, self.doctor, self.import_run, None, gap=14)
         begin = column(row(self.new_run, self.demo, None, gap=10), note, rule(), needs, links, gap=10)
-        _centre(self, boxed(column(title, Prose(_PURPOSE, font=ui_font(1.25)), row(*cards[:-1], gap=4), begin, gap=24)))
+        purpose = Prose(_PURPOSE, font=ui_font(TITLE))
+        _centre(self, boxed(column(title, purpose, row(*cards[:-1], gap=4), begin, gap=24)))
 
     def set_starting(self, starting: bool) -> None:
         self.demo.setEnabled(not starting)
@@ -61,7 +62,7 @@ class Unreadable(QFrame):
     def __init__(self, retry: Button, actions: Actions | None = None) -> None:
         super().__init__()
         self.why = Prose(most_lines=10)
-        title = Label("This run cannot be opened", scale=1.3, bold=True)
+        title = Label("This run cannot be opened", scale=TITLE, bold=True)
         others = Prose(_UNREADABLE, "quiet")
         offered = (("Check this machine", "doctor"), ("Delete the run…", "delete"))
         more = [Button(label, actions[name].trigger) for label, name in offered] if actions else []
