@@ -6,6 +6,7 @@ The window shows one of them, and opens another every two seconds, from when all
 In the list: a verified run and a sleeper are real, and the others are copies of their rows in the index and links to
 their logs. The window lists them, scrolls, filters and opens them, while this process changes 20 rows a second and adds
 one. Then it is left alone with the Agenda open, and its processor time is read. The floor is a window with two runs.
+The first run that a window opens also builds the page for runs, once and at any size. That stall is given apart.
 """
 
 import asyncio
@@ -107,20 +108,24 @@ def listed(screen, count):
         (models, copies), busy, over = populate(desk, count), desk.root / "busy", threading.Event()
         churning = pool.submit(churn, desk, copies, busy, over)
         try:
-            return in_window(screen, desk, browse, models[0].id, count=count, busy=str(busy))
+            return in_window(screen, desk, browse, first=models[0].id, count=count, busy=str(busy))
         finally:
             over.set()
             churning.result()
 
 
-async def browse(window, count, busy):
+async def browse(window, first, count, busy):
     from PySide6.QtTest import QTest
 
     panel, worst = window.panes.runs, {}
     with Stalls() as stalls:
-        await until(lambda: len(panel.model.runs) == count and window.hub.session)
+        await until(lambda: len(panel.model.runs) == count)
         await asyncio.sleep(0.5)
     worst["listing"] = stalls.figures()["worst"]
+    with Stalls() as building:
+        window.hub.open(first)
+        await until(lambda: window.hub.session)
+        await asyncio.sleep(0.5)
     Path(busy).touch()
     with Stalls() as stalls:
         for step in range(150):
@@ -142,7 +147,7 @@ async def browse(window, count, busy):
     await asyncio.sleep(4)
     began = time.process_time()
     await asyncio.sleep(5)
-    return {"worst": worst, "idle": (time.process_time() - began) / 5}
+    return {"worst": worst, "first": building.figures()["worst"], "idle": (time.process_time() - began) / 5}
 
 
 def parts(seen):
@@ -156,7 +161,7 @@ def measure():
         yield Row(f"{AT_ONCE} runs at once", "no stall over 50 ms", words[0], full["worst"] <= MOST, words[1])
         full, tenth, floor = (listed(screen, count) for count in (LISTED, LISTED // 10, 2))
     holds = max(full["worst"].values()) <= MOST
-    peer = f"floor: 2 runs, listing {ms(floor['worst']['listing'])}"
+    peer = f"apart: the first run opened, {ms(full['first'])}; among 2 runs, {ms(floor['first'])}"
     yield Row(f"{LISTED:,} runs in the list", "no stall over 50 ms", parts(full), holds, parts(tenth), peer)
     idle = [f"{seen['idle']:.1%}" for seen in (full, tenth, floor)]
     yield Row("The same, idle", "2% of a core", idle[0], full["idle"] <= 0.02, idle[1], f"floor: 2 runs {idle[2]}")

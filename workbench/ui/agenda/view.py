@@ -9,13 +9,17 @@ from workbench.ui.agenda.detail import Detail
 from workbench.ui.agenda.service import ServiceStrip
 from workbench.ui.agenda.sleepers import Sleepers
 from workbench.ui.hub import Hub
+from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.containers import split
 from workbench.ui.widgets.fields import line
 from workbench.ui.widgets.layout import boxed, column, row, rule
 from workbench.ui.widgets.rows import dress
-from workbench.ui.widgets.text import Label, Prose
+from workbench.ui.widgets.text import Label
 
-_NOBODY = "A run sleeps when its manager has nothing to do until later. It then holds no process and spends nothing."
+_NOBODY = (
+    "A run sleeps when its manager has nothing to do until later. It then holds no process and spends nothing. "
+    "To make one, choose New run and open “Standing goal, schedules and wakes”."
+)
 
 
 class AgendaView(QDialog):
@@ -24,7 +28,7 @@ class AgendaView(QDialog):
         self.setWindowTitle("Agenda")
         self._hub, self._main, self._syncing = hub, parent, False
         self._chosen: str | None = None
-        self.heading, self._none = Label(scale=1.2, bold=True), Prose("", "quiet")
+        self.heading, self._none = Label(scale=1.2, bold=True), Blank("moon", "Nobody sleeps", _NOBODY)
         self.query = line("Filter by goal or reason", width=190)
         self.query.setAccessibleName("Filter")
         self.query.textChanged.connect(self._refresh)
@@ -33,11 +37,12 @@ class AgendaView(QDialog):
         self.list.setUniformItemSizes(True)
         self.list.setModel(self.model)
         self.list.selectionModel().selectionChanged.connect(self._choose)
-        top = column(row(self.heading, None, self.query), self._none, margins=(14, 12, 10, 8))
+        top = row(self.heading, None, self.query, margins=(14, 12, 10, 8))
         left, right = boxed(column(top, self.list, gap=0, grow=self.list)), boxed(column(self.detail), "surface")
-        both = split(Qt.Orientation.Horizontal, left, right, sizes=[440, 480], grow=right)
+        self._both = split(Qt.Orientation.Horizontal, left, right, sizes=[440, 480], grow=right)
         self.service = ServiceStrip(hub)
-        self.setLayout(column(both, rule(), self.service, gap=0, grow=both))
+        body = boxed(column(self._both, self._none))
+        self.setLayout(column(body, rule(), self.service, gap=0, grow=body))
         self.resize(920, min(600, parent.height() - 40))
         self._ticker = QTimer(self, interval=1000)
         self._ticker.timeout.connect(self.list.viewport().update)
@@ -46,10 +51,10 @@ class AgendaView(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._ticker.start()
-        self.list.setFocus()
         own = self._hub.roster.get(self._hub.selected)
         self._chosen = own.id if own and own.alarm is not None else None
         self._refresh()
+        self.list.setFocus()
         self.list.scrollTo(self.list.currentIndex())
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -71,7 +76,9 @@ class AgendaView(QDialog):
         bar.setValue(scrolled)
         self._syncing = False
         self.heading.setText(f"{count(len(runs), 'run')} to wake" if runs else "No match" if query else "Nobody sleeps")
-        self._none.say("" if runs or query else _NOBODY)
+        empty = not (runs or query or self._hub.roster.get(self._chosen))
+        self._both.setVisible(not empty)
+        self._none.setVisible(empty)
         self.list.viewport().update()
         self.service.address_of(self._chosen)
         self.detail.present(self._hub.roster.get(self._chosen))

@@ -7,9 +7,12 @@ from PySide6.QtWidgets import QDialog, QWidget
 from workbench.core.text import count
 from workbench.ui.hub import Hub
 from workbench.ui.inbox.item import Waiting
+from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.layout import column, discard
 from workbench.ui.widgets.text import Label
+
+_GATHERS = "Gates, questions and limits of all runs gather here. Runs go on without this window."
 
 
 class Inbox(QDialog):
@@ -21,7 +24,8 @@ class Inbox(QDialog):
         self.heading, self._list = Label(scale=1.2, bold=True), column(gap=10)
         self._scroller = Scroller(self.heading, self._list, gap=12, margins=(16, 14, 16, 14))
         self._scroller.setAccessibleName("What waits for you")
-        self.setLayout(column(self._scroller))
+        self._blank = Blank("bell", "Nothing needs you", _GATHERS)
+        self.setLayout(column(self._scroller, self._blank))
         self.resize(700, min(620, parent.height() - 40))
         self._ticker = QTimer(self, interval=1000)
         self._ticker.timeout.connect(self._refresh)
@@ -29,9 +33,9 @@ class Inbox(QDialog):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._scroller.setFocus()
         self._ticker.start()
         self._refresh()
+        self._scroller.setFocus()
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
@@ -53,6 +57,8 @@ class Inbox(QDialog):
             self.items[key].present(summary)
         needs = f"{count(len(waiting), 'run')} {'needs' if len(waiting) == 1 else 'need'} you"
         self.heading.setText(needs if waiting else "Nothing needs you")
+        self._scroller.setVisible(bool(waiting))
+        self._blank.setVisible(not waiting)
 
     def _jump(self, run_id: str) -> None:
         self.hide()

@@ -36,6 +36,8 @@ class TranscriptView(Navigator):
         self.loader.loaded.connect(self._on_loaded)
         self._clock = QTimer(self, interval=1000)  # for the time that a running call has taken
         self._clock.timeout.connect(self._redraw_pending)
+        self._later = QTimer(self, interval=20, singleShot=True)
+        self._later.timeout.connect(self._on_changed)
         self.jump = JumpButton(self)
         self.jump.clicked.connect(self.go_to_end)
         self.moved.connect(self._place_jump)
@@ -44,7 +46,7 @@ class TranscriptView(Navigator):
 
     @property
     def busy(self) -> bool:
-        return super().busy or self.loader.busy
+        return super().busy or self.loader.busy or self._later.isActive()
 
     def set_session(self, session: RunSession | None) -> None:
         if self._rows:
@@ -67,6 +69,7 @@ class TranscriptView(Navigator):
     def reveal(self, seq: int) -> None:
         """Makes the event's row, or the nearest before it, the current one."""
         strip = self.strip
+        self._catch_up()
         if self._rows and (key := strip.nearest(self._rows.result_of(seq))):
             self.halt()
             strip.following = False
@@ -97,6 +100,18 @@ class TranscriptView(Navigator):
     def _on_changed(self) -> None:
         if not (rows := self._rows):
             return
+        # In a flood, the screen that is being laid out would otherwise be out of date before it was ever done.
+        if self.midway and rows.session.seq > rows.last:
+            self._later.start()
+        else:
+            self._move_to_cursor(rows)
+
+    def _catch_up(self) -> None:
+        if self._rows and self._later.isActive():
+            self._move_to_cursor(self._rows)
+
+    def _move_to_cursor(self, rows: EventRows) -> None:
+        self._later.stop()
         was = rows.pending
         rows.move_to_cursor()
         if was and was != rows.pending:
@@ -111,6 +126,7 @@ class TranscriptView(Navigator):
     def _on_travelled(self) -> None:
         """The cursor's event is the last row."""
         if self._rows:
+            self._catch_up()
             self.set_current(0 if self._rows.session.live else self.strip.nearest(self._rows.last) or 0)
             self.go_to_end()
 

@@ -14,7 +14,7 @@ from workbench.ui.transcript.canvas.sheet import Sheet
 from workbench.ui.transcript.canvas.strip import Strip
 
 _FRAME_MS = 12
-_SLICE_SECONDS, _MOST_SLICES = 0.003, 8
+_SLICE_SECONDS, _MOST_SLICES = 0.002, 40
 _Step = QAbstractSlider.SliderAction
 
 
@@ -47,6 +47,11 @@ class Area(QAbstractScrollArea):
     def busy(self) -> bool:
         """Whether what it shows is about to change by itself."""
         return self._refresher.isActive() or self._glider.isActive()
+
+    @property
+    def midway(self) -> bool:
+        """Through laying out a screen of new rows."""
+        return self._slices > 0
 
     def show_rows(self, rows: Rows, *, following: bool = False) -> None:
         self.strip, self.selection, self._to_glide = Strip(rows, self.strip.shaper), NOTHING, 0
