@@ -3,8 +3,8 @@
 At once: real workers, each in a folder of its own, on a scripted server on loopback that streams 50 pieces a second.
 The window shows one of them, and opens another every two seconds, from when all are at work.
 
-In the list: a verified run and a sleeper are real, and the others are copies of their rows in the index and links to
-their logs. The window lists them, scrolls, filters and opens them, while this process changes 20 rows a second and adds
+In the list: a verified run and a sleeper are real. The others are copies of their rows in the index, ten with
+logs. The window lists them, scrolls, filters and opens them, while this process changes 20 rows a second and adds
 one. Then it is left alone with the Agenda open, and its processor time is read. The floor is a window with two runs.
 The first run that a window opens also builds the page for runs, once and at any size. That stall is given apart.
 """
@@ -88,6 +88,9 @@ def populate(desk, count):
                 "VALUES (?, ?, 0, ?, 'never', ?, ?)",
                 (copy.id, copy.created_at, copy.alarm, copy.last_seq, copy.model_dump_json()),
             )
+        # Or the window would try to learn from each, which a real run's worker has done.
+        learned = [(f"{name}{number}",) for name in ("copy", "new") for number in range(LISTED)]
+        connection.executemany("INSERT INTO memory_marks (run, seq) VALUES (?, 1000000000)", learned)
     for run in played:
         run.close()
     return models, copies
