@@ -17,6 +17,8 @@ from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.rows import dress
 from workbench.ui.widgets.text import SMALL, Label, Prose, caption
 
+_FEWEST_LINES = 9  # about three rows: a filter must not crowd out what it finds
+
 
 class RunsPanel(QWidget):
     def __init__(self, hub: Hub, actions: Actions) -> None:
@@ -77,6 +79,7 @@ class RunsPanel(QWidget):
         found = f"{len(self.model.runs):,} of " if self.filter.narrows else ""
         self._count.setText(f"{found}{len(runs):,}" if runs else "")
         self.filter.setVisible(len(runs) >= WORTHWHILE or self.filter.narrows)
+        self.list.setMinimumHeight(0 if self.filter.isHidden() else _FEWEST_LINES * self.fontMetrics().height())
         self._no_match.setVisible(self.filter.narrows and not self.model.runs)
         self._none.setVisible(not self._hub.runs)
         trials = sum(entry.trial or entry.id in self._jobs.ids for entry in entries)

@@ -184,6 +184,7 @@ class Area(QAbstractScrollArea):
         end = round(strip.position(strip.end) * self._scale) if scrolls else 0
         self._syncing = True
         bar.setRange(0, end)
+        bar.setEnabled(end > 0)  # or its handle would fill it
         bar.setPageStep(max(1, strip.rows.last * self._scale - end))
         bar.setValue(round(strip.position(strip.top) * self._scale))
         self._syncing = False

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPen
 
 from workbench.ui.theme import theme
 from workbench.ui.transcript.canvas.blocks import Button, Fold, Row
-from workbench.ui.transcript.canvas.shaping import Shaped, between, tint
+from workbench.ui.transcript.canvas.shaping import Shaped, between
 
 Caret = tuple[int, int]  # a text's index in its sheet, and an offset in that text
 START: Caret = (0, 0)
@@ -92,7 +92,7 @@ class Sheet:
                 continue
             if selected and index < len(self.texts) and selected[0][0] <= index <= selected[1][0]:
                 for run in text.shaped.rectangles(*_covered(index, text, *selected)):
-                    painter.fillRect(run.translated(text.x, text.y).toRect(), tint("accent", 0.26))
+                    painter.fillRect(run.translated(text.x, text.y).toRect(), theme().highlight)
             text.shaped.layout.draw(painter, QPointF(text.x, text.y))
 
 
