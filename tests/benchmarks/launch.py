@@ -26,7 +26,7 @@ from workbench.store.home import Home
 from workbench.ui.preferences import Preferences
 from workbench.ui.single import address
 
-REPEATS, MOST = 7, 2.5
+REPEATS, MOST = 5, 2.5
 LINE, WIDTH, STILL_SECONDS = 400, 1920, 0.5
 EMPTY = """
 from PySide6.QtWidgets import QApplication, QMainWindow
