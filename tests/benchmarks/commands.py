@@ -10,9 +10,10 @@ import sys
 import time
 
 from tests.benchmarks.bench import Row, ms, scratch_desk
+from tests.benchmarks.long_log import RUN, long_home
 from tests.support.runs import Round, Script, write
 
-RUNS, TIMES = 5000, 7
+RUNS, EVENTS, TIMES = 5000, 1_000_000, 7
 
 
 def timed(desk, *command):
@@ -57,3 +58,10 @@ def measure():
             times.append((timed(desk, "workbench", "show", run.id[:4]), timed(desk, "workbench", "list")))
         for name, tenth, full in zip(("show", "list"), *times, strict=True):
             yield row(f"`workbench {name}` among {RUNS:,} runs", 0.6, full, tenth=ms(tenth))
+        times = []
+        for events in (EVENTS // 10, EVENTS):
+            desk.environ["WORKBENCH_HOME"] = str(long_home(events))
+            last = timed(desk, "workbench", "events", RUN, "--after", str(events - 100))
+            times.append((timed(desk, "workbench", "show", RUN), last))
+        for name, tenth, full in zip(("`workbench show`", "`workbench events`, the last 100,"), *times, strict=True):
+            yield row(f"{name} of {EVENTS:,} events", 0.6, full, tenth=ms(tenth))
