@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import StaticPool, create_engine, insert
@@ -73,6 +74,10 @@ class LogWriter:
 
     def close(self) -> None:
         self.release_reserve()
+        # While a reader has the log open, SQLite would leave megabytes of WAL, which no reader ever clears.
+        with suppress(sqlite3.Error):
+            self._raw.execute("PRAGMA busy_timeout = 200")
+            self._raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
         self._connection.close()
         self._engine.dispose()
 

@@ -17,3 +17,10 @@ async def test_a_long_event_is_stored_compressed_and_comes_back_whole_or_is_repo
         log.execute("UPDATE events SET body = ? WHERE seq = ?", (body[:-9] + bytes(9), found.seq))
     with pytest.raises(StoreError, match="tool_finished is damaged"):
         list(run.log.records())
+
+
+async def test_a_run_that_was_watched_leaves_an_empty_write_ahead_file(desk):
+    run = desk.workbench.create(desk.spec(Script()))
+    assert run.log.last_seq() == 1
+    await desk.go_on(run)
+    assert run.state().ended and run.log.path.with_name("log.db-wal").stat().st_size == 0
