@@ -8,6 +8,7 @@ from workbench.store.projections import ANY_PATH, Mark, Pulse
 from workbench.store.searchable import Facet, spaced, token
 
 _MOST_WORDS = 64
+_MOST_COMPLETIONS = 32
 _EDGES = "WITH RECURSIVE edges(edge) AS (SELECT ?1 UNION ALL SELECT edge + ?3 FROM edges WHERE edge < ?2)"
 
 
@@ -23,9 +24,24 @@ def matches(log: LogReader, text: str, filters: Mapping[Facet, str], before: int
     query = " AND ".join([*labels, *quoted])
     # A prefix is matched against the whole index at once, so it is not the first choice.
     if words and not log.query("SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT 1", query):
-        query += "*"
+        whole = _completions(log, words[-1])
+        query = " AND ".join([*labels, *quoted[:-1], f"text : ({' OR '.join(whole)})"]) if whole else f"{query}*"
     select = "SELECT rowid FROM words WHERE words MATCH ? AND rowid < ? ORDER BY rowid DESC LIMIT ?"
     return [seq for (seq,) in log.query(select, query, before, limit)]
+
+
+def _completions(log: LogReader, start: str) -> list[str]:
+    """The indexed words that begin so, quoted, if they are few. Unlike a prefix, they are read lazily."""
+    if not (start.isascii() and start.isalnum()):  # only the tokenizer knows how it is indexed
+        return []
+    log.query("CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab(main, words, instance)")
+    found, start = list[str](), start.lower()
+    while len(found) <= _MOST_COMPLETIONS:
+        rows = log.query("SELECT term FROM terms WHERE term >= ? LIMIT 1", f"{found[-1]}\x01" if found else start)
+        if not rows or not rows[0][0].startswith(start):
+            return [f'"{word}"' for word in found]
+        found.append(rows[0][0])
+    return []
 
 
 def last_touch(log: LogReader, path: str, before: int) -> int | None:
