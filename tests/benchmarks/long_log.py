@@ -17,6 +17,7 @@ from itertools import accumulate, count, islice
 from pathlib import Path
 
 from tests.benchmarks.bench import cached, scratch_desk
+from tests.benchmarks.long_scenes import COMMON, RARE, RUN
 from tests.support.runs import Round, Script, write
 from workbench.client import Workbench
 from workbench.client.founding import write_log
@@ -36,8 +37,6 @@ from workbench.store.log_writer import CHECKPOINT_EVERY, LogWriter
 from workbench.store.objects import ObjectStore
 from workbench.workspace.trees import Entry, encode_tree
 
-RUN = "10ad0001"
-COMMON, RARE = "the", "zeppelin"  # in nearly every text, and in three
 _PACKAGES, _MODULES, _NODES_IN_A_PART = 12, 25, 20
 _SYLLABLES = [first + second for first in "bcdfglmnprstv" for second in "aeiou"]
 

@@ -22,7 +22,7 @@ from workbench.ui.widgets.layout import boxed, column, discard, row
 from workbench.ui.widgets.text import SMALL, Label, Prose
 
 PAGE = 10
-_REST_MILLISECONDS = 150
+_REST_MILLISECONDS = 400
 _MARGINS = 20  # of the scroller, left and right
 _IMPORTED = "Nothing in an imported run was verified here. Its own audits, if it has any, are in the transcript."
 _NONE_YET = "No verdict yet. After each piece of work, the checks run and an auditor judges every criterion."
