@@ -67,5 +67,3 @@ def _bare(query):
         search(home, [RUN], query)
         times.append(time.perf_counter() - start)
     return median(times)
-
-
