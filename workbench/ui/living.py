@@ -15,6 +15,7 @@ from workbench.client import Workbench
 from workbench.store import doorbell
 from workbench.ui.collector import collect_on_this_thread
 from workbench.ui.tasks import finish_threads
+from workbench.ui.warming import warm_up
 from workbench.ui.window import MainWindow
 from workbench.workspace.environment import login_environment
 
@@ -38,6 +39,7 @@ async def _serve(window: MainWindow, run_id: str | None, demo: bool, listener: s
     window.hub.start(None if any(map(os.isatty, range(3))) else login_environment)
     window.hub.rouse_service()
     window.begin(run_id, demo=demo)
+    warm_up(window)
     door = await _answer_launches(window, listener) if listener else None
     await closed.wait()
     if door:

@@ -87,7 +87,10 @@ class TriesPanel(Panel):
 
     def present(self, session: RunSession) -> None:
         own = session.run.id
-        if not (offered := any(run.contest and own in (run.id, run.parent) for run in self._hub.runs)) and self.cards:
+        if (
+            not (offered := any(run.contest and own in (run.id, run.parent) for run in self._hub.roster.forks))
+            and self.cards
+        ):
             self.clear()
         if offered or not self.isVisible():  # the list of runs may not hold new tries yet
             self.offered.emit(offered)
