@@ -9,11 +9,11 @@ _AT_START, _AT_WORD, _INSIDE, _INITIALS, _SCATTERED = 0, 1, 4, 6, 10
 
 def scorer(query: str) -> Callable[[str], int | None]:
     """For casefolded text. Lower is better, and None is no match. Each word must be found, in any order."""
-    words = [(word, *_patterns(word)) for word in query.casefold()[:_LONGEST_QUERY].split()]
+    words = [(word, _patterns(word)) for word in query.casefold()[:_LONGEST_QUERY].split()]
 
     def score(text: str) -> int | None:
         total = 0
-        for word, at_word, initials, scattered in words:
+        for word, (at_word, initials, scattered) in words:
             if word in text:
                 total += _AT_START if text.startswith(word) else _AT_WORD if at_word.search(text) else _INSIDE
             elif word.isdigit():
