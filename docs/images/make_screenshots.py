@@ -1,5 +1,6 @@
 """Regenerates the pictures from the demo: its gate, its regression, and the walk-through of debugging.md.
-The picture of Experiments is from a real experiment on the scripted model. The argument `experiments` makes only it.
+The picture of Experiments is from a real experiment on the scripted model.
+The argument `experiments` makes only that one, and `demo` only the others.
 They are taken at twice the scale, in Inter and JetBrains Mono if those are installed.
 
 xvfb-run -a -s "-screen 0 3840x2160x24" .venv/bin/python docs/images/make_screenshots.py
@@ -114,7 +115,8 @@ async def photograph(workbench: Workbench, scratch: str) -> None:
     window.hub.start()
     if sys.argv[1:] != ["experiments"]:
         await demo(window, scratch)
-    await experiment(window, scratch)
+    if sys.argv[1:] != ["demo"]:
+        await experiment(window, scratch)
     window.close()
     others = asyncio.all_tasks() - {asyncio.current_task()}
     for task in others:

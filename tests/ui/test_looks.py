@@ -1,7 +1,11 @@
+import re
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QTextDocumentFragment
 
+import workbench.ui
 from workbench.resources import resource
 from workbench.ui.actions import entries
 from workbench.ui.diff.lines import parse
@@ -42,6 +46,12 @@ def test_a_snippet_of_a_change_has_its_bands_and_the_colours_of_its_syntax():
     assert removed.blockFormat().background().color() == theme().diff_removed
     assert added.blockFormat().background().color() == theme().diff_added
     assert snippet.document().find("else").charFormat().foreground().color() == theme().manager
+
+
+def test_sizes_of_type_are_named_and_gaps_are_even():
+    stray = re.compile(r"(?:\bscale=|ui_font\()\d|\bgap=(?:[3579]|\d+[13579])\b")
+    files = [file for file in Path(workbench.ui.__file__).parent.rglob("*.py") if "transcript" not in file.parts]
+    assert [file.name for file in files if stray.search(file.read_text(encoding="utf-8"))] == []
 
 
 def test_no_two_actions_share_a_shortcut():

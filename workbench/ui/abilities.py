@@ -53,7 +53,7 @@ class AgentCard(QFrame):
         parts: list[Part] = [row(Label(one_line(title, 40), bold=True), held, grow=held), grid]
         if missing:
             parts.append(Prose(missing, "attention", ui_font(SMALL)))
-        self.setLayout(column(*parts, gap=5, margins=(12, 8, 12, 9)))
+        self.setLayout(column(*parts, gap=4, margins=(12, 8, 12, 9)))
 
 
 def agent_in_turn(state: State) -> Agent | None:

@@ -19,6 +19,7 @@ from workbench.ui.agenda.warning import KeyWarning
 from workbench.ui.budget.view import PeriodMeters
 from workbench.ui.hub import Hub
 from workbench.ui.tasks import MENDABLE, Tasks, in_thread
+from workbench.ui.theme import LEAD
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.layout import Part, boxed, column, row
@@ -33,7 +34,7 @@ class Detail(QWidget):
         self._hub, self._tasks = hub, Tasks(self)
         self._summary: Summary | None = None
         self._shown: tuple[str, State] | None = None
-        self.title, self.why, self.error = Elided(scale=1.1, bold=True), Prose(most_lines=5), Prose("", "bad")
+        self.title, self.why, self.error = Elided(scale=LEAD, bold=True), Prose(most_lines=5), Prose("", "bad")
         self.times, self.others, self.period, self.warning = Prose(), Prose(), PeriodMeters(), KeyWarning(hub)
         self.wake = Button("Wake now", self._wake, "primary")
         self.reschedule = Button("Reschedule…", lambda: self._open(RescheduleDialog))

@@ -9,6 +9,7 @@ from workbench.ui.agenda.detail import Detail
 from workbench.ui.agenda.service import ServiceStrip
 from workbench.ui.agenda.sleepers import Sleepers
 from workbench.ui.hub import Hub
+from workbench.ui.theme import TITLE
 from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.containers import split
 from workbench.ui.widgets.fields import line
@@ -28,7 +29,7 @@ class AgendaView(QDialog):
         self.setWindowTitle("Agenda")
         self._hub, self._main, self._syncing = hub, parent, False
         self._chosen: str | None = None
-        self.heading, self._none = Label(scale=1.2, bold=True), Blank("moon", "Nobody sleeps", _NOBODY)
+        self.heading, self._none = Label(scale=TITLE, bold=True), Blank("moon", "Nobody sleeps", _NOBODY)
         self.query = line("Filter by goal or reason", width=190)
         self.query.setAccessibleName("Filter")
         self.query.textChanged.connect(self._refresh)

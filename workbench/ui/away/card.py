@@ -42,8 +42,8 @@ class AwayCard(QFrame):
         self._scroller = Fitted(boxed(self._lines), _MOST_HEIGHT)
         title = Label(TITLE, bold=True)
         links = (self.details, self.effort, self.dismiss)
-        top = row(Glyph("clock", "person"), title, self._when, *links, gap=7, grow=self._when)
-        card = boxed(column(top, self._scroller, gap=3, margins=(12, 7, 8, 8)), "callout")
+        top = row(Glyph("clock", "person"), title, self._when, *links, gap=6, grow=self._when)
+        card = boxed(column(top, self._scroller, gap=4, margins=(12, 7, 8, 8)), "callout")
         self.setLayout(column(card, margins=(12, 8, 12, 0)))
         self.hide()
 

@@ -18,7 +18,7 @@ def choice_buttons(choices: tuple[str, ...], answer: Callable[[str], None]) -> Q
         return boxed(row(*(Button(choice, partial(answer, choice)) for choice in choices), None))
     buttons = [WrappingButton(choice, partial(answer, choice)) for choice in choices]
     if len(buttons) <= _IN_VIEW:
-        return boxed(column(*buttons, gap=5))
-    scroller = Scroller(*buttons, gap=5, margins=(0, 0, 2, 0))
+        return boxed(column(*buttons, gap=4))
+    scroller = Scroller(*buttons, gap=4, margins=(0, 0, 2, 0))
     scroller.setFixedHeight(round((scroller.fontMetrics().height() + 17) * (_IN_VIEW + 0.5)))
     return scroller

@@ -121,10 +121,10 @@ class DailyField(QWidget):
 def _form(fields: list[Field], submit: Callable[[], None]) -> QLayout:
     columns = []
     for field in fields:
-        columns.append(column(Label(field.editor.accessibleName(), "quiet", SMALL), field, None, gap=3))
+        columns.append(column(Label(field.editor.accessibleName(), "quiet", SMALL), field, None, gap=4))
         field.on_enter(submit)
     button = Button("Raise and continue", submit, "primary")
-    return row(*columns, column(Label(" ", scale=SMALL), button, None, gap=3), None)
+    return row(*columns, column(Label(" ", scale=SMALL), button, None, gap=4), None)
 
 
 def _field(label: str, text: str, blank: str = "") -> Field:

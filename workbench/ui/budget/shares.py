@@ -41,7 +41,7 @@ class RoleShare(QWidget):
         self.share, self.detail, self._bar = Label(bold=True), Elided("", "quiet", SMALL), Bar(6)
         peer = Label(f"published {published[0] * 100:.0f}–{published[1]:.0%}" if published else "", "quiet", SMALL)
         bars = column(self._bar, *([_Range(published)] if published else []), gap=1)
-        self.setLayout(column(row(Label(role.capitalize()), self.share, None, peer), bars, self.detail, gap=3))
+        self.setLayout(column(row(Label(role.capitalize()), self.share, None, peer), bars, self.detail, gap=4))
 
     def show_state(self, state: State) -> None:
         spend, share = state.spend.get(self._role, Spend()), role_shares(state)[self._role]
@@ -57,7 +57,7 @@ class _NodeShare(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.name, self.amount, self.bar = Elided(scale=SMALL), Label(scale=SMALL), Bar(4)
-        self.setLayout(column(row(self.name, self.amount, grow=self.name), self.bar, gap=3))
+        self.setLayout(column(row(self.name, self.amount, grow=self.name), self.bar, gap=4))
 
 
 class NodeShares(QWidget):
@@ -66,7 +66,7 @@ class NodeShares(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[_NodeShare] = []
-        self._most, self._rows = PAGE, column(gap=7)
+        self._most, self._rows = PAGE, column(gap=6)
         self._state: State | None = None
         self.more = Button("", self._show_more, "link")
         self.setLayout(column(self._rows, row(self.more, None), gap=4))

@@ -31,7 +31,7 @@ class Meter(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.name, self.value, self.bar = Label(name, "quiet"), Label(), Bar()
-        self.setLayout(column(row(self.name, None, self.value), self.bar, gap=3))
+        self.setLayout(column(row(self.name, None, self.value), self.bar, gap=4))
 
     def show_use(self, used: str, cap: str | None, shares: list[tuple[float, Ink]]) -> None:
         """With no cap there is nothing to fill, so no bar."""
@@ -104,7 +104,7 @@ class BudgetPanel(Panel):
         self._used = used = RunMeters()
         self.money, self.tokens, self.rounds, self.period = used.money, used.tokens, used.rounds, used.period
         self.forecast, self._alert = Label(), Glyph("alert", "attention", 14)
-        self._ahead = boxed(row(Label("Forecast", "quiet"), None, self._alert, self.forecast, gap=5), "clear")
+        self._ahead = boxed(row(Label("Forecast", "quiet"), None, self._alert, self.forecast, gap=4), "clear")
         self.more = Button("Meters", self.meters_wanted.emit, "link")
         self.more.setFont(ui_font(SMALL))
         self.more.setToolTip("The burn chart, the forecast, and spend by role, round and plan node")

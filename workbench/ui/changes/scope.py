@@ -52,8 +52,8 @@ class ScopePicker(QWidget):
             field.setAccessibleName(name)
             field.setToolTip(f"{name}. Or drag over the timeline with Shift held.")
             field.textEdited.connect(self.changed)
-        self._range = boxed(row(self.first, Label("to", "quiet", SMALL), self.last, gap=5))
-        self.setLayout(column(self.choice, self._range, gap=5))
+        self._range = boxed(row(self.first, Label("to", "quiet", SMALL), self.last, gap=4))
+        self.setLayout(column(self.choice, self._range, gap=4))
         self._range.hide()
         self.choice.currentIndexChanged.connect(self._chosen)
 

@@ -36,7 +36,7 @@ class ContextPanel(Panel):
         self.body.setToolTip("The request as the provider's API got it")
         steps = [self._stepper("Previous model call", False), self._stepper("Next model call", True)]
         top, under = row(self.title, *steps, gap=2, grow=self.title), row(self.model, self.body, grow=self.model)
-        head = column(top, under, self._bar, gap=3, margins=(12, 6, 10, 8))
+        head = column(top, under, self._bar, gap=4, margins=(12, 6, 10, 8))
         self.setLayout(column(head, rule(), self.parts, gap=0, grow=self.parts))
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -53,7 +53,7 @@ class RulesPage(QWidget):
         entry = row(self.effect, self.pattern, self.scope, self.add, grow=self.pattern)
         for part in (self.effect, self.scope, self.add):
             entry.setAlignment(part, Qt.AlignmentFlag.AlignTop)
-        top = column(entry, Prose(RULE_FORM, "quiet", ui_font(SMALL)), gap=5)
+        top = column(entry, Prose(RULE_FORM, "quiet", ui_font(SMALL)), gap=4)
         parts = (top, self._offer, rule(), self.note, self._list, row(self.distrust, None))
         self.setLayout(column(Scroller(*parts, gap=12, margins=(20, 16, 20, 8))))
         self._offer.hide()

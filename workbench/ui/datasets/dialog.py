@@ -17,6 +17,7 @@ from workbench.exchange.training.report import Kind, Report
 from workbench.ui.datasets.job import Job
 from workbench.ui.hub import Hub
 from workbench.ui.tasks import MENDABLE, Tasks
+from workbench.ui.theme import TITLE
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.fields import LABEL_WIDTH, Choice, Field, tick
 from workbench.ui.widgets.form import Caution
@@ -57,7 +58,7 @@ class DatasetDialog(QDialog):
         self.outcome = Prose("", most_lines=5)
         self.cancel, self.save = Button("Close", self.reject), Button("Save as…", self._choose, "primary")
         self.save.setDefault(True)
-        head = (Label("Export training data", scale=1.2, bold=True), Prose(_ABOUT, "quiet"))
+        head = (Label("Export training data", scale=TITLE, bold=True), Prose(_ABOUT, "quiet"))
         counts = (rule(), self.headline, self._bar, self.skipped, self.caution, self.outcome)
         parts = (*head, self._form, *counts, None, row(None, self.cancel, self.save))
         self.setLayout(column(*parts, gap=10, margins=(20, 18, 20, 16)))

@@ -35,7 +35,7 @@ class EntryCard(QWidget):
         if item.start is not None and (entry.next_at is None or item.wakes):
             marks.append(_pill("Wakes it", True) if entry.next_at else _pill("Past", False))
         top = row(title, *marks, self.tools, grow=title)
-        self.setLayout(column(boxed(column(top, about, Prose(item.text), gap=3, margins=_MARGINS), "card")))
+        self.setLayout(column(boxed(column(top, about, Prose(item.text), gap=4, margins=_MARGINS), "card")))
 
     def _show_message(self, entry: Entry) -> None:
         item = entry.item
@@ -44,7 +44,7 @@ class EntryCard(QWidget):
         top = row(who, Label(entry.when, "quiet", SMALL), None, *([] if mine or item.read else [_pill("Unread", True)]))
         repeated = " ".join(item.text.split()).startswith(item.title)
         title = Prose("" if repeated else item.title, font=ui_font(bold=True))
-        card = boxed(column(top, title, Prose(item.text), gap=3, margins=_MARGINS), "callout" if mine else "card")
+        card = boxed(column(top, title, Prose(item.text), gap=4, margins=_MARGINS), "callout" if mine else "card")
         self.setLayout(column(card, margins=(_INSET * mine, 0, _INSET * (not mine), 0)))
 
     def set_editable(self, editable: bool) -> None:

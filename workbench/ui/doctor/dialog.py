@@ -33,7 +33,7 @@ class DoctorDialog(QDialog):
         self._hub, self._tasks = hub, Tasks(self)
         self.findings: list[Finding] = []
         self.outcome, self._glyph = Prose(font=ui_font(LEAD, bold=True)), Glyph("clock", "quiet", 22)
-        self._scope, self._areas = Elided("", "quiet", SMALL), column(gap=7)
+        self._scope, self._areas = Elided("", "quiet", SMALL), column(gap=6)
         self.again, close = Button("Check again", self._begin), Button("Close", self.reject, "primary")
         self.copy, self._bar = Button("Copy the report", self._copy), Bar(3)
         words = column(self.outcome, self._scope, self._bar, gap=2)
@@ -89,10 +89,10 @@ class DoctorDialog(QDialog):
 
     def _lay_out(self, checks: list[Check]) -> dict[Check, QVBoxLayout]:
         """Each has its place from the start, so that the order is always the same."""
-        places = {check: column(_line(_CHECKING, check.name, "Checking…"), gap=7) for check in checks}
+        places = {check: column(_line(_CHECKING, check.name, "Checking…"), gap=6) for check in checks}
         for area, title in AREAS.items():
             if own := [place for check, place in places.items() if check.area == area]:
-                self._areas.addLayout(column(caption(title), *own, gap=7, margins=(0, 10, 0, 0)))
+                self._areas.addLayout(column(caption(title), *own, gap=6, margins=(0, 10, 0, 0)))
         return places
 
     def _say(self, look: Look, text: str) -> None:

@@ -18,6 +18,7 @@ from workbench.ui.experiments.summary import SummaryTab
 from workbench.ui.experiments.trials import TrialsTab
 from workbench.ui.experiments.words import experiment_look, extent, spent
 from workbench.ui.hub import Hub
+from workbench.ui.theme import TITLE
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import column, row
 from workbench.ui.widgets.marks import Bar, Pill
@@ -31,7 +32,7 @@ class ExperimentPage(QWidget):
         super().__init__()
         self._hub = hub
         self.entry: Entry | None = None
-        self.title, self.status, self.facts = Elided(scale=1.2, bold=True), Pill(), Elided("", "quiet")
+        self.title, self.status, self.facts = Elided(scale=TITLE, bold=True), Pill(), Elided("", "quiet")
         self.stop, self.resume = Button("Stop", self._stop), Button("Resume", self._resume, "primary")
         self.save, self.delete = Button("Save as…", self._offer_formats), Button("Delete…", self.ask_delete)
         self.bar, self.note = Bar(), Prose("", "attention")
@@ -42,7 +43,7 @@ class ExperimentPage(QWidget):
         self.tabs.addTab(self.trials, "Trials")
         top = row(self.title, self.status, None, self.stop, self.resume, self.save, self.delete)
         notes = (self.facts, self.bar, self.note, self.detail, self.outcome)
-        self.setLayout(column(column(top, *notes, gap=5, margins=(16, 12, 16, 2)), self.tabs, gap=0, grow=self.tabs))
+        self.setLayout(column(column(top, *notes, gap=4, margins=(16, 12, 16, 2)), self.tabs, gap=0, grow=self.tabs))
 
     @property
     def experiment(self) -> Experiment:

@@ -14,6 +14,7 @@ from workbench.ui.experiments.shelf import Entry, Shelf
 from workbench.ui.experiments.words import experiment_look
 from workbench.ui.hub import Hub
 from workbench.ui.tasks import Reload, in_thread
+from workbench.ui.theme import TITLE
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import split
 from workbench.ui.widgets.layout import boxed, column, row
@@ -102,7 +103,7 @@ class Experiments(QDialog):
 
     def _welcome(self) -> QWidget:
         buttons = row(self._first_example, Button("New experiment…", self.ask_new), None)
-        heading = Label("Measure what the audit is worth", scale=1.4, bold=True)
+        heading = Label("Measure what the audit is worth", scale=TITLE, bold=True)
         text = boxed(column(heading, Prose(_ABOUT), Prose(_EXAMPLE, "quiet"), buttons, gap=12))
         text.setFixedWidth(480)
         return boxed(column(None, row(None, text, None), None))

@@ -20,9 +20,9 @@ class Constraints(QWidget):
     def __init__(self, add: Callable[[], object]) -> None:
         super().__init__()
         self.shown: tuple[str, ...] | None = None
-        self.add, self._list = Button("Add a constraint…", add, "link"), column(gap=5)
+        self.add, self._list = Button("Add a constraint…", add, "link"), column(gap=4)
         self.add.setFont(ui_font(SMALL))
-        self.setLayout(column(row(caption("Constraints"), None, self.add), self._list, gap=5, margins=(2, 0, 0, 0)))
+        self.setLayout(column(row(caption("Constraints"), None, self.add), self._list, gap=4, margins=(2, 0, 0, 0)))
 
     def show_all(self, constraints: tuple[str, ...], editable: bool) -> None:
         self.add.setVisible(editable)

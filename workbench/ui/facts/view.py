@@ -19,6 +19,7 @@ from workbench.ui.panel import Panel
 from workbench.ui.plan.choice import editable
 from workbench.ui.session import RunSession
 from workbench.ui.theme import ui_font
+from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.form import AskText
@@ -71,7 +72,7 @@ class FactsPanel(Panel):
         self.cards: dict[str, FactCard] = {}
         self._most = PAGE
         self._cards = column()
-        self._none = Prose("No facts yet. Only what an audit has verified becomes one; a claim never does.", "quiet")
+        self._none = Blank("shield", "No facts yet", "What an audit verifies will stand here. A claim never does.")
         self.more = Button("Show more facts", self._show_more)
         self.constraints = Constraints(lambda: ask_for_constraint(hub, self))
         self._scroller = Scroller(

@@ -8,7 +8,7 @@ from workbench.client.blame import Blame, Origin
 from workbench.ui.files.listing import Listing
 from workbench.ui.icons import icon
 from workbench.ui.looks import CLAIMED, VERIFIED, Look
-from workbench.ui.theme import theme, ui_font
+from workbench.ui.theme import TINY, theme, ui_font
 from workbench.ui.transcript.canvas.numbered import NoRows
 from workbench.ui.transcript.canvas.sheet import Sheet
 from workbench.ui.transcript.navigator import Navigator
@@ -83,7 +83,7 @@ class SourceView(Navigator):
             if origin.by != "start":
                 icon(look.icon, ink).paint(painter, QRect(left, top + (min(pitch, height) - 12) // 2, 12, 12))
                 left += 16
-            painter.setFont(ui_font(0.86))
+            painter.setFont(ui_font(TINY))
             painter.setPen(colors.tone(look.tone))
             shown = painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, -left - 6)
             painter.drawText(QRect(left, top, -left, min(pitch, height)), Qt.AlignmentFlag.AlignVCenter, shown)

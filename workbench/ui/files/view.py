@@ -38,7 +38,7 @@ class FilesPanel(Panel):
         self.links = {
             name: Button(name, partial(self._follow, name), "link") for name in ("Call", "Contract", "Verdict", "Diff")
         }
-        what = row(self._glyph, self.call, *self.links.values(), gap=5, grow=self.call)
+        what = row(self._glyph, self.call, *self.links.values(), gap=4, grow=self.call)
         about = column(what, self.contract, gap=1, margins=(10, 5, 8, 6))
         self.call.setMinimumHeight(self.links["Call"].sizeHint().height())
         title = row(self.name, margins=(10, 6, 10, 5))

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from workbench.core.summary import Summary
+from workbench.ui.theme import TITLE
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import column, row
 from workbench.ui.widgets.text import Label, Prose
@@ -21,7 +22,7 @@ class _Confirm(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.keep, self.confirm = Button("Cancel", self.reject), Button(f"{verb} the run", self.accept, "danger")
         self.keep.setDefault(True)
-        title, goal = Label(f"{verb} this run?", scale=1.2, bold=True), Prose(summary.title, "quiet", most_lines=3)
+        title, goal = Label(f"{verb} this run?", scale=TITLE, bold=True), Prose(summary.title, "quiet", most_lines=3)
         buttons = row(None, self.keep, self.confirm, margins=(0, 6, 0, 0))
         self.setLayout(column(title, goal, Prose(effect), buttons, gap=10, margins=(20, 18, 20, 16)))
         self.resize(420, self.heightForWidth(420))

@@ -46,7 +46,7 @@ def _exact(text: str, language: str = "", *, mono: bool = True) -> QWidget:
         long.setAccessibleName("What is to be approved")
         long.setPlainText(shown)
         size = f"{shown.count(chr(10)) + 1:,} lines, {len(text):,} characters. Scroll to read them all."
-        return boxed(column(long, Prose(size, "quiet", ui_font(SMALL)), gap=3))
+        return boxed(column(long, Prose(size, "quiet", ui_font(SMALL)), gap=4))
     short = Snippet(shown, language)
     short.setFont(mono_font() if mono else ui_font())
     return short

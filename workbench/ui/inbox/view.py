@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from workbench.core.text import count
 from workbench.ui.hub import Hub
 from workbench.ui.inbox.item import Waiting
+from workbench.ui.theme import TITLE
 from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.layout import column, discard
@@ -21,7 +22,7 @@ class Inbox(QDialog):
         self.setWindowTitle("Inbox")
         self._hub, self._main = hub, parent
         self.items: dict[str, Waiting] = {}
-        self.heading, self._list = Label(scale=1.2, bold=True), column(gap=10)
+        self.heading, self._list = Label(scale=TITLE, bold=True), column(gap=10)
         self._scroller = Scroller(self.heading, self._list, gap=12, margins=(16, 14, 16, 14))
         self._scroller.setAccessibleName("What waits for you")
         self._blank = Blank("bell", "Nothing needs you", _GATHERS)

@@ -22,8 +22,8 @@ class PriceQuestion(QFrame):
         self.free.setToolTip("As a model on your own machine is")
         question = Prose(f"What does {model} cost?", font=ui_font(bold=True))
         why = Prose("Dollars per million tokens. A cap needs it, and it is remembered.", "quiet", ui_font(SMALL))
-        entry = row(self.rates, column(Label(" ", scale=SMALL), self.free, None, gap=3), grow=self.rates)
-        self.setLayout(column(question, why, entry, gap=5, margins=(12, 10, 12, 10)))
+        entry = row(self.rates, column(Label(" ", scale=SMALL), self.free, None, gap=4), grow=self.rates)
+        self.setLayout(column(question, why, entry, gap=4, margins=(12, 10, 12, 10)))
 
 
 class PriceQuestions(QWidget):

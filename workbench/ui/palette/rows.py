@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from workbench.ui.palette.offers import Offer
-from workbench.ui.theme import theme, ui_font
+from workbench.ui.theme import LEAD, theme, ui_font
 from workbench.ui.widgets.fields import line
 from workbench.ui.widgets.layout import column
 from workbench.ui.widgets.rows import Index, dress
@@ -27,7 +27,7 @@ class Finder(QWidget):
         self.none = Label("Nothing matches. Try fewer letters.", "quiet")
         self.none.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.field.setAccessibleName(invitation)
-        self.field.setFont(ui_font(1.1))
+        self.field.setFont(ui_font(LEAD))
         self.field.installEventFilter(self)
         dress(self.list, "Matches")
         self.list.setItemDelegate(_Delegate(self))

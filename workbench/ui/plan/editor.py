@@ -32,7 +32,7 @@ class CriterionRow(QFrame):
         self.check.write(criterion.check or "")
         self._shown = (self.text.text, self.check.text)
         self.remove = Button("Remove", lambda: remove(self), "link")
-        fields = column(self.text, self.check, gap=5)
+        fields = column(self.text, self.check, gap=4)
         self.setLayout(row(fields, column(self.remove, None), margins=(10, 8, 6, 8), grow=fields))
 
     def read(self) -> Criterion | None:
@@ -94,7 +94,7 @@ class NodeEditor(EditDialog):
         return None if edit == EditNode(node=node.id) else edit
 
     def _dependencies(self) -> QVBoxLayout:
-        plan, node, listed = self.base, self._node, column(Label("Comes after", bold=True), gap=5)
+        plan, node, listed = self.base, self._node, column(Label("Comes after", bold=True), gap=4)
         anchor = node.id if node else self._under
         kin = [*(plan.lineage(anchor) if anchor else ()), *(plan.subtree(node.id) if node else ())]
         for other, depth in plan.walk():

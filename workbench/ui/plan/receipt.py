@@ -30,7 +30,7 @@ class Receipt(Panel):
             Button("Undo", undo, "link"),
         )
         self.undo.setFont(ui_font(SMALL))
-        what, seen = row(self.what, self.undo, grow=self.what), row(self._glyph, self.seen, gap=5, grow=self.seen)
+        what, seen = row(self.what, self.undo, grow=self.what), row(self._glyph, self.seen, gap=4, grow=self.seen)
         self.dismiss = Button("Dismiss", lambda: self.say("", "quiet"), "link")
         self.dismiss.setFont(ui_font(SMALL))
         self._edit = boxed(column(what, seen, gap=1), "clear")

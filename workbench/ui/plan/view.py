@@ -13,10 +13,11 @@ from workbench.ui.plan.items import NodeItem, Rows
 from workbench.ui.plan.receipt import Receipt
 from workbench.ui.plan.tree import NODE_ID, PlanTree
 from workbench.ui.session import RunSession
+from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.buttons import Button
-from workbench.ui.widgets.layout import boxed, column, row
+from workbench.ui.widgets.layout import column, row
 from workbench.ui.widgets.marks import Bar
-from workbench.ui.widgets.text import SMALL, Label, Prose, caption
+from workbench.ui.widgets.text import SMALL, Label, caption
 
 
 class PlanPanel(Panel):
@@ -34,7 +35,7 @@ class PlanPanel(Panel):
         self.add = Button("", actions["node_add"].trigger, "flat", "plus")
         self.add.setAccessibleName("Add a node")
         self.add.setToolTip("Add a node. Drag a node to move it, and right-click it for more.")
-        self._none = boxed(column(Prose("No plan yet. The manager makes it.", "quiet"), margins=(14, 0, 14, 0)))
+        self._none = Blank("plan", "No plan yet", "The manager makes it. Add a node of your own with +.")
         title = row(caption("Plan"), None, self.progress, self.add, gap=4)
         header = column(title, self._bar, gap=6, margins=(14, 9, 14, 8))
         self.setLayout(column(header, self._none, self.tree, self.receipt, gap=0, grow=self.tree))

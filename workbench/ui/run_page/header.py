@@ -67,8 +67,8 @@ class Header(Panel):
         first, second, third = self.crumbs
         trail = row(first, self._arrows[0], second, self._arrows[1], third, gap=1)
         top = row(self.goal, self.scripted, self.status, gap=6, margins=(4, 0, 0, 0), grow=self.goal)
-        self._level = boxed(row(Label("Autonomy", "quiet", SMALL), self.autonomy, gap=5, margins=(10, 0, 0, 0)))
-        bottom = row(trail, None, self.origin, Glyph("folder", "quiet", 14), self._folder, self._level, gap=5)
+        self._level = boxed(row(Label("Autonomy", "quiet", SMALL), self.autonomy, gap=4, margins=(10, 0, 0, 0)))
+        bottom = row(trail, None, self.origin, Glyph("folder", "quiet", 14), self._folder, self._level, gap=4)
         self.setLayout(column(top, bottom, gap=4, margins=(12, 10, 14, 0)))
 
     def present(self, session: RunSession) -> None:

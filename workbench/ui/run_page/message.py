@@ -67,7 +67,7 @@ class MessageBox(Panel):
         self.editor.textChanged.connect(self._typed)
         line = row(self.editor, self.button, grow=self.editor)
         line.setAlignment(self.button, Qt.AlignmentFlag.AlignBottom)
-        self.setLayout(column(self.error, line, self._options, gap=5, margins=(12, 8, 12, 10)))
+        self.setLayout(column(self.error, line, self._options, gap=4, margins=(12, 8, 12, 10)))
 
     @property
     def mode(self) -> Mode:

@@ -46,7 +46,7 @@ def _snippet(hit: Hit, width: int, pitch: int) -> QTextLayout:
     layout, option, marked = QTextLayout(clean(hit.snippet), ui_font(SMALL)), QTextOption(), QTextCharFormat()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     layout.setTextOption(option)
-    marked.setBackground(theme().tint(theme().attention, 0.28))
+    marked.setBackground(theme().found)
     ranges = []
     for ends in hit.marks:
         start, end = (len(hit.snippet[:at].encode("utf-16-le")) // 2 for at in ends)  # Qt counts so

@@ -78,9 +78,9 @@ class SearchPanel(QFrame):
         close = Button("", self.closed.emit, "flat", "cross")
         close.setAccessibleName("Close the search")
         close.setToolTip("Close the search (Esc)")
-        filters = row(self.scope, self.role, gap=5), row(self.tool, self.outcome, gap=5)
+        filters = row(self.scope, self.role, gap=4), row(self.tool, self.outcome, gap=4)
         form = column(
-            row(caption("Search"), None, close), self.words, *filters, self.note, gap=5, margins=(10, 9, 8, 4)
+            row(caption("Search"), None, close), self.words, *filters, self.note, gap=4, margins=(10, 9, 8, 4)
         )
         self.setLayout(column(form, self.list, gap=0, grow=self.list))
 

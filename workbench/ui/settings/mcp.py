@@ -100,7 +100,7 @@ class McpPage(ListPage):
 
     def _tools(self, report: ServerReport) -> Fold:
         title = f"{count(len(report.tools), 'tool')}, {sum(tool.read_only for tool in report.tools)} read-only"
-        fold = Fold(title, lambda: boxed(column(*map(_tool, report.tools), gap=3), "clear"))
+        fold = Fold(title, lambda: boxed(column(*map(_tool, report.tools), gap=4), "clear"))
         fold.header.clicked.connect(lambda: self._unfolded.symmetric_difference_update({report.name}))
         if report.name in self._unfolded:
             fold.set_open(True)

@@ -34,7 +34,7 @@ class RateFields(QWidget):
             for name, example in zip(_RATES, ("$", "$", "As input"), strict=True)
         ]
         named = zip(_RATES, self.fields, strict=True)
-        self.setLayout(row(*(column(Label(name, "quiet", SMALL), field, None, gap=3) for name, field in named)))
+        self.setLayout(row(*(column(Label(name, "quiet", SMALL), field, None, gap=4) for name, field in named)))
 
     @property
     def blank(self) -> bool:
@@ -59,8 +59,8 @@ class PricesPage(QWidget):
         self._table.setHorizontalSpacing(22)
         self._table.setColumnStretch(0, 1)
         self.rates.setFixedWidth(290)
-        model = column(Label("Model", "quiet", SMALL), self.model, None, gap=3)
-        entry = row(model, self.rates, column(Label(" ", scale=SMALL), self.save_button, None, gap=3), grow=model)
+        model = column(Label("Model", "quiet", SMALL), self.model, None, gap=4)
+        entry = row(model, self.rates, column(Label(" ", scale=SMALL), self.save_button, None, gap=4), grow=model)
         parts = (Prose(_ABOUT, "quiet"), entry, rule(), self.note, self._table)
         self.setLayout(column(Scroller(*parts, gap=14, margins=(20, 16, 20, 8))))
         self._tasks.spawn(self._list())

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from workbench.client.describe import status_words
@@ -77,6 +77,6 @@ class Tint(Panel):
     def paintEvent(self, event: QPaintEvent) -> None:
         colors = theme()
         with QPainter(self) as painter:
-            painter.fillRect(event.rect(), QColor(255, 176, 32, 9 if colors.dark else 14))
+            painter.fillRect(event.rect(), colors.past)
             painter.setPen(QPen(colors.tint(colors.attention, 0.6), 4))
             painter.drawLine(0, 0, self.width(), 0)

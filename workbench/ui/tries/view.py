@@ -35,8 +35,8 @@ class TryCard(QFrame):
         self.compare = Button("Compare", partial(panel.compare_wanted.emit, run_id), "link")
         self.keep = Button("Keep this one", partial(hub.tell, run_id, partial(contests.keep, hub.workbench)))
         self.keep.setToolTip("Stops the other tries")
-        top = row(self._glyph, self.outcome, self.badge, self.model, gap=7, grow=self.model)
-        words = column(top, row(self.figures, margins=(23, 0, 0, 0)), gap=3)
+        top = row(self._glyph, self.outcome, self.badge, self.model, gap=6, grow=self.model)
+        words = column(top, row(self.figures, margins=(23, 0, 0, 0)), gap=4)
         self.setLayout(row(words, self.open, self.compare, self.keep, margins=(11, 9, 11, 9), grow=words))
 
     def present(self, standing: Standing, *, best: bool, decided: bool, is_open: bool) -> None:

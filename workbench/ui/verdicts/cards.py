@@ -118,7 +118,7 @@ class VerdictCard(QFrame):
             line.show_judgement(judged)
         empty(self._objections)
         for objection in verdict.objections:
-            why = column(Prose(objection.title, "bad"), _evidence(objection.evidence), gap=3)
+            why = column(Prose(objection.title, "bad"), _evidence(objection.evidence), gap=4)
             self._objections.addWidget(boxed(beside(Glyph("flag", "bad", 14), why), "clear"))
         empty(self._seen)
         if verdict.screenshots:
@@ -168,7 +168,7 @@ class _JudgementRow(QFrame):
         self._overridden, self._output = Prose("", "attention", ui_font(SMALL)), ""
         self._shown: Prose | None = None
         self._check = _fold("", self._unfold)
-        self.setLayout(beside(self._glyph, column(self._text, self._evidence, self._overridden, self._check, gap=3)))
+        self.setLayout(beside(self._glyph, column(self._text, self._evidence, self._overridden, self._check, gap=4)))
 
     def show_judgement(self, judged: Judgement) -> None:
         self._glyph.change("check" if judged.met else "cross", "good" if judged.met else "bad")

@@ -16,16 +16,18 @@ from workbench.ui.verdicts.overrule import ask_to_overrule
 from workbench.ui.verdicts.reading import Reading
 from workbench.ui.verdicts.rollback import RollbackDialog
 from workbench.ui.verdicts.standing import standings
+from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.layout import boxed, column, discard, row
+from workbench.ui.widgets.tabbing import tab_after
 from workbench.ui.widgets.text import SMALL, Label, Prose
 
 PAGE = 10
 _REST_MILLISECONDS = 400
 _MARGINS = 20  # of the scroller, left and right
 _IMPORTED = "Nothing in an imported run was verified here. Its own audits, if it has any, are in the transcript."
-_NONE_YET = "No verdict yet. After each piece of work, the checks run and an auditor judges every criterion."
+_NONE_YET = "After each piece of work, the checks run and an auditor judges every criterion."
 
 
 class VerdictsPanel(Panel):
@@ -46,9 +48,9 @@ class VerdictsPanel(Panel):
         self._scope = Label("", "quiet", SMALL)
         self._filter = boxed(row(self._scope, None, Button("Show all", self.all_wanted.emit, "link")))
         self._brief, self._cards = BriefCard(), column()
-        self._note = Prose("", "quiet")
+        self._note, self._none = Prose("", "quiet"), Blank("verified", "No verdict yet", _NONE_YET)
         self.older = Button("Show earlier verdicts", self._show_older)
-        self.scroller = Scroller(self._filter, self._brief, self._cards, self._note, self.older)
+        self.scroller = Scroller(self._filter, self._brief, self._cards, self._note, self._none, self.older)
         self.scroller.hold_on(lambda: self.cards)
         self.setLayout(column(self.scroller))
         self._brief.hide()
@@ -95,6 +97,7 @@ class VerdictsPanel(Panel):
         self._scope.setText(f"Plan node {node_id} only")
         self._filter.setVisible(node_id is not None)
         self._note.say("")
+        self._none.hide()
         self._brief.hide()
         self.older.hide()
 
@@ -125,14 +128,17 @@ class VerdictsPanel(Panel):
         self._arrange(session)
         if read.verdicts != before.verdicts or not session.live or not self._resting.isActive():
             self._resting.start(0 if seq == before.through else _REST_MILLISECONDS)
-        none = _IMPORTED if session.present.state.foreign_record else _NONE_YET
+        none = _IMPORTED if session.present.state.foreign_record else ""
         self._note.say("" if self.cards else "No verdict on this node yet." if self._node else none, "quiet")
+        self._none.setVisible(not (self.cards or self._node or none))
 
     def _add_card(self) -> None:
         """Those below the fold come one by one once the cursor rests, since a page of them would stall a drag."""
         if self.session and len(self.cards) < len(self._read.verdicts):
             self._arrange(self.session, further=1)
             self._resting.start(0)
+        else:
+            tab_after(self.scroller, self._filter, self._brief, self._cards, self.older)
 
     def _arrange(self, session: RunSession, further: int = 0) -> None:
         """Cards that are still wanted stay as they are. At least a screenful is shown."""

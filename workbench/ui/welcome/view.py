@@ -41,7 +41,7 @@ class Welcome(QFrame):
         title = row(Glyph("app", size=48), Label("Horizon Workbench", scale=DISPLAY, bold=True), None, gap=14)
         cards: list[QWidget] = []
         for role, glyph, duty in _ROLES:
-            name = row(Glyph(glyph, role), Label(role.capitalize(), bold=True), None, gap=7)
+            name = row(Glyph(glyph, role), Label(role.capitalize(), bold=True), None, gap=6)
             card = boxed(column(name, Prose(duty, "quiet"), None, gap=6, margins=(12, 12, 12, 12)), "callout")
             cards += [card, Glyph("chevron-right", "quiet", 14)]
         note = Prose(

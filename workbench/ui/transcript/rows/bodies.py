@@ -16,7 +16,7 @@ _END = 600
 
 
 def under(head: Head, body: Sequence[Block]) -> list[Block]:
-    return [head, Item(body, gap=3)] if body else [head]
+    return [head, Item(body, gap=4)] if body else [head]
 
 
 def folded(

@@ -96,7 +96,9 @@ def question(scene: Scene, event: e.QuestionAsked) -> Row:
 
 
 def hold(event: e.RunHeld, line: Line) -> Row:
-    return card("pause" if event.reason == "paused" else "alert", "attention", line.title, [words(line.body)])
+    """Quiet, since the banner says it too while it is in force."""
+    head = Head("pause" if event.reason == "paused" else "alert", "attention", (Span(brief(line.title), "attention"),))
+    return Row(under(head, [words(line.body, "muted")] if line.body else []), above=6, below=4)
 
 
 def ending(event: e.RunEnded) -> Row:

@@ -64,7 +64,7 @@ def is_shown(event: e.ModelReplied) -> bool:
 def reply(scene: Scene, event: e.ModelReplied) -> Row:
     blocks = _speech(scene, *_said(event))
     if event.stop != "end":
-        blocks.append(Head("alert", "attention", (Span(_STOPS[event.stop], "attention"),), gap=3))
+        blocks.append(Head("alert", "attention", (Span(_STOPS[event.stop], "attention"),), gap=4))
     return Row(blocks, event.role, above=3, below=3)
 
 
@@ -79,7 +79,7 @@ def draft(scene: Scene, event: e.ModelRequested, so_far: Draft, aside: Spans) ->
     if so_far.tool is not None:
         icon, spans = calls.title(so_far.tool, ("…" if so_far.written > 60 else "") + so_far.arguments)
         size = (Span(f"writing · {count(so_far.written, 'character')}", "accent"),)
-        blocks.append(Head(icon, "accent", tuple(span._replace(ink="muted") for span in spans), size, gap=3))
+        blocks.append(Head(icon, "accent", tuple(span._replace(ink="muted") for span in spans), size, gap=4))
     if not blocks:
         blocks = [Head("clock", "muted", (Span("Waiting for the model…", "muted"),), aside)]
     return Row(blocks, event.role, above=3, below=3)
