@@ -27,10 +27,7 @@ from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.marks import Glyph, beside
 from workbench.ui.widgets.text import Prose
 
-_HOW = (
-    "Give a command that should pass, and press Bisect. "
-    "It runs on throw-away views of the run's snapshots, and finds the call after which it first fails."
-)
+_HOW = "Give a command that should pass, and press Bisect. It is tried on throw-away views of the run's snapshots."
 
 
 class BisectPanel(Panel):

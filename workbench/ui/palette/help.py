@@ -13,6 +13,7 @@ from workbench.ui.actions import Actions, entries_by_menu
 from workbench.ui.palette.matching import scorer
 from workbench.ui.palette.offers import Offer
 from workbench.ui.palette.rows import Finder
+from workbench.ui.theme import TITLE
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import column, row
 from workbench.ui.widgets.marks import Glyph
@@ -64,7 +65,7 @@ class About(QDialog):
             f"Version {about['Version']}\nPython {platform.python_version()}, Qt {qVersion()}\n"
             f"{platform.system()} {platform.release()}, {platform.machine()}\nData in {home.root}"
         )
-        title = row(Glyph("app", size=40), Label(name, scale=1.5, bold=True), None, gap=12)
+        title = row(Glyph("app", size=40), Label(name, scale=TITLE, bold=True), None, gap=12)
         copy = Button("Copy these details", lambda: QGuiApplication.clipboard().setText(facts))
         buttons = row(copy, None, Button("Close", self.reject, "primary"))
         self.setLayout(column(title, Prose(about["Summary"]), code(facts), buttons, gap=12, margins=(20, 18, 20, 16)))

@@ -35,7 +35,8 @@ class PlanPanel(Panel):
         self.add = Button("", actions["node_add"].trigger, "flat", "plus")
         self.add.setAccessibleName("Add a node")
         self.add.setToolTip("Add a node. Drag a node to move it, and right-click it for more.")
-        self._none = Blank("plan", "No plan yet", "The manager makes it. Add a node of your own with +.")
+        self._none = Blank("plan", "No plan yet", "The manager makes it. Add a node of your own with +.", snug=True)
+        self._none.setMinimumHeight(60)  # it must not hold its dock open
         title = row(caption("Plan"), None, self.progress, self.add, gap=4)
         header = column(title, self._bar, gap=6, margins=(14, 9, 14, 8))
         self.setLayout(column(header, self._none, self.tree, self.receipt, gap=0, grow=self.tree))

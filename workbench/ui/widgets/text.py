@@ -119,6 +119,7 @@ class Prose(QTextEdit):
     def _write(self, text: str) -> None:
         self._text = text
         self._fill(self.document())
+        self.setTextCursor(QTextCursor(self.document()))  # or text that is cut short would show its end
         self.setAccessibleName(one_line(text, 80))
         self._heights.clear()
         self.updateGeometry()
