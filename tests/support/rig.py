@@ -116,7 +116,7 @@ class Rig:
         return found
 
     async def close(self) -> None:
-        for place in self.opened:
+        for place in reversed(self.opened):  # they share a folder, which the latest may still be tidying
             await place.close()
 
 
