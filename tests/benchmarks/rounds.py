@@ -1,13 +1,16 @@
 """The harness's own time for a round, against LongHorizon-Harness.
 
-Our round is whole: four calls through the real SDK to a scripted server on loopback that answers at once, a file
-written, its snapshot, a check in the sandbox, and a verdict. The peer's is three calls of a shell script.
+Both play the same round: the manager assigns, the executor reports and the auditor judges, each at once, and no file
+changes. The peer calls a shell script three times. We call the real SDK three times, on a scripted server on loopback,
+and scan the workspace. Beside that stands a working round of ours, which the peer has no match for: one more call
+writes a file, which is snapshotted, and a check runs in the sandbox. Round 250 is compared with round 25 on those.
 """
 
 import json
 import re
 import statistics
 import subprocess
+from functools import partial
 from itertools import pairwise
 
 from tests.benchmarks.bench import Row, fill, ms, peer, scratch_desk
@@ -27,24 +30,24 @@ printf '{"type":"result","is_error":false,"result":"%s"}\\n' "$say"
 """
 
 
-def script(seen):
+def script(seen, working=True):
     if seen.role == "manager":
         number = re.findall(r"This is round (\d+)", seen.opening)[-1]
-        criteria = [{"text": f"Part {number} is in place", "check": "test -s latest.txt"}]
+        criteria = [{"text": f"Part {number} is in place", "check": "test -d part0"}]
         call = "assign", {"goal": f"Make part {number}", "criteria": criteria}
     elif seen.role == "executor":
         part = re.findall(r"Make part \d+", seen.opening)[-1]
-        call = ("report", {"summary": "It is made."}) if seen.steps else write("latest.txt", part)
+        call = ("report", {"summary": "It is made."}) if seen.steps or not working else write("latest.txt", part)
     else:
         call = "verdict", {"criteria": [{"id": "c1", "met": True, "evidence": "The check passed."}]}
     return Say(calls=[call])
 
 
-def ours(files, rounds):
+def ours(files, rounds, *, working):
     """Each round's seconds, and the bytes of its manager's prompt."""
     with scratch_desk() as desk:
         fill(desk.workspace, files)
-        run = desk.start(script, limits=Limits(max_rounds=rounds + 1))
+        run = desk.start(partial(script, working=working), limits=Limits(max_rounds=rounds + 1))
         summary = run.wait()
         assert (summary.nodes_verified, summary.protection.level) == (rounds + 1, "sandbox"), summary.detail
         starts = [record.at for record in run.log.records(kinds=["round_started"])]
@@ -78,16 +81,17 @@ def usual(times):
     return statistics.mean(times[1:])
 
 
-def against_the_peer(name, files, times, share, rounds):
-    mine, other, tenth = usual(times), usual(theirs(files, rounds)), usual(ours(files // 10, 20)[0])
-    measured = f"{ms(mine)}, {mine / other:.2f} ×"
+def against_the_peer(name, files, share, rounds):
+    mine, tenth = (usual(ours(size, 20, working=False)[0]) for size in (files, files // 10))
+    other, working = usual(theirs(files, rounds)), usual(ours(files, 20, working=True)[0])
+    measured = f"{ms(mine)}, {mine / other:.2f} ×; a working round {ms(working)}, {working / other:.2f} ×"
     return Row(name, f"{share} × the peer", measured, mine <= share * other, ms(tenth), f"lh-harness {ms(other)}")
 
 
 def measure():
-    times, prompts = ours(SMALL, 255)
-    yield against_the_peer(f"Harness time per round, {SMALL} files", SMALL, times[:20], 0.5, 20)
-    yield against_the_peer(f"The same with {LARGE:,} files", LARGE, ours(LARGE, 20)[0], 0.1, 6)
+    yield against_the_peer(f"Harness time per round, {SMALL} files", SMALL, 0.5, 20)
+    yield against_the_peer(f"The same with {LARGE:,} files", LARGE, 0.1, 6)
+    times, prompts = ours(SMALL, 255, working=True)
     early, late = (statistics.median(times[number - 6 : number + 5]) for number in (25, 250))
     growth = prompts[249] / prompts[24]
     yield Row(

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from workbench.core.config import RunConfig
@@ -23,6 +24,7 @@ _UNATTENDED = {
     "TERM": "dumb",
 }
 _LARGEST_SETTINGS = 1 << 18
+_blank_secrets = lru_cache(32)(blank_secrets)  # the same few files, before every command
 _ROOT = Path("/")
 _SYSTEM = (Mount(Path("/proc"), "system"), Mount(Path("/dev"), "system"))
 
@@ -100,7 +102,8 @@ class Layout:
         needed, real_paths = toolchain.programs(environment, self.workspace)
         inherited = None if caches == self.scratch / "cache" else self.scratch / "cache"
         cached, moved = toolchain.caches(environment, caches, inherited, overlays=self.sandbox.overlays, skip=skip)
-        secret = (*self._private, *private.credentials(self._environment))
+        credentials = private.credentials(self._environment)
+        secret = (*self._private, *credentials)
         shown = [Mount.same(path, "read") for path in needed if not within(path, *skip, *secret, *(needed - {path}))]
         machine = [Mount.same(_ROOT, "read")]
         if self._workdir != self.workspace:
@@ -117,13 +120,13 @@ class Layout:
             *chosen,
         ]
         world = World(mounts, self._workdir, environment | real_paths | moved | {"TMPDIR": "/tmp"})
-        return self._guarded(
-            world, [path for path in private.sockets() if not within(path, self.workspace, *self._writable)]
-        )
+        sockets = [path for path in private.sockets() if not within(path, self.workspace, *self._writable)]
+        return self._guarded(world, sockets, credentials)
 
-    def _guarded(self, world: World, sockets: Sequence[Path] = ()) -> World:
+    def _guarded(self, world: World, sockets: Sequence[Path] = (), credentials: set[Path] | None = None) -> World:
+        credentials = private.credentials(self._environment) if credentials is None else credentials
         chosen = (self.workspace, *self._writable)
-        secret = {*self._private, *sockets, *(private.credentials(self._environment) - set(chosen))}
+        secret = {*self._private, *sockets, *(credentials - set(chosen))}
         masks = [Mount(path, "hidden", () if path.is_dir() else (self._empty_file,)) for path in secret]
         if self.sandbox.level != "off":
             masks += self._blanked([path for path in private.settings(self._environment) if not within(path, *chosen)])
@@ -149,7 +152,7 @@ class Layout:
                     text = os.fsdecode(opened.read(_LARGEST_SETTINGS))
             except OSError:
                 continue
-            if (safe := blank_secrets(text)) != text:
+            if (safe := _blank_secrets(text)) != text:
                 copy = _made(self.scratch / "settings") / hashlib.sha256(os.fsencode(safe)).hexdigest()[:16]
                 if not copy.exists() or copy.read_bytes() != os.fsencode(safe):
                     copy.write_bytes(os.fsencode(safe))

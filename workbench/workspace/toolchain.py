@@ -12,6 +12,7 @@ from workbench.workspace.world import Mount
 REPLACED = (Path("/tmp"), Path("/var/tmp"), Path("/run"))
 _SYSTEM = ("/run/current-system", "/run/booted-system", "/run/opengl-driver", "/run/wrappers")  # NixOS lives here
 _OWN_CACHES = Path("/run/workbench")
+_MOVED = "moved"  # the folder of the caches that cannot stay at their usual paths
 
 
 class Cache(NamedTuple):
@@ -39,34 +40,41 @@ def caches(
     environment: Mapping[str, str], own: Path, inherited: Path | None, *, overlays: bool, skip: tuple[Path, ...]
 ) -> tuple[list[Mount], dict[str, str]]:
     """Mounts and variables that send writes to `own`, on top of the `inherited` caches and the person's."""
-    mounts, variables = [], {}
+    mounts, variables, moved = [], {}, {}
+
+    def below(name: str) -> list[Path]:
+        return [inherited / name / "upper"] if inherited and (inherited / name / "upper").is_dir() else []
+
     own.mkdir(exist_ok=True)
     for cache in _CACHES:
         if not cache.usual and cache.variable not in environment:
             continue
-        real = Path(os.path.realpath(environment.get(cache.variable) or Path(environment["HOME"], cache.usual)))
+        real = Path(os.path.realpath(environment.get(cache.variable) or f"{environment['HOME']}/{cache.usual}"))
         if within(real, *skip) or not os.path.isabs(environment.get(cache.variable) or "/"):
             continue
         name = cache.variable.lower() or cache.usual
-        below = [inherited / name / "upper"] if inherited and (inherited / name / "upper").is_dir() else []
         if overlays and os.path.isdir(real) and real not in REPLACED and can_overlay(real, own):
-            mounts.append(Mount.overlay(real, own / name, *below, real))
+            mounts.append(Mount.overlay(real, own / name, *below(name), real))
         elif cache.variable:
-            variables[cache.variable] = str(_OWN_CACHES / name)
-            if overlays and below:
-                mounts.append(Mount.overlay(_OWN_CACHES / name, own / name, *below))
-            else:
-                mounts.append(Mount(_OWN_CACHES / name, "write", (_started(own / name / "upper", real, cache),)))
+            variables[cache.variable], moved[name] = f"{_OWN_CACHES}/{name}", (real, cache)
+    # These share one mount, since each would cost every command a millisecond.
+    if moved and overlays and (lower := below(_MOVED)):
+        mounts.append(Mount.overlay(_OWN_CACHES, own / _MOVED, *lower))
+    elif moved:
+        mounts.append(Mount(_OWN_CACHES, "write", (_started(own / _MOVED / "upper", moved),)))
     return mounts, variables
 
 
-def _started(folder: Path, real: Path, cache: Cache) -> Path:
+def _started(folder: Path, moved: Mapping[str, tuple[Path, Cache]]) -> Path:
+    """It is filled only while it is new, as a command may put links into it."""
     if not folder.is_dir():
         (folder.parent / "work").mkdir(parents=True, exist_ok=True)
-        folder.mkdir(exist_ok=True)
-        for name in cache.installed:
-            if os.path.exists(real / name):
-                (folder / name).symlink_to(real / name)
+        folder.mkdir()
+        for name, (real, cache) in moved.items():
+            (folder / name).mkdir()
+            for kept in cache.installed:
+                if os.path.exists(real / kept):
+                    (folder / name / kept).symlink_to(real / kept)
     return folder
 
 

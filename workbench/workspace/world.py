@@ -61,9 +61,10 @@ class World:
         self._at = {str(mount.target): mount for mount in mounts}
         self.mounts = sorted(self._at.values(), key=lambda mount: len(mount.target.parts))
         self._leading: dict[str, set[str]] = {}  # the names in a folder that lead to a mount
-        for mount in self.mounts:
-            for step in (mount.target, *mount.target.parents)[:-1]:
-                self._leading.setdefault(str(step.parent), set()).add(step.name)
+        for path in self._at:
+            while path not in ("/", ""):
+                above, _, name = path.rpartition("/")
+                self._leading.setdefault(path := above or "/", set()).add(name)
 
     def adding(self, mounts: Iterable[Mount]) -> "World":
         return World((*self.mounts, *mounts), self.folder, self.environment)
