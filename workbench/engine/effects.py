@@ -36,7 +36,7 @@ _UNKNOWN_DIFF = 6000
 
 async def take_snapshot(recorder: Recorder, workplace: Workplace, cause: SnapshotCause) -> None:
     background = bool(workplace.background())  # before the scan: a process may write and end during it
-    snapshot = await workplace.snapshot(quick=cause == "audit")
+    snapshot = await workplace.snapshot(quick=recorder.state.stage == "settle")  # no verdict rests on that one
     files = await moved(recorder.state, workplace, snapshot.tree)
     taken = SnapshotTaken(
         cause=cause,

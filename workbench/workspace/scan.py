@@ -87,8 +87,8 @@ class Scan:
         listed = os.listdir(opened)
         if not before:
             return listed
-        same = {name for name in listed if _is_same(opened, name, before.known.get(prefix + name))}
-        return {*listed, *before.entries, *(path[len(prefix) :] for path in before.omitted)} - same
+        gone = before.entries.keys() - listed
+        return gone.union(_doubtful(opened, listed, before), (path[len(prefix) :] for path in before.omitted))
 
     def folder(self, opened: int, names: Collection[str], prefix: str, before: Folder | None) -> Folder:
         if before and not names:
@@ -178,14 +178,20 @@ def stored_folder(objects: ObjectStore, tree: str, prefix: str = "") -> Folder:
     return Folder(prefix, tree, entries, below=below)
 
 
-def _is_same(folder: int, name: str, known: Known | None) -> bool:
-    """The ctime stands for the mode too."""
-    if not known or not known.settled:
-        return False
-    try:
-        return known.status == status_of(os.stat(name, dir_fd=folder, follow_symlinks=False))
-    except OSError:
-        return False
+def _doubtful(opened: int, names: list[str], before: Folder) -> Iterator[str]:
+    """All but the files that are as they were; the ctime stands for the mode too. Most of a scan's time goes here."""
+    prefix, find, lstat = before.prefix, before.known.get, os.lstat
+    for name in names:
+        try:
+            if (
+                (known := find(prefix + name))
+                and known.settled
+                and known.status == status_of(lstat(name, dir_fd=opened))
+            ):
+                continue
+        except OSError:
+            pass
+        yield name
 
 
 def by_folder(paths: Iterable[str]) -> dict[str, set[str]]:
