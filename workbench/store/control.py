@@ -4,9 +4,8 @@ import json
 import sqlite3
 import time
 import uuid
-import weakref
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,6 +14,7 @@ from workbench.store import doorbell, triggers, wakes
 from workbench.store.database import StoreError, explain, is_disk_full, set_up
 from workbench.store.home import Home
 from workbench.store.locks import owner
+from workbench.store.polling import Polling
 
 if TYPE_CHECKING:
     from workbench.core.agenda import Source
@@ -49,7 +49,7 @@ class Control:
     def __init__(self, home: Home, make_room: Callable[[], bool] = bool) -> None:
         """`make_room` is called when the disk is full, and says whether it freed anything."""
         self._home, self._make_room = home, make_room
-        self._polling: sqlite3.Connection | None = None
+        self._polling = Polling(home.control)
 
     def index(self, summary: "Summary") -> None:
         """The run's triggers follow in the same transaction, and so do the events for those who await its end."""
@@ -123,13 +123,10 @@ class Control:
     def next_command(self, run: str) -> tuple[str, str] | None:
         """The id and the body of the oldest one that is not settled. Only one thread may ask."""
         query = "SELECT id, body FROM commands WHERE settled = 0 AND run = ? ORDER BY number LIMIT 1"
-        if self._polling:  # a worker asks before every action, and a new connection reads the whole schema first
-            with suppress(sqlite3.Error):
-                return next(iter(self._polling.execute(query, (run,)).fetchall()), None)
-        rows = self._execute(query, run)
-        with suppress(sqlite3.Error):
-            self._polling = sqlite3.connect(self._home.control, isolation_level=None, check_same_thread=False)
-            weakref.finalize(self, self._polling.close)
+        rows = self._polling.rows(query, run)
+        if rows is None:
+            rows = self._execute(query, run)
+            self._polling.connect()
         return rows[0] if rows else None
 
     def commanded_runs(self, only: str | None = None) -> list[str]:
