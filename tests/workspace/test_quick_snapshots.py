@@ -85,3 +85,10 @@ def test_a_thorough_one_finds_a_write_that_nobody_was_told_of(watched):
     root, _, quick, fresh = watched
     subprocess.run("ln top ../hidden; echo secret >> ../hidden; rm ../hidden", shell=True, cwd=root, check=True)
     assert quick.take() == fresh()
+
+
+def test_a_workspace_without_folders_that_is_deleted_and_made_again_is_seen(watched):
+    root, _, quick, fresh = watched
+    for change in ("rm -r files/a", "rm -r files; mkdir files; echo new > files/new", "echo more >> files/new"):
+        subprocess.run(change, shell=True, cwd=root.parent, check=True)
+        assert quick.take(quick=True) == fresh(), change

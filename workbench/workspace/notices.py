@@ -48,7 +48,8 @@ class Notices:
         paths, sure = set(), True
         for event in self._inotify.read(timeout=0):
             prefix = self._folders.get(event.wd)
-            if event.mask & (flags.ISDIR | flags.Q_OVERFLOW | flags.UNMOUNT):
+            # IGNORED is all that is said of a deleted root, and a new one may get the same inode.
+            if event.mask & (flags.ISDIR | flags.IGNORED | flags.Q_OVERFLOW | flags.UNMOUNT):
                 sure = False
             elif prefix is not None and event.name:
                 paths.add(prefix + event.name)

@@ -54,7 +54,7 @@ class Snapshotter:
         """The tree is durable on return.
 
         A quick one looks only where the system has told of a change. It can miss a write through a memory map
-        that is still open, or through a hard link that is gone again, which the next thorough one finds.
+        that is still open, or through a new hard link that is elsewhere or gone again. A thorough one finds both.
         """
         try:
             with self._mutex, self._objects.leases.writing():
