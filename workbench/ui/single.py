@@ -63,7 +63,7 @@ def be_first(home: Home, wish: Wish, patience: float = _PATIENCE_SECONDS) -> Ite
 
 
 def _take(lock: int) -> bool:
-    import fcntl  # not `store.locks`, whose library would delay the first paint
+    import fcntl  # where there is none, `be_first` still opens a window
 
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

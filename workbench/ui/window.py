@@ -15,6 +15,7 @@ from workbench.core.text import one_line
 from workbench.store.home import Home
 from workbench.ui.actions import Actions
 from workbench.ui.frame.stage import Stage
+from workbench.ui.frame.tabbing import next_stop
 from workbench.ui.frame.toolbar import Toolbar
 from workbench.ui.icons import icon
 from workbench.ui.preferences import Appearance, Preferences
@@ -130,6 +131,15 @@ class MainWindow(QMainWindow):
         dialog = SettingsDialog(self.hub, self, *((model.provider, model.base_url) if model else ()))
         dialog.open()
         return dialog
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        if hasattr(self, "panes") and (focus := self.focusWidget()):
+            panels = [self.toolbar, *self.panes.circuit(), self.stage, self.statusBar()]
+            if stop := next_stop(focus, panels, forward=forward):
+                self.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+                stop.setFocus(Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason)
+                return True
+        return super().focusNextPrevChild(forward)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self.painted = True

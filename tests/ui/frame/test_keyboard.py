@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import groupby
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
@@ -7,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.support.runs import Round, Script, write
 from tests.ui.driving import fill, words
+from tests.ui.walking import spoken
 from workbench.ui.actions import BOOK, entries
 from workbench.ui.palette.help import About, Shortcuts
 from workbench.ui.palette.matching import scorer
@@ -106,3 +108,28 @@ def test_f6_visits_each_panel_tab_is_never_trapped_and_no_shortcut_clashes(ui, d
     finder.window().reject()
     window.book["about"].trigger()
     assert str(desk.home.root) in "\n".join(words(ui.dialog(About)))
+
+
+def test_tab_goes_from_the_toolbar_through_the_gate_and_the_message_box_to_the_status_bar(ui, desk):
+    window = ui.launch(desk.workbench, desk.start(Script(Round([write("a.txt")])), autonomy="ask"))
+    card, page, docks = ui.gate("g1"), ui.page, window.panes.docks
+    ui.until(card.approve.isEnabled)
+    assert not window.toolbar.isAncestorOf(window.focusWidget())
+
+    def tour(key):
+        passed = [ui.tool("new_run")]
+        passed[0].setFocus()
+        while QTest.keyClick(passed[-1], key) or window.focusWidget() not in passed:
+            passed.append(window.focusWidget())
+        return passed
+
+    passed = tour(Qt.Key.Key_Tab)
+    panels = [window.toolbar, docks["runs"], docks["plan"], page.header, page.tabs, page.gates, page.message]
+    panels += [docks["evidence"], docks["budget"], docks["timeline"], window.statusBar()]
+    visited = (panel for stop in passed for panel in panels if panel.isAncestorOf(stop))
+    assert [panel for panel, _ in groupby(visited)] == panels
+    assert card.approve in passed and passed[-1] is window.memory and all(map(spoken, passed))
+    assert tour(Qt.Key.Key_Backtab)[:0:-1] == passed[1:]
+
+    (inbox := ui.tool("needs_you")).setFocus()
+    ui.until(lambda: inbox.grab().toImage().pixelColor(inbox.width() // 2, 0) == theme().accent)

@@ -138,10 +138,10 @@ class Panes(QFrame):
             self.plan.tree.setFocus()
 
     def circuit(self) -> list[QWidget]:
-        """The panels in the order in which F6 visits them."""
+        """The panels in the order in which F6 and Tab visit them."""
         page, (runs, plan, search, *after) = self._page, self.docks
-        centre = [page.header, page.tabs, page.away, page.banner, page.gates, page.message, page.past] if page else []
-        return [runs, plan, search, self.problem, self.offer, self.welcome, self.unreadable, *centre, *after]
+        notices, centre = (self.problem, self.offer, self.forking.receipt), page.parts if page else ()
+        return [runs, plan, search, *notices, self.welcome, self.unreadable, *centre, *after]
 
     def _tabs(self) -> dict[str, QTabWidget]:
         return {"run": self.page.tabs, "evidence": self.inspector}

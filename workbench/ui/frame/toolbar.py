@@ -36,6 +36,8 @@ class Toolbar(QToolBar):
         self.addActions([actions["needs_you"], actions["settings"]])
         for name in (*steps, "settings"):
             self.button(name).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+        for button in self.findChildren(QToolButton):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the focus where it is
         self._paint_icons()
         self._count(0)
 

@@ -64,6 +64,7 @@ class RunPage(QFrame):
         self.away.followed.connect(self._follow)
         self.away.meters_wanted.connect(actions["meters"].trigger)
         self._below = (self.banner, self.gates, self.guidance, self.message, self.past)
+        self.parts: tuple[QWidget, ...] = (self.header, self.tabs, self.away, *self._below)
         self.setLayout(column(self.header, self.tabs, rule(), self.away, *self._below, gap=0, grow=self.tabs))
 
     def set_session(self, session: RunSession | None) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QSplitter, QTabWidget, QWidget
 
 from workbench.ui.widgets.buttons import Button
@@ -32,6 +33,14 @@ class Scroller(QScrollArea):
     def to_top(self) -> None:
         self.verticalScrollBar().setValue(0)
         self._take_anchor()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Tab stops here, so it takes the name of what it is part of."""
+        super().showEvent(event)
+        holder = self.parentWidget()
+        while holder and not self.accessibleName():
+            self.setAccessibleName(holder.accessibleName() or holder.windowTitle())
+            holder = holder.parentWidget()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         anchor = getattr(self, "_anchor", None)
