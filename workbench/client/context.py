@@ -12,6 +12,7 @@ from workbench.core.config import ModelChoice
 from workbench.core.history import History
 from workbench.core.messages import Json, Request
 from workbench.core.money import Usage
+from workbench.core.state import State
 from workbench.core.text import count
 
 _TURNS_BACK = 50  # in which to look for the role's call before
@@ -68,16 +69,16 @@ def context_sent(run: Run, at: int) -> Sent | None:
         return None
     intent = record.event
     assert isinstance(intent, e.ModelRequested)
-    request, model, turn = _rebuilt(run, record)
+    rebuilder, earlier = _Rebuilder(run), list[Part]()
+    if previous := _call_before(run, record.seq, intent):
+        old_request, _, old_turn = rebuilder.request(previous)
+        earlier = list(parts_of(old_request, old_turn))
+    request, model, turn = rebuilder.request(record)
     usage, parts = _counted(run, record.seq), list(parts_of(request, turn))
     imported = run.state().foreign_record
     total = usage.input_tokens if usage and not imported else sum(part.size for part in parts) // sizes.BYTES_PER_TOKEN
     if imported:
         parts = [replace(part, title="First message") if part.key == "briefing" else part for part in parts]
-    earlier: list[Part] = []
-    if previous := _call_before(run, record.seq, intent):
-        old_request, _, old_turn = _rebuilt(run, previous)
-        earlier = list(parts_of(old_request, old_turn))
     parts, removed = compared(weighed(parts, total), earlier)
     return Sent(record.seq, intent, model, request, usage, parts, previous.seq if previous else None, removed, imported)
 
@@ -89,19 +90,30 @@ def wire_body(run: Run, sent: Sent) -> Json | None:
     return None if not sent.model.has_wire else first_body(sent.model, sent.request, run.objects.get)
 
 
-def _rebuilt(run: Run, record: e.Record) -> tuple[Request, ModelChoice, int]:
-    from workbench.engine.model_calls import build_request
+class _Rebuilder:
+    """Asked in the order of the log, it goes on from the request before."""
 
-    state = run.log.state(record.seq)
-    intent = record.event
-    assert isinstance(intent, e.ModelRequested)
-    if state.foreign_record:
-        request, first = imported_request(run, record)
-        return request, ModelChoice(provider="agent", name=intent.model), first
-    turn = state.turn.id if state.turn else record.seq  # a summary of the past is made between turns
-    history = History.of(run.log.records(turn - 1, through=record.seq))
-    model = state.config.models.executor if intent.purpose == "search" else state.model(intent.role)
-    return build_request(state, history, run.objects, intent), model, turn
+    def __init__(self, run: Run) -> None:
+        self._run, self._history, self._turn = run, History(), 0
+        self._state: State | None = None
+
+    def request(self, record: e.Record) -> tuple[Request, ModelChoice, int]:
+        from workbench.engine.model_calls import build_request
+
+        run, before, intent = self._run, self._state, record.event
+        assert isinstance(intent, e.ModelRequested)
+        state = self._state = run.log.state(record.seq, before)
+        if state.foreign_record:
+            request, first = imported_request(run, record)
+            return request, ModelChoice(provider="agent", name=intent.model), first
+        turn = state.turn.id if state.turn else record.seq  # a summary of the past is made between turns
+        if before and turn == self._turn:
+            for each in run.log.records(before.seq, through=record.seq):
+                self._history.add(each)
+        else:
+            self._history, self._turn = History.of(run.log.records(turn - 1, through=record.seq)), turn
+        model = state.config.models.executor if intent.purpose == "search" else state.model(intent.role)
+        return build_request(state, self._history, run.objects, intent), model, turn
 
 
 def _counted(run: Run, seq: int) -> Usage | None:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import Literal
 
+from pydantic_core import to_json
+
 from workbench.core import sizes
 from workbench.core.calls import subject
 from workbench.core.messages import AssistantMessage, Request, Text, Thinking, ToolCall, ToolMessage
@@ -32,7 +34,7 @@ def parts_of(request: Request, turn: int) -> Iterator[Part]:
     if request.tools:
         specs = [tool.model_dump(exclude={"changes_files"}) for tool in request.tools]
         part = _part("tools", "Tool schemas", f"Schemas of {count(len(specs), 'tool')}", json.dumps(specs))
-        yield replace(part, text=json.dumps(specs, indent=2, ensure_ascii=False))
+        yield replace(part, text=_indented(specs))
     calls: dict[str, ToolCall] = {}
     for place, message in enumerate(request.messages):
         if isinstance(message, AssistantMessage):
@@ -80,7 +82,15 @@ def _part(key: str, group: Group, title: str, text: str) -> Part:
     return Part(key, group, title, text, sizes.of_result(text, 0))
 
 
+def _indented(value: object) -> str:
+    """Python's own way of indenting is slow, and leaves cycles for the collector."""
+    try:
+        return to_json(value, indent=2).decode()
+    except ValueError:  # half a surrogate pair, or very deep nesting
+        return json.dumps(value, indent=2, ensure_ascii=False)
+
+
 def _spelled(block: Text | Thinking | ToolCall) -> str:
     if isinstance(block, ToolCall):
-        return f"{block.name}({block.broken or json.dumps(block.arguments, indent=2, ensure_ascii=False)})"
+        return f"{block.name}({block.broken or _indented(block.arguments)})"
     return f"[thinking] {block.text}" if isinstance(block, Thinking) else block.text

@@ -26,7 +26,7 @@ def _counts(plan: Plan, fact: Fact) -> bool:
     node = plan.nodes.get(fact.node)
     if node is None or plan.status(node.id) == "dropped" or (node.status == "accepted" and fact.status == "stale"):
         return False
-    return not any((gone.text, gone.check) == (fact.text, fact.check) for gone in node.withdrawn)
+    return not node.withdrawn or all((gone.text, gone.check) != (fact.text, fact.check) for gone in node.withdrawn)
 
 
 def standing(state: State) -> list[str]:

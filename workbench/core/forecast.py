@@ -49,14 +49,12 @@ def forecast(state: State, unit: Unit | None = None) -> Forecast | None:
     if unit is None:
         both = [forecast(state, each) for each in (usual_unit(state), "tokens")]
         return next((each for each in both if each and each.passes_cap), both[0])
-    plan = state.plan
     costs = [getattr(share, unit) for number, share in state.spend_by_round.items() if number < state.round]
     if state.ended or state.config.standing or not costs:
         return None
     costs = sorted(costs[-_LATEST_ROUNDS:])
-    pieces = [node for node in plan.nodes.values() if not plan.is_heading(node)]
-    left = sum(plan.status(node.id) not in CLOSED for node in pieces)
-    done = sum(plan.status(node.id) in DONE for node in pieces)
+    pieces = state.plan.pieces
+    left, done = len(pieces) - sum(map(pieces.count, CLOSED)), sum(map(pieces.count, DONE))
     # At best every node passes at once; at worst they take as many rounds each as so far, and one more besides.
     rounds_low = left + 1
     rounds_high = max(rounds_low, round(left * max(1.0, (state.round - 1) / max(done, 1)))) + 2

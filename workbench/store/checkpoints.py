@@ -63,7 +63,7 @@ class Saver:
         connection.executemany("INSERT OR IGNORE INTO parts (id, body) VALUES (?, ?)", rows)
         connection.execute(
             "INSERT OR REPLACE INTO checkpoints (seq, layout, state) VALUES (?, ?, ?)",
-            (folded.seq, state_layout(), zlib.compress(b"%b\n%b" % (ids.encode(), _adapter().dump_json(rest)), 1)),
+            (folded.seq, state_layout(), zlib.compress(b"%b\n%b" % (ids.encode(), _adapter("").dump_json(rest)), 1)),
         )
 
     def _cut(self, name: str, entries: list[tuple[Any, Any]]) -> list[_Part]:
@@ -94,7 +94,7 @@ class Loader:
             return None
         try:
             ids, _, text = zlib.decompress(rows[0][1]).partition(b"\n")
-            rest: State = _adapter().validate_json(text)
+            rest: State = _adapter("").validate_json(text)
             growing = self._join(query, json.loads(ids))
             return replace(rest, plan=replace(rest.plan, nodes=growing.pop("nodes")), **growing)
         except (ValueError, LookupError, zlib.error):
@@ -117,7 +117,7 @@ class Loader:
 
 
 @cache
-def _adapter(name: str = "") -> TypeAdapter[Any]:
+def _adapter(name: str) -> TypeAdapter[Any]:
     """Of a growing field, or of the whole state."""
     kind = get_type_hints(plan.Plan if name == "nodes" else State)[name] if name else State
     return TypeAdapter(kind)

@@ -28,6 +28,7 @@ class LogReader:
         self.path = path
         self._lock = threading.Lock()
         self._checkpoints = Loader()
+        self._latest: State | None = None  # several panels ask for the one at the cursor
         self.refolding: Progress | None = None  # hears of a long fold, such as the first after an upgrade
         try:
             # Read-only, so that it never checkpoints: SQLite before 3.51.3 can corrupt a WAL file that way.
@@ -81,6 +82,11 @@ class LogReader:
     def state(self, at: int = _LAST, known: State | None = None) -> State:
         """The state after event `at`. `known` is an earlier state to go on from, if that is quicker."""
         at = min(at, self.last_seq())
+        if (latest := self._latest) is None or latest.seq != at:
+            latest = self._latest = self._fold(at, known)
+        return latest
+
+    def _fold(self, at: int, known: State | None) -> State:
         start = known if known and known.seq <= at else None
         if start is None or at - start.seq > _NEAR:
             start = self._checkpoint(at, start.seq if start else 0) or start

@@ -11,7 +11,7 @@ import time
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
-_BURST = 30_000  # so many new objects at once are an import or a listing, and will live on
+_BURST = 8000  # so many new objects at once are an import, a listing or a state, and will live on
 _SWEEP_SECONDS, _LONGEST_UNSWEPT = 300, 3600
 _TURN_SECONDS = 0.0005  # the window waits this long for a busy thread each time that Qt calls it; Python's own is 5 ms
 

@@ -20,6 +20,11 @@ class Panel(QFrame):
             session.changed.connect(self.refresh)
         self.refresh()
 
+    @property
+    def covered(self) -> bool:
+        """Behind another tab, or in a closed dock."""
+        return not self.isVisible() and self.window().isVisible()
+
     def refresh(self) -> None:
         if self.session:
             self.present(self.session)

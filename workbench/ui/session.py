@@ -33,8 +33,8 @@ class RunSession(QObject):
         self.present = Moment(*(seen or read(run)))
         self.state, self.summary = self.present
         self.live = True
-        # Called off the window's thread with the event that the cursor is going to, so that all arrives in one frame.
-        self.read_ahead: list[Callable[[int], None]] = []
+        # Called off the window's thread with the state that the cursor is going to, so that all arrives in one frame.
+        self.read_ahead: list[Callable[[State], None]] = []
         self._sought: int | None = None  # None: the present
         self._seeking: asyncio.Task[None] | None = None
         self._stale = asyncio.Event()
@@ -93,9 +93,10 @@ class RunSession(QObject):
                 self._arrive(moment, live=False)
 
     def _fetch(self, seq: int, known: State) -> Moment:
+        moment = past.moment(self.run, seq, known)
         for read_for in tuple(self.read_ahead):
-            read_for(seq)
-        return past.moment(self.run, seq, known)
+            read_for(moment.state)
+        return moment
 
     def _arrive(self, moment: Moment, *, live: bool) -> None:
         (self.state, self.summary), self.live = moment, live

@@ -1,15 +1,20 @@
 """While a person looks at the first page, the window loads what their first run will need."""
 
 import asyncio
+from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from workbench.ui.icons import icon
 from workbench.ui.tasks import Tasks, in_thread
+from workbench.ui.theme import theme
+from workbench.ui.timeline.survey import LOOKS
 
 if TYPE_CHECKING:
     from workbench.ui.window import MainWindow
 
 _AFTER_SECONDS = 0.3  # the first paint goes first
+_BETWEEN_SECONDS = 0.01
 _MODULES = ("run_page.view", "frame.plugged", "context.view", "context.raw")
 
 
@@ -21,7 +26,28 @@ async def _warm(window: "MainWindow") -> None:
     await asyncio.sleep(_AFTER_SECONDS)
     if window.hub.selected is None:
         await in_thread(_load)
-        window.panes.page.ensurePolished()
+        for step in _steps(window):
+            await asyncio.sleep(_BETWEEN_SECONDS)
+            if window.hub.selected is not None:
+                return
+            step()
+
+
+def _steps(window: "MainWindow") -> list[Callable[[], object]]:
+    """Apart, so that keys and clicks get their turn."""
+    panes = window.panes
+    return [
+        lambda: panes.page,
+        lambda: panes.page.ensurePolished(),
+        panes.verdicts.prepare,
+        window.stage.ensurePolished,
+        _draw_icons,
+    ]
+
+
+def _draw_icons() -> None:
+    for look in LOOKS.values():
+        icon(look.icon, theme().tone(look.tone))
 
 
 def _load() -> None:

@@ -36,24 +36,30 @@ def cap_warning(ahead: Forecast | None) -> str:
 
 def burn(state: State) -> Plot:
     unit, rounds = usual_unit(state), range(1, state.round + 1)
-    totals = list(accumulate(getattr(state.spend_by_round.get(number, Share()), unit) for number in rounds))
+    shares, nothing = state.spend_by_round, Share()
+    totals = list(accumulate(getattr(shares.get(number, nothing), unit) for number in rounds))
     line = ((0, 0), *zip(rounds, totals, strict=True))
-    notes = [
-        (number, f"Through round {number}: {about(state.spent, figure(unit)(total))}") for number, total in line[1:]
-    ]
+    noted, spent = tuple(rounds), state.spent
     outline: tuple[tuple[int, float], ...] = ()
     if ahead := forecast(state, unit):
         end = state.round + ahead.rounds_high
         outline = (line[-1], (end, ahead.high), (end, ahead.low), (state.round + ahead.rounds_low - 1, ahead.low))
-        notes.append((end, f"Forecast: {span(ahead)} in all"))
+        noted += (end,)
+
+    def note(number: int) -> str:
+        if ahead and number > state.round:
+            return f"Forecast: {span(ahead)} in all"
+        return f"Through round {number}: {about(spent, figure(unit)(totals[number - 1]))}"
+
     cap = cap_of(state, unit)
     name = f"Cap {figure(unit)(cap)}" if cap else ""
-    return Plot((), line, outline, cap, name, bool(ahead and ahead.passes_cap), tuple(notes))
+    return Plot((), line, outline, cap, name, bool(ahead and ahead.passes_cap), noted, note)
 
 
 def by_round(state: State) -> Plot:
     unit, shares = usual_unit(state), state.spend_by_round.items()
     return Plot(
         bars=tuple((number, getattr(share, unit)) for number, share in shares),
-        notes=tuple((number, f"Round {number}: {amount(state, share)}") for number, share in shares),
+        noted=tuple(state.spend_by_round),
+        note=lambda number: f"Round {number}: {amount(state, state.spend_by_round[number])}",
     )

@@ -81,8 +81,9 @@ class NodeShares(QWidget):
         rest = Share(
             whole.tokens - sum(s.tokens for _, s in shares), whole.nano_usd - sum(s.nano_usd for _, s in shares)
         )
-        shown = [(f"{key}  {nodes[key].title if key in nodes else '(deleted)'}", share) for key, share in shares]
-        shown = [*shown[: self._most], ("Managing and closing audits", rest)]
+        dearest = shares[: self._most]
+        shown = [(f"{key}  {nodes[key].title if key in nodes else '(deleted)'}", share) for key, share in dearest]
+        shown.append(("Managing and closing audits", rest))
         while len(self.rows) > len(shown):
             discard(self.rows.pop())
         while len(self.rows) < len(shown):

@@ -1,13 +1,19 @@
 """The files that changed in the whole run, a round or a step, or between two events, and their diffs."""
 
+from contextlib import suppress
+from functools import partial
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
+from workbench.client import Run
 from workbench.core.results import FileChange
+from workbench.core.state import State
 from workbench.core.text import count, one_line
+from workbench.ui.ahead import Ahead
 from workbench.ui.changes.files import change_look, load_diff
 from workbench.ui.changes.scope import Scope, ScopePicker
 from workbench.ui.diff.view import DiffView
@@ -22,13 +28,22 @@ from workbench.ui.widgets.text import SMALL, Elided, tip
 _MOST_FILES = 2000
 
 
+class _Found(NamedTuple):
+    scope: Scope
+    trees: tuple[str, str] | None
+    changes: list[FileChange]
+    diffs: dict[str, str]  # by path; only of the file that is likely to be shown
+
+
 class ChangesPanel(Panel):
     def __init__(self) -> None:
         super().__init__("Changes")
         self.listed: list[FileChange] = []
         self._trees: tuple[str, str] | None = None
         self._loaded: tuple[Scope, int, str | None] | None = None  # with the round and the snapshot at the cursor
-        self._wanted_path = ""
+        self._wanted_path = self._chosen = ""
+        self._ahead = Ahead[_Found | None]()
+        self._diffs: dict[str, str] = {}
         self._listing, self._diffing = Reload(self, self._load), Tasks(self)
         self.scope, self.count = ScopePicker(), Elided("", "quiet", SMALL)
         self.scope.changed.connect(self.refresh)
@@ -43,6 +58,13 @@ class ChangesPanel(Panel):
         self._wanted_path, self._loaded = path, None
         self.scope.choose_range(first, last)
 
+    def set_session(self, session: RunSession | None) -> None:
+        self._ahead.follow(session)
+        super().set_session(session)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._ahead.read = None
+
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
@@ -54,24 +76,45 @@ class ChangesPanel(Panel):
 
     def present(self, session: RunSession) -> None:
         self.scope.offer_rounds(session.present.state.round)
-        if self.isVisible():
+        if not self.isVisible():
+            return
+        self._ahead.read = partial(self._read, scope := self.scope.scope)
+        if (found := self._ahead.take(session)) and found.scope == scope:
+            self._listing.cancel()
+            self._show(session.state, found)
+        else:
             self._listing.request()
+
+    def _read(self, scope: Scope, run: Run, state: State) -> _Found | None:
+        """Off the window's thread. Nothing, if that is shown already."""
+        if (scope, state.round, state.tree) == self._loaded:
+            return None
+        changes = run.changes(*trees) if (trees := scope.trees(run, state)) else []
+        paths, diffs = [change.path for change in changes], {}
+        if trees and paths:
+            path = chosen if (chosen := self._chosen) in paths else paths[0]
+            with suppress(*MENDABLE):  # the list is still of use, and `load_diff` reports it
+                diffs[path] = run.diff(*trees, path)
+        return _Found(scope, trees, changes, diffs)
 
     async def _load(self) -> None:
         session, scope = self.session, self.scope.scope
-        if session is None or (wanted := (scope, session.state.round, session.state.tree)) == self._loaded:
+        if session is None or (scope, session.state.round, session.state.tree) == self._loaded:
             return
         run, state = session.run, session.state
         try:
-            trees = await in_thread(lambda: scope.trees(run, state))
-            changes = await in_thread(lambda: run.changes(*trees)) if trees else []
+            found = await in_thread(lambda: self._read(scope, run, state))
         except MENDABLE as error:
             self._loaded = None
             self._list(None, [], str(error))
             return
-        self._loaded = wanted
-        self._list(trees, changes, scope.if_none(state))
-        if scope == self.scope.scope:
+        if found:
+            self._show(state, found)
+
+    def _show(self, state: State, found: _Found) -> None:
+        self._loaded, self._diffs = (found.scope, state.round, state.tree), found.diffs
+        self._list(found.trees, found.changes, found.scope.if_none(state))
+        if found.scope == self.scope.scope:
             paths = [change.path for change in self.listed]
             if self._wanted_path in paths:
                 self.files.setCurrentRow(paths.index(self._wanted_path))
@@ -101,7 +144,11 @@ class ChangesPanel(Panel):
     def _show_diff(self) -> None:
         self._diffing.cancel()
         if self.session and self._trees and (place := self.files.currentRow()) >= 0:
-            self._diffing.spawn(load_diff(self.diff, self.session.run, self._trees, self.listed[place].path))
+            self._chosen = path = self.listed[place].path
+            if text := self._diffs.get(path):
+                self.diff.show_diff(text)
+            else:
+                self._diffing.spawn(load_diff(self.diff, self.session.run, self._trees, path))
 
 
 def _item(change: FileChange) -> QListWidgetItem:

@@ -2,11 +2,13 @@
 
 import json
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 
-from workbench.client import past
+from workbench.client import Run, past
 from workbench.client.context import Sent, context_sent, wire_body
 from workbench.core.events import ModelRequested
+from workbench.core.state import State
+from workbench.ui.ahead import Ahead
 from workbench.ui.context.rows import INKS, PartRows
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
@@ -29,7 +31,7 @@ class ContextPanel(Panel):
         super().__init__("Context sent")
         self.sent: Sent | None = None
         self._awaiting_count = self._was_live = False
-        self._loading = Reload(self, self._load)
+        self._loading, self._ahead = Reload(self, self._load), Ahead[Sent | None]()
         self.title, self.model, self._bar = Elided(bold=True), Elided("", "quiet", SMALL), Bar(6)
         self.parts, self.body = _Parts(NoRows()), Button("JSON body", self._open_body, "link")
         self.parts.setAccessibleName("Parts of the request")
@@ -39,6 +41,13 @@ class ContextPanel(Panel):
         head = column(top, under, self._bar, gap=4, margins=(12, 6, 10, 8))
         self.setLayout(column(head, rule(), self.parts, gap=0, grow=self.parts))
 
+    def set_session(self, session: RunSession | None) -> None:
+        self._ahead.follow(session)
+        super().set_session(session)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._ahead.read = None
+
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
@@ -47,8 +56,20 @@ class ContextPanel(Panel):
         self._show(None, "Loading…")
 
     def present(self, session: RunSession) -> None:
-        if self.isVisible():
+        if not self.isVisible():
+            return
+        self._ahead.read = self._read_ahead
+        if sent := self._ahead.take(session):
+            self._loading.cancel()
+            self._awaiting_count = self._was_live = False
+            self._show(sent, "")
+        else:
             self._loading.request()
+
+    def _read_ahead(self, run: Run, state: State) -> Sent | None:
+        """Nothing, if the call is the one that is shown."""
+        latest, shown = past.latest(run, ModelRequested, state.seq), self.sent
+        return None if latest and shown and latest.seq == shown.seq else context_sent(run, state.seq)
 
     async def _load(self) -> None:
         if (session := self.session) is None:

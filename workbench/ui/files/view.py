@@ -2,16 +2,19 @@
 
 from functools import partial
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 
 from workbench.client import Run, past
-from workbench.client.blame import blame
+from workbench.client.blame import Blame, blame
+from workbench.core.state import State
 from workbench.core.text import one_line
 from workbench.store.log_index import next_mark
+from workbench.ui.ahead import Ahead
 from workbench.ui.files.source import SourceView, origin_look
-from workbench.ui.files.tree import FileTree, read_items
+from workbench.ui.files.tree import FileTree, Item, read_items
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE, Reload, in_thread
@@ -24,6 +27,13 @@ from workbench.ui.widgets.text import SMALL, Elided
 _CHOOSE = "Choose a file to read it as it was at the cursor, with the call behind each line."
 
 
+class _Found(NamedTuple):
+    listed: tuple[str, frozenset[str]]  # the snapshot, and its open folders
+    items: list[Item] | None  # None: as shown
+    read: tuple[str, list[int | None]]  # the path, and the last steps that bear on it
+    blame: Blame | None
+
+
 class FilesPanel(Panel):
     diff_wanted = Signal(int, int, str)  # between two events, of a path
 
@@ -32,7 +42,7 @@ class FilesPanel(Panel):
         self.path = ""
         self._listed: object = None
         self._read: object = None
-        self._loading = Reload(self, self._load)
+        self._loading, self._ahead = Reload(self, self._load), Ahead[_Found]()
         self.tree, self.source, self.name = FileTree(), SourceView(), Elided(scale=SMALL, bold=True)
         self._glyph, self.call, self.contract = Glyph("clock", size=14), Elided(), Elided("", "quiet", SMALL)
         self.links = {
@@ -56,6 +66,13 @@ class FilesPanel(Panel):
             self.tree.setCurrentItem(found)
         self.refresh()
 
+    def set_session(self, session: RunSession | None) -> None:
+        self._ahead.follow(session)
+        super().set_session(session)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._ahead.read = None
+
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
@@ -66,8 +83,28 @@ class FilesPanel(Panel):
         self._say(_CHOOSE)
 
     def present(self, session: RunSession) -> None:
-        if self.isVisible():
-            self._loading.request()
+        if not self.isVisible():
+            return
+        path, opened, first = self.path, frozenset(self.tree.opened), session.present.state.first_tree
+        self._ahead.read = partial(self._read_ahead, path, opened, first) if path and first else None
+        if (found := self._ahead.take(session)) and (found.read[0], found.listed[1]) == (path, opened):
+            if found.items is not None:
+                self._listed = found.listed
+                self.tree.list_items(found.items, path)
+            if found.blame:
+                self._read = found.read
+                self._show_file(found.blame)
+        self._loading.request()  # it has nothing to do, unless an earlier reading was under way
+
+    def _read_ahead(self, path: str, opened: frozenset[str], first: str, run: Run, state: State) -> _Found:
+        listed, read = (state.tree or first, opened), (path, _steps(run, state.seq))
+        items = read_items(run.objects, listed[0], first, opened) if listed != self._listed else None
+        return _Found(listed, items, read, blame(run, path, state.seq) if read != self._read else None)
+
+    def _show_file(self, file: Blame) -> None:
+        self.source.show_file(file)
+        self.name.setText(file.path)
+        self._explain()
 
     async def _load(self) -> None:
         if (session := self.session) is None:
@@ -83,15 +120,12 @@ class FilesPanel(Panel):
             if (listed := (tree, opened := frozenset(self.tree.opened))) != self._listed:
                 self.tree.list_items(await in_thread(lambda: read_items(run.objects, tree, first, opened)), self.path)
                 self._listed = listed
-            # The same files may have other origins, and a verdict changes the margin.
-            steps = [next_mark(run.log, mark, seq + 1, forward=False) for mark in ("files", "passed", "failed")]
             if not (path := self.path):
                 self._say(_CHOOSE)
-            elif (read := (path, steps)) != self._read:
+            elif (read := (path, _steps(run, seq))) != self._read:
                 self._read = read
-                self.source.show_file(await in_thread(lambda: blame(run, path, seq)))
-                self.name.setText(path)
-                self._explain()
+                self._show_file(await in_thread(lambda: blame(run, path, seq)))
+                self._read = read  # again, as one that was read ahead may have been shown meanwhile
         except MENDABLE as error:
             self._say(str(error))
 
@@ -129,6 +163,11 @@ class FilesPanel(Panel):
                 self.diff_wanted.emit(seq - 1, seq, origin.path)
             else:
                 self.session.reveal.emit(seq)
+
+
+def _steps(run: Run, seq: int) -> list[int | None]:
+    """The same files may have other origins, and a verdict changes the margin."""
+    return [next_mark(run.log, mark, seq + 1, forward=False) for mark in ("files", "passed", "failed")]
 
 
 def _last_changed(run: Run, seq: int) -> str:

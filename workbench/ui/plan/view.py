@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QTreeWidgetItem
+from shiboken6 import delete
 
 from workbench.ui.actions import Actions
 from workbench.ui.hub import Hub
@@ -29,6 +30,7 @@ class PlanPanel(Panel):
         self._wanted: str | None = None  # a node that the person added, to choose once it shows
         self.items: dict[str, QTreeWidgetItem] = {}
         self._shape: list[tuple[str, str | None]] = []
+        self._made: dict[str, QTreeWidgetItem] = {}  # also those not shown now: scrubbing brings them back
         self._rows = Rows()
         self.tree, self.receipt = PlanTree(), Receipt(actions["plan_undo"].trigger)
         self.progress, self._bar = Label("", "quiet", SMALL), Bar(4)
@@ -72,7 +74,9 @@ class PlanPanel(Panel):
     def clear(self) -> None:
         self.tree.clearSelection()
         self.tree.clear()
-        self.items, self._shape, self._wanted, self._rows = {}, [], None, Rows()
+        for name in self._made.keys() - self.items.keys():
+            delete(self._made[name])  # PySide never frees one that has been in a tree
+        self.items, self._made, self._shape, self._wanted, self._rows = {}, {}, [], None, Rows()
 
     def present(self, session: RunSession) -> None:
         if self.tree.held:  # no row may move under the pointer
@@ -123,11 +127,15 @@ class PlanPanel(Panel):
             item = self.items.pop(name)
             if parent not in gone:
                 (self.items[parent] if parent else root).removeChild(item)
+        for name in gone.keys() & parents:
+            self._made[name].takeChildren()
         self.tree.fit_scrolling(len(shape))  # now, when there are fewest rows to measure
         self.tree.scheduleDelayedItemsLayout()
         added: dict[str | None, list[QTreeWidgetItem]] = {}
         for name, parent in shape[same:]:
-            self.items[name] = NodeItem(name, self._rows)
+            if name not in self._made:
+                self._made[name] = NodeItem(name, self._rows)
+            self.items[name] = self._made[name]
             added.setdefault(parent, []).append(self.items[name])
         for parent, items in reversed(added.items()):
             (self.items[parent] if parent else root).addChildren(items)

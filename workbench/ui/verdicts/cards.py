@@ -26,6 +26,7 @@ _ACCEPTED = Look("check", "Accepted by you", "person")
 _REJECTED = Look("failed", "Rejected by you", "bad")
 _LAPSED = Look("stale", "No longer counts", "attention")
 _MARGINS = (11, 10, 11, 11)
+_USUAL_CRITERIA = 2
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,10 @@ class BriefCard(QFrame):
         self._heading, self._criteria = (rule(), Label("Criteria", "quiet", SMALL)), Refilled(_CriterionRow)
         header = row(self._glyph, self._word, None, self._node, gap=6)
         self.setLayout(column(header, self._title, self._note, *self._heading, self._criteria.box, margins=_MARGINS))
+
+    def prepare(self) -> None:
+        self._criteria.reserve(_USUAL_CRITERIA)
+        self.ensurePolished()
 
     def show_brief(self, brief: Brief) -> None:
         self._glyph.change(brief.look.icon, brief.look.tone)
@@ -107,6 +112,10 @@ class VerdictCard(QFrame):
         parts += [self._overruled, self._rolled_back, self._conflicts, rule()]
         parts += [self._objections, self._judgements.box, self._seen, row(None, self.roll_back, self.overrule)]
         self.setLayout(column(*parts, margins=_MARGINS))
+
+    def prepare(self) -> None:
+        self._judgements.reserve(_USUAL_CRITERIA)
+        self.ensurePolished()
 
     def show_verdict(self, seq: int, round_number: int, verdict: Verdict, run: Run) -> None:
         """`show_standing` must follow."""

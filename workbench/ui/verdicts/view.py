@@ -4,9 +4,11 @@ from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QShowEvent
 
 from workbench.client import Run
 from workbench.core.events import VerdictReached
+from workbench.core.state import State
 from workbench.ui.hub import Hub
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
@@ -24,6 +26,7 @@ from workbench.ui.widgets.tabbing import tab_after
 from workbench.ui.widgets.text import SMALL, Label, Prose
 
 PAGE = 10
+_PREPARED = 3
 _REST_MILLISECONDS = 400
 _MARGINS = 20  # of the scroller, left and right
 _IMPORTED = "Nothing in an imported run was verified here. Its own audits, if it has any, are in the transcript."
@@ -42,6 +45,7 @@ class VerdictsPanel(Panel):
         self._read, self._least = Reading(), PAGE
         self._ahead: tuple[Reading, Reading] | None = None  # what was known, and what was read from there
         self._spare: list[VerdictCard] = []
+        self._behind = False  # it sits out a drag that it cannot be seen in
         self._reload = Reload(self, self._load)
         self._resting = QTimer(self, singleShot=True)
         self._resting.timeout.connect(self._add_card)
@@ -67,7 +71,22 @@ class VerdictsPanel(Panel):
     def clear(self) -> None:
         self._start_over(None)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._behind:
+            self.refresh()
+
+    def prepare(self) -> None:
+        """Makes the first cards ahead of need."""
+        for _ in range(_PREPARED - len(self._spare) - len(self.cards)):
+            self._put_away([card := self._new_card()])
+            self._cards.addWidget(card)
+            card.prepare()
+        self._brief.prepare()
+
     def present(self, session: RunSession) -> None:
+        self._behind = self.covered and not session.live
+        if self._behind:
+            return
         state = session.state
         working = state.work.contract.node if state.work and state.stage in ("execute", "audit") else None
         node = self._node or working
@@ -105,10 +124,12 @@ class VerdictsPanel(Panel):
         self._least = len(self._read.verdicts) + PAGE
         self._reload.request()
 
-    def _read_ahead(self, run: Run, seq: int) -> None:
+    def _read_ahead(self, run: Run, state: State) -> None:
+        if self._behind:
+            return
         known = self._read
         with suppress(*MENDABLE):  # `_load` reports it
-            self._ahead = known, known.moved(run, self._node, seq, PAGE)
+            self._ahead = known, known.moved(run, self._node, state.seq, PAGE)
 
     async def _load(self) -> None:
         if not (session := self.session):

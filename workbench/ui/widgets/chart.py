@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from operator import itemgetter
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPen
@@ -24,7 +25,8 @@ class Plot:
     limit: float | None = None
     limit_name: str = ""
     warning: bool = False
-    notes: tuple[tuple[int, str], ...] = ()  # by x: for the pointer and for screen readers
+    noted: tuple[int, ...] = ()  # each x that has a note, for the pointer and for screen readers
+    note: Callable[[int], str] = field(default=str, compare=False)  # worded on demand, since there may be thousands
 
 
 class Chart(QWidget):
@@ -38,16 +40,16 @@ class Chart(QWidget):
 
     def draw(self, plot: Plot, label: Callable[[float], str]) -> None:
         self._label = label
-        if plot != self.plot:
-            self.plot = plot
-            self.setAccessibleDescription("; ".join(note for _, note in plot.notes[-20:]))
+        before, self.plot = self.plot, plot
+        self.setAccessibleDescription("; ".join(map(plot.note, plot.noted[-20:])))
+        if plot != before:
             self.update()
 
     def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip and self.plot.notes:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip and self.plot.noted:
             scale = _Scale(self)
-            _, note = min(self.plot.notes, key=lambda note: abs(scale.at(note[0], 0).x() - event.pos().x()))
-            QToolTip.showText(event.globalPos(), tip(note), self)
+            nearest = min(self.plot.noted, key=lambda x: abs(scale.at(x, 0).x() - event.pos().x()))
+            QToolTip.showText(event.globalPos(), tip(self.plot.note(nearest)), self)
             return True
         return super().event(event)
 
@@ -57,7 +59,7 @@ class Chart(QWidget):
             self._axes(painter, scale)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             width = min(22.0, max(1.0, 0.7 * scale.area.width() / (scale.last - scale.first)))
-            for x, value in plot.bars:
+            for x, value in _tallest(plot.bars, scale.area.width() * self.devicePixelRatio()):
                 top = scale.at(x, value)
                 painter.fillRect(
                     QRectF(top.x() - width / 2, top.y(), width, scale.area.bottom() - top.y()), colors.accent
@@ -67,7 +69,7 @@ class Chart(QWidget):
                 painter.setPen(QPen(ink, 1, Qt.PenStyle.DotLine))
                 painter.setBrush(_wash(ink, 45))
                 painter.drawPolygon([scale.at(*point) for point in plot.ahead])
-            if points := [scale.at(*point) for point in plot.line]:
+            if points := [scale.at(*point) for point in _thinned(plot.line, scale.area.width())]:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(_wash(colors.accent, 22))
                 painter.drawPolygon([scale.at(plot.line[0][0], 0), *points, scale.at(plot.line[-1][0], 0)])
@@ -125,6 +127,17 @@ class _Scale:
         area = self.area
         across = (x - self.first) / (self.last - self.first)
         return QPointF(area.left() + across * area.width(), area.bottom() - value / self.levels[-1] * area.height())
+
+
+def _tallest(bars: tuple[Point, ...], pixels: float) -> list[Point]:
+    """Of those that share a pixel."""
+    step = max(1, int(len(bars) / max(1, pixels)))
+    return [max(bars[start : start + step], key=itemgetter(1)) for start in range(0, len(bars), step)]
+
+
+def _thinned(line: tuple[Point, ...], width: float) -> tuple[Point, ...]:
+    """A point to every other pixel, and the last."""
+    return line[: -1 : max(1, int(2 * len(line) / max(1, width)))] + line[-1:]
 
 
 def round_step(least: float) -> float:

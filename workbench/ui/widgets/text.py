@@ -129,12 +129,14 @@ class Prose(QTextEdit):
 
     def _full_height(self, width: int) -> int:
         if width not in self._heights:
+            self._ruler.setLayoutEnabled(False)  # or each of these would lay it out
             if not self._heights:
                 self._ruler.setDefaultFont(self.font())
                 self._ruler.setDefaultTextOption(self.document().defaultTextOption())
                 self._ruler.setDocumentMargin(self.document().documentMargin())
                 self._fill(self._ruler)
             self._ruler.setTextWidth(width)
+            self._ruler.setLayoutEnabled(True)
             self._heights[width] = math.ceil(self._ruler.size().height())
         return self._heights[width]
 

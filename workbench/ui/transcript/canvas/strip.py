@@ -10,7 +10,7 @@ from workbench.ui.transcript.canvas.layout import lay_out
 from workbench.ui.transcript.canvas.shaping import Shaper
 from workbench.ui.transcript.canvas.sheet import Sheet
 
-MOST_SHEETS = 400
+MOST_SHEETS = 250
 _BELOW_LAST = 14
 
 
