@@ -48,6 +48,20 @@ def test_a_run_started_from_the_form_ends_verified(ui, desk):
     ui.until(lambda: "+hello" in diff.text())
 
 
+def test_a_linear_run_started_from_the_form_ends_claimed(ui, desk):
+    window = ui.launch(desk.workbench)
+    dialog = filled_form(ui, desk, Script())
+    choose(dialog.form.workflow.choice, "Linear")
+    click(ui.until(lambda: dialog.prices.asked.get(MODEL)).free)
+    ui.until(lambda: not dialog.prices.isVisible())
+    click(dialog.start)
+
+    ui.status("Claimed")
+    assert window.panes.plan.progress.text() == "0 of 1 verified"
+    ui.press("Ctrl+3")
+    ui.shows(ui.page.result, "CLAIM: it all works.")
+
+
 def test_a_price_is_asked_for_once_and_a_local_model_is_free_in_one_click(ui, desk):
     ui.launch(desk.workbench)
     dialog = filled_form(ui, desk, Script())

@@ -1,5 +1,6 @@
 """Commands that only read. They start no process."""
 
+import gc
 import shutil
 import sys
 import time
@@ -27,7 +28,11 @@ _LONG_TEXT = 8000
 
 
 def list_runs(arguments: Namespace) -> int:
-    runs = Workbench().runs()
+    gc.disable()  # thousands of summaries are made, and none is garbage
+    try:
+        runs = Workbench().runs()
+    finally:
+        gc.enable()
     if arguments.json:
         print_json([summary.model_dump(mode="json") for summary in runs])
         return 0

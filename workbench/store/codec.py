@@ -6,7 +6,7 @@ from collections.abc import Callable
 from workbench.core.events import Event, event_types
 from workbench.core.messages import Json
 from workbench.store.bodies import pack, unpack
-from workbench.store.database import StoreError
+from workbench.store.database import RESTORE, StoreError
 
 # By kind and old version: the body in the next version. Logs are never rewritten.
 UPGRADES: dict[tuple[str, int], Callable[[Json], Json]] = {}
@@ -28,4 +28,4 @@ def decode_event(kind: str, version: int, body: str | bytes) -> Event:
             fields = UPGRADES[kind, old](fields)
         return event_type.model_validate(fields)
     except (ValueError, LookupError) as error:
-        raise StoreError(f"An event of the kind {kind} is damaged: {error}") from error
+        raise StoreError(f"An event of the kind {kind} is damaged. {RESTORE} The cause: {error}") from error

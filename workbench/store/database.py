@@ -7,6 +7,7 @@ from pathlib import Path
 from workbench.core.errors import WorkbenchError
 
 FORMAT = 1
+RESTORE = "Restore it from a backup of the data folder, if you have one."
 
 
 class StoreError(WorkbenchError):
@@ -41,4 +42,6 @@ def is_disk_full(error: BaseException | None) -> bool:
 def explain(error: BaseException, path: Path) -> StoreError:
     if is_disk_full(error):
         return StoreError(f"The disk that holds {path} is full. Free some space and try again.")
-    return StoreError(f"Cannot use {path}: {error}.")
+    damaged = getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+    mend = RESTORE if damaged else "Try again; `workbench doctor` checks the data folder."
+    return StoreError(f"Cannot use {path}: {error}. {mend}")

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from workbench.core.errors import WorkbenchError
+from workbench.store.database import RESTORE
 from workbench.store.durable import make_durable
 from workbench.store.leases import Leases
 
@@ -199,7 +200,7 @@ class ObjectStore:
 
 
 def _missing(ref: str) -> MissingObject:
-    return MissingObject(f"Nothing is stored under {ref[:80]!r}.")
+    return MissingObject(f"Nothing is stored under {ref[:80]!r}. {RESTORE}")
 
 
 def _write_all(descriptor: int, data: bytes) -> None:
