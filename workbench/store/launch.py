@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from workbench.core.errors import WorkbenchError
@@ -17,6 +18,7 @@ from workbench.store.locks import owner
 ANY_RUN = "*"  # keys that are handed over under this name serve the runs that have none of their own
 _START_SECONDS = 60
 _LARGEST_LOG = 2**20
+_NICENESS = 5  # a worker's commands inherit it, and on a busy machine they must still end in time
 
 
 def spawn(home: Home, words: list[str], environ: Mapping[str, str], log: Path) -> subprocess.Popen[bytes]:
@@ -28,7 +30,7 @@ def spawn(home: Home, words: list[str], environ: Mapping[str, str], log: Path) -
     except OSError:
         output = os.open(os.devnull, os.O_WRONLY)
     try:
-        return subprocess.Popen(
+        process = subprocess.Popen(
             [sys.executable, "-P", "-m", "workbench.service", *words],
             env={**environ, "WORKBENCH_HOME": str(home.root)},
             cwd=home.root,
@@ -39,6 +41,18 @@ def spawn(home: Home, words: list[str], environ: Mapping[str, str], log: Path) -
         )
     finally:
         os.close(output)
+    if words[0] == "work":
+        _give_way(process.pid)
+    return process
+
+
+def _give_way(pid: int) -> None:
+    """So that many runs at once leave the window, and the person's other programs, their turn."""
+    with suppress(OSError):
+        os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
+    with suppress(OSError):  # Linux may share time between sessions first, and then only this counts
+        if os.getsid(pid) == pid:
+            Path(f"/proc/{pid}/autogroup").write_text(str(_NICENESS))
 
 
 def ensure_service(
