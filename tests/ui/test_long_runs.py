@@ -50,3 +50,16 @@ def test_the_first_opening_after_an_upgrade_shows_progress_and_can_be_cancelled(
     hub.open(run_id)
     assert ui.until(lambda: hub.session).seq == 1300
     assert not [each for each in ui.window.findChildren(ReindexingDialog) if each.isVisible()]
+
+
+def test_scrubbing_makes_no_row_twice_and_a_covered_transcript_catches_up_when_shown(ui, desk):
+    window = ui.launch(desk.workbench, desk.workbench.run(founded(desk)))
+    page, plan, session = window.panes.page, window.panes.plan, window.hub.session
+    row = plan.items["n120"]
+    page.show_tab("changes")
+    for seq in (135, 1290):
+        session.seek(seq)
+        ui.until(lambda seq=seq: session.seq == seq)
+    assert plan.items["n120"] is row
+    page.show_tab("transcript")
+    assert [key for key, _, _ in page.transcript.strip.visible()][-1] == page.transcript.current > 1200

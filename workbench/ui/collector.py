@@ -1,7 +1,7 @@
 """Python collects cycles on whichever thread is running, and a QObject with a timer crashes if it dies on another.
 
-A full collection also takes a tenth of a second. So what survives one is set aside, and is looked at again only now
-and then, while the person is in another program.
+A full collection also takes a tenth of a second. So what survives a small one is set aside, and is looked at again only
+now and then, while the person is in another program.
 """
 
 import gc
@@ -32,13 +32,11 @@ class Generations:
         gc.freeze()
 
     def __call__(self) -> None:
-        young, middle, _ = gc.get_count()
-        if young > _BURST:
+        young = gc.get_count()[0]
+        if young > gc.get_threshold()[0]:
+            if young <= _BURST:
+                gc.collect(0)
             self._set_aside()
-        elif young > gc.get_threshold()[0]:
-            gc.collect(1 if middle >= 3 else 0)
-            if middle >= 3:
-                self._set_aside()
         if self._unswept_since is not None:
             attended = QGuiApplication.applicationState() == Qt.ApplicationState.ApplicationActive
             if time.monotonic() - self._unswept_since > (_LONGEST_UNSWEPT if attended else _SWEEP_SECONDS):

@@ -25,7 +25,8 @@ from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.form import AskText
 from workbench.ui.widgets.layout import column, discard, row
 from workbench.ui.widgets.marks import Glyph
-from workbench.ui.widgets.text import SMALL, Label, Prose, caption, code
+from workbench.ui.widgets.tabbing import tab_after
+from workbench.ui.widgets.text import SMALL, Label, Occasional, Prose, caption, code
 
 PAGE = 30
 _WARNINGS = {
@@ -41,7 +42,8 @@ class FactCard(QFrame):
         self.setProperty("kind", "card")
         self.word, self._glyph, self._origin = Label(bold=True), Glyph("verified"), Label("", "quiet", SMALL)
         self._text, self._evidence = Prose(), Prose("", "quiet", ui_font(SMALL))
-        self._warning, self._check = Prose("", "attention", ui_font(SMALL)), code("", 6)
+        self._warning = Occasional(lambda: Prose("", "attention", ui_font(SMALL)))
+        self._check = Occasional(lambda: code("", 6))
         header = row(self._glyph, self.word, None, self._origin, gap=6)
         self.retract = Button("Retract…", lambda: retract(self.fact) if self.fact else None, "link")
         self.retract.setFont(ui_font(SMALL))
@@ -71,6 +73,7 @@ class FactsPanel(Panel):
         self._hub = hub
         self.cards: dict[str, FactCard] = {}
         self._most = PAGE
+        self._spare: list[FactCard] = []  # filling one again is several times as quick as making one
         self._cards = column()
         self._none = Blank("shield", "No facts yet", "What an audit verifies will stand here. A claim never does.")
         self.more = Button("Show more facts", self._show_more)
@@ -98,19 +101,25 @@ class FactsPanel(Panel):
             self._show_cards(session, facts)
 
     def _show_cards(self, session: RunSession, facts: list[Fact]) -> None:
-        now = as_of_now(session)
+        now, before = as_of_now(session), list(self.cards)
         shown = {fact.id: fact for place, fact in enumerate(facts) if place < self._most or fact.status == "stale"}
         for gone in self.cards.keys() - shown.keys():
             card = self.cards.pop(gone)
             self._cards.removeWidget(card)
-            discard(card)
+            if len(self._spare) < PAGE:
+                card.hide()
+                self._spare.append(card)
+            else:
+                discard(card)
         for place, fact in enumerate(shown.values()):
             if fact.id not in self.cards:
-                self.cards[fact.id] = FactCard(self._retract)
+                self.cards[fact.id] = self._spare.pop() if self._spare else FactCard(self._retract)
                 self._cards.insertWidget(place, self.cards[fact.id])
                 self.cards[fact.id].show()
             self.cards[fact.id].show_fact(fact, is_unconfirmed(now, fact))
             self.cards[fact.id].retract.setVisible(editable(session))
+        if list(self.cards) != before:
+            tab_after(self._scroller, self.constraints, self._cards, self.more)
         self.constraints.show_all(session.state.config.constraints, editable(session))
         self._none.setVisible(not facts)
         self.more.setVisible(len(shown) < len(facts))

@@ -16,12 +16,16 @@ class Listing(Numbered):
         self._lines, self._language = lines, language
         self._digits = len(str(len(lines))) if numbered else 0
         self._starts = _stretches(lines)
+        self._cleaned = -1, ""  # the stretch that was last asked for
         self.last = len(lines)
 
     def row(self, key: int, folds: Mapping[str, bool]) -> Row:
         place = bisect_right(self._starts, key - 1) - 1
         start, end = self._starts[place : place + 2]
-        code = "\n".join(clean(clipped(line)).replace("\n", "\ufffd") for line in self._lines[start:end])
+        if start != self._cleaned[0]:
+            lines = (clean(clipped(line)).replace("\n", "\ufffd") for line in self._lines[start:end])
+            self._cleaned = start, "\n".join(lines)
+        code = self._cleaned[1]
         number = f"{key:>{self._digits}}" if self._digits else ""
         line = CodeLine(highlight(code, self._language)[key - 1 - start], numbers=number)
         return Row([Code([line], framed=False)], above=6 if key == 1 else 0, below=0)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.events import Record
@@ -32,6 +32,7 @@ class TranscriptView(Navigator):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(NoRows(), parent)
         self._rows: EventRows | None = None
+        self._behind = False  # under another tab, it lays out nothing for a drag
         self.loader = Loader(self)
         self.loader.loaded.connect(self._on_loaded)
         self._clock = QTimer(self, interval=1000)  # for the time that a running call has taken
@@ -93,6 +94,12 @@ class TranscriptView(Navigator):
         if self.paint_gutter:
             self.paint_gutter(painter, key, sheet)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._behind:
+            self._behind = False
+            self.refresh(tight=True)
+
     def visible_text(self) -> str:
         """Of the rows that are at least partly in view."""
         return "\n".join(sheet.row.text() for _, _, sheet in self.strip.visible())
@@ -128,7 +135,12 @@ class TranscriptView(Navigator):
         if self._rows:
             self._catch_up()
             self.set_current(0 if self._rows.session.live else self.strip.nearest(self._rows.last) or 0)
-            self.go_to_end()
+            self._behind = not self._rows.session.live and not self.isVisible() and self.window().isVisible()
+            if self._behind:
+                self._refresher.stop()
+                self.strip.following = True
+            else:
+                self.go_to_end()
 
     def _hand_over(self, intent: int, result: int) -> None:
         """Whatever pointed at a row in the making now points at the logged one."""

@@ -15,6 +15,7 @@ from workbench.ui.tasks import MENDABLE
 from workbench.ui.timeline.view import Timeline
 from workbench.ui.travel.past import Tint
 from workbench.ui.travel.reindexing import Reindexing
+from workbench.ui.widgets.layout import finish_layouts
 
 if TYPE_CHECKING:
     from workbench.ui.context.raw import RawEventPanel
@@ -29,7 +30,7 @@ class Debugger:
     raw: "RawEventPanel"
 
     def __init__(self, panes: "Panes", tinted: QWidget, hub: Hub, actions: Actions) -> None:
-        self._panes, self._hub = panes, hub
+        self._panes, self._hub, self._stage = panes, hub, tinted
         self._page: RunPage | None = None
         self.timeline, self.tint = Timeline(hub, actions), Tint(tinted)
         self.timeline.set_session(None)
@@ -60,6 +61,8 @@ class Debugger:
     def set_session(self, session: RunSession | None) -> None:
         for panel in (self.timeline, self.tint, *((self.context, self.raw) if self._page else ())):
             panel.set_session(session)
+        if session:  # after the panels have connected
+            session.travelled.connect(lambda: finish_layouts(self._stage, self._stage.window()))
 
     @cached_property
     def search(self) -> "SearchPanel":

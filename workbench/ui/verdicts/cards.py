@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.client import Run
+from workbench.client.describe import Tone
 from workbench.core.plan import Criterion
 from workbench.core.state import State
 from workbench.core.verdicts import Judgement, Verdict, check_outcome
@@ -19,7 +20,7 @@ from workbench.ui.widgets.containers import Fold
 from workbench.ui.widgets.layout import Part, boxed, column, empty, restyle, row, rule
 from workbench.ui.widgets.marks import Glyph, beside
 from workbench.ui.widgets.pictures import Thumbnail
-from workbench.ui.widgets.text import SMALL, Elided, Label, Prose, code
+from workbench.ui.widgets.text import SMALL, Elided, Label, Occasional, Prose, code
 
 _FAILED = Look("failed", "Not verified", "bad")
 _ACCEPTED = Look("check", "Accepted by you", "person")
@@ -98,9 +99,7 @@ class VerdictCard(QFrame):
         self.setProperty("kind", "card")
         self._glyph, self.word, self._node = Glyph("dot"), Label(bold=True), Label("", "quiet", SMALL)
         self._title, self._judgements = Prose(most_lines=6), Refilled(_JudgementRow)
-        self._overruled, self._rolled_back, self._conflicts = (
-            Prose("", tone, ui_font(SMALL), most_lines=10) for tone in ("person", "person", "attention")
-        )
+        self._overruled, self._rolled_back, self._conflicts = _aside("person"), _aside("person"), _aside("attention")
         self._objections, self._seen = column(), column()
         self.overrule = Button("", self.overrule_wanted.emit, "link")
         self.roll_back = Button("Roll back files…", self.rollback_wanted.emit, "link")
@@ -174,7 +173,7 @@ class _JudgementRow(QFrame):
         super().__init__()
         self.setProperty("kind", "clear")
         self._glyph, self._text, self._evidence = Glyph("check", "good", 14), Prose(), _evidence("")
-        self._overridden, self._output = Prose("", "attention", ui_font(SMALL)), ""
+        self._overridden, self._output = _aside("attention"), ""
         self._shown: Prose | None = None
         self._check = _fold("", self._unfold)
         self.setLayout(beside(self._glyph, column(self._text, self._evidence, self._overridden, self._check, gap=4)))
@@ -198,6 +197,10 @@ class _JudgementRow(QFrame):
     def _unfold(self) -> Prose:
         self._shown = code(self._output, 14)
         return self._shown
+
+
+def _aside(tone: Tone) -> Occasional:
+    return Occasional(lambda: Prose("", tone, ui_font(SMALL), most_lines=10))
 
 
 def _evidence(text: str) -> Prose:

@@ -1,10 +1,12 @@
 """Layouts in a line of code."""
 
+from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
 Part = QWidget | QLayout | None  # None takes the room that is left
 Margins = tuple[int, int, int, int]  # left, top, right, bottom
 _NONE = (0, 0, 0, 0)
+_DEEPEST = 10
 
 
 def row(*parts: Part, gap: int = 8, margins: Margins = _NONE, grow: Part = None) -> QHBoxLayout:
@@ -53,6 +55,26 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
         widget.style().unpolish(widget)
         widget.style().polish(widget)
         widget.update()
+
+
+def finish_layouts(*outer: QWidget) -> None:
+    """Left alone, a change of size climbs a level at each turn of the loop, and the window is painted after each.
+
+    The `outer` widgets, innermost first, are laid out once rather than for each change that reaches them.
+    """
+    layouts = [layout for widget in outer if (layout := widget.layout())]
+    for layout in layouts:
+        layout.setEnabled(False)
+    _send_layout_requests()
+    for layout in layouts:
+        layout.setEnabled(True)
+        layout.activate()
+    _send_layout_requests()
+
+
+def _send_layout_requests() -> None:
+    for _ in range(_DEEPEST):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
 def _fill(layout: QBoxLayout, parts: tuple[Part, ...], gap: int, margins: Margins, grow: Part) -> None:

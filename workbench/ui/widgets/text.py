@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
@@ -17,7 +18,7 @@ from PySide6.QtGui import (
     QTextDocument,
     QTextOption,
 )
-from PySide6.QtWidgets import QLabel, QSizePolicy, QTextEdit
+from PySide6.QtWidgets import QLabel, QSizePolicy, QTextEdit, QVBoxLayout
 
 from workbench.core.text import excerpt, one_line, printable
 from workbench.ui.theme import SMALL as SMALL
@@ -152,6 +153,22 @@ class Worded(Prose):
         paired = len(parts) % 2 and all(part and part == part.strip() for part in parts[1::2])
         for place, part in enumerate(parts if paired else ["`".join(parts)]):
             cursor.insertText(part, mono if place % 2 else plain)
+
+
+class Occasional(QVBoxLayout):
+    """Room for prose that is often absent. It is made on first use, since each takes a tenth of a megabyte."""
+
+    def __init__(self, make: Callable[[], Prose]) -> None:
+        super().__init__()
+        self._make = make
+        self._prose: Prose | None = None
+
+    def say(self, text: str) -> None:
+        if text and not self._prose:
+            self._prose = self._make()
+            self.addWidget(self._prose)
+        if self._prose:
+            self._prose.say(text)
 
 
 def code(text: str, most_lines: int | None = None) -> Prose:

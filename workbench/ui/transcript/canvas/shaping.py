@@ -12,7 +12,7 @@ from workbench.ui.theme import mono_font, theme
 from workbench.ui.transcript.canvas.blocks import Ink, Span, Spans, plain
 
 UNBOUNDED = 1_000_000
-_REMEMBERED = 1500  # paragraphs; a reply that streams shapes only its last one anew
+_REMEMBERED = 700  # paragraphs; a reply that streams shapes only its last one anew
 
 
 def colour(ink: Ink) -> QColor:
