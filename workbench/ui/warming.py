@@ -1,7 +1,7 @@
 """While a person looks at the first page, the window loads what their first run will need."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from workbench.ui.window import MainWindow
 
 _AFTER_SECONDS = 0.3  # the first paint goes first
-_BETWEEN_SECONDS = 0.01
+_BETWEEN_SECONDS = 0.002
 _MODULES = ("run_page.view", "frame.plugged", "context.view", "context.raw")
 
 
@@ -26,23 +26,23 @@ async def _warm(window: "MainWindow") -> None:
     await asyncio.sleep(_AFTER_SECONDS)
     if window.hub.selected is None:
         await in_thread(_load)
-        for step in _steps(window):
+        for _ in _steps(window):
             await asyncio.sleep(_BETWEEN_SECONDS)
             if window.hub.selected is not None:
                 return
-            step()
 
 
-def _steps(window: "MainWindow") -> list[Callable[[], object]]:
-    """Apart, so that keys and clicks get their turn."""
+def _steps(window: "MainWindow") -> Iterator[None]:
+    """Short ones, so that keys and clicks get their turn."""
     panes = window.panes
-    return [
-        lambda: panes.page,
-        lambda: panes.page.ensurePolished(),
-        panes.verdicts.prepare,
-        window.stage.ensurePolished,
-        _draw_icons,
-    ]
+    for _ in panes.making_page:
+        yield
+    for widget in (*map(panes.page.tabs.widget, range(panes.page.tabs.count())), *panes.page.parts, window.stage):
+        yield
+        if widget:
+            widget.ensurePolished()
+    yield from panes.verdicts.prepare()
+    _draw_icons()
 
 
 def _draw_icons() -> None:

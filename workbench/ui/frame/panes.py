@@ -1,5 +1,6 @@
 """Where the panels stand."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
@@ -51,6 +52,7 @@ class Panes(QFrame):
         self.docks, self.pages, self.welcome, self.tasks = stage.docks, stage.pages, stage.welcome, Tasks(self)
         self._hub, self._book = hub, actions
         self._page: RunPage | None = None
+        self.making_page = self._make_page()  # an idle window takes it a step at a time
         self.runs, self.plan = RunsPanel(hub, actions), PlanPanel(hub, actions)
         self.verdicts, self.facts, self.budget = VerdictsPanel(hub), FactsPanel(hub), BudgetPanel(hub)
         self.problem, self.offer = Notice("Problem", "bad"), ResumeOffer(hub)
@@ -97,16 +99,22 @@ class Panes(QFrame):
     def page(self) -> "RunPage":
         """Made when the first run is opened: the transcript's imports would delay the first paint."""
         if self._page is None:
-            from workbench.ui.frame.plugged import PluginPanels
-            from workbench.ui.run_page.view import RunPage
-
-            self._page = RunPage(self._hub, self._book)
-            self._page.banner.settings_wanted.connect(self.settings_wanted)
-            self.pages.addWidget(self._page)
-            for part in (self.debugger, self.stepping, self.forking):
-                part.attach(self._page)
-            self._plugged = PluginPanels(self._hub, self._page.tabs)
+            for _ in self.making_page:
+                pass
+        assert self._page
         return self._page
+
+    def _make_page(self) -> Iterator[None]:
+        from workbench.ui.frame.plugged import PluginPanels
+        from workbench.ui.run_page.view import RunPage
+
+        self.pages.addWidget(page := RunPage(self._hub, self._book))
+        yield from page.build()
+        self._page = page
+        page.banner.settings_wanted.connect(self.settings_wanted)
+        for part in (self.debugger, self.stepping, self.forking):
+            part.attach(page)
+        self._plugged = PluginPanels(self._hub, page.tabs)
 
     def set_session(self, session: RunSession | None) -> None:
         for panel in (self.plan, self.breakpoints, self.verdicts, self.facts, self.budget, self.meters):

@@ -1,6 +1,8 @@
 """Header, tabs, what was missed, banner, gates, guidance and message box."""
 
+from collections.abc import Generator, Iterator
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -28,44 +30,60 @@ from workbench.ui.tries.view import TriesPanel
 from workbench.ui.widgets.containers import Tabs
 from workbench.ui.widgets.layout import column, rule
 
+Page = TypeVar("Page", bound=Panel | TranscriptView)
+Part = TypeVar("Part", bound=QWidget)
+
 
 class RunPage(QFrame):
     def __init__(self, hub: Hub, actions: Actions) -> None:
         super().__init__()
-        self.header, self.banner, self.message = Header(hub), Banner(hub, actions), MessageBox(hub)
-        self.gates, self.guidance = GatesPanel(hub), GuidancePanel(hub)
-        self.transcript, self.changes, self.result = TranscriptView(), ChangesPanel(), ResultPanel()
-        self.files, self.past = FilesPanel(), PastBar(actions)
-        self.compare, self.tries, self.bisect = ComparePanel(hub), TriesPanel(hub), BisectPanel(hub)
-        self.desk, self.tabs = DeskPanel(hub), Tabs()
+        self._hub, self._actions, self.tabs = hub, actions, Tabs()
+        self._pages: dict[str, Panel | TranscriptView] = {}
         self.tabs.setAccessibleName("Views of the run")
         self.tabs.setMinimumHeight(130)  # it gives way before a gate's buttons do
-        self._pages: dict[str, Panel | TranscriptView] = {
-            "transcript": self.transcript,
-            "desk": self.desk,
-            "changes": self.changes,
-            "files": self.files,
-            "result": self.result,
-            "compare": self.compare,
-            "tries": self.tries,
-            "bisect": self.bisect,
-        }
-        for name, page in self._pages.items():
-            self.tabs.addTab(page, name.capitalize())
+        self._column = column(self.tabs, rule(), gap=0, grow=self.tabs)
+        self.setLayout(self._column)
+
+    def build(self) -> Iterator[None]:
+        """In steps, between which the window may answer. Each part goes straight to its place: moving it is slow."""
+        hub, actions = self._hub, self._actions
+        self.transcript = yield from self._tab("transcript", TranscriptView())
+        self.desk = yield from self._tab("desk", DeskPanel(hub))
+        self.changes = yield from self._tab("changes", ChangesPanel())
+        self.files = yield from self._tab("files", FilesPanel())
+        self.result = yield from self._tab("result", ResultPanel())
+        self.compare = yield from self._tab("compare", ComparePanel(hub))
+        self.tries = yield from self._tab("tries", TriesPanel(hub))
+        self.bisect = yield from self._tab("bisect", BisectPanel(hub))
+        self.header = yield from self._part(Header(hub), 0)
+        self.away = yield from self._part(AwayCard(self.tabs.setFocus))
+        self.banner = yield from self._part(Banner(hub, actions))
+        self.gates = yield from self._part(GatesPanel(hub))
+        self.guidance = yield from self._part(GuidancePanel(hub))
+        self.message = yield from self._part(MessageBox(hub))
+        self.past = yield from self._part(PastBar(actions))
         self.tries.offered.connect(partial(self._offer, self.tries))
         self.desk.offered.connect(partial(self._offer, self.desk))
         self.desk.titled.connect(lambda title: self.tabs.setTabText(self.tabs.indexOf(self.desk), title))
         self.desk.conversing.connect(self.message.set_conversing)
         self.tries.compare_wanted.connect(self._compare_with)
         self.result.all_changes_wanted.connect(actions["changes"].trigger)
-        self._hub, self._actions = hub, actions
-        self.away = AwayCard(self.tabs.setFocus)
         self.presence = Presence(hub, self.away)
         self.away.followed.connect(self._follow)
         self.away.meters_wanted.connect(actions["meters"].trigger)
         self._below = (self.banner, self.gates, self.guidance, self.message, self.past)
         self.parts: tuple[QWidget, ...] = (self.header, self.tabs, self.away, *self._below)
-        self.setLayout(column(self.header, self.tabs, rule(), self.away, *self._below, gap=0, grow=self.tabs))
+
+    def _tab(self, name: str, page: Page) -> Generator[None, None, Page]:
+        self._pages[name] = page
+        self.tabs.addTab(page, name.capitalize())
+        yield
+        return page
+
+    def _part(self, part: Part, place: int = -1) -> Generator[None, None, Part]:
+        self._column.insertWidget(place, part)
+        yield
+        return part
 
     def set_session(self, session: RunSession | None) -> None:
         if session:  # before the transcript connects, so that it has its size when it scrolls

@@ -1,5 +1,6 @@
 """The run's verdicts, newest first, read from the log a page at a time."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -75,12 +76,15 @@ class VerdictsPanel(Panel):
         if self._behind:
             self.refresh()
 
-    def prepare(self) -> None:
-        """Makes the first cards ahead of need."""
+    def prepare(self) -> Iterator[None]:
+        """Makes the first cards ahead of need, in steps."""
         for _ in range(_PREPARED - len(self._spare) - len(self.cards)):
+            yield
             self._put_away([card := self._new_card()])
             self._cards.addWidget(card)
+            yield
             card.prepare()
+        yield
         self._brief.prepare()
 
     def present(self, session: RunSession) -> None:
