@@ -11,7 +11,7 @@ from workbench.core.fold import fold_all
 from workbench.core.state import State
 from workbench.store.checkpoints import Loader
 from workbench.store.codec import decode_event
-from workbench.store.database import StoreError, explain, is_set_up
+from workbench.store.database import RESTORE, StoreError, explain, is_set_up
 from workbench.store.refolding import Progress, Refolds
 
 _PAGE = 500
@@ -61,7 +61,7 @@ class LogReader:
     def records(self, after: int = 0, *, kinds: Collection[str] = (), through: int = _LAST) -> Iterator[Record]:
         while page := self.after(after, kinds=kinds, through=through):
             if not kinds and page[-1].seq != max(after, 0) + len(page):
-                raise StoreError(f"The log {self.path} is damaged: events are missing before {page[-1].seq}.")
+                raise StoreError(f"The log {self.path} is damaged: events are missing before {page[-1].seq}. {RESTORE}")
             yield from page
             after = page[-1].seq
 
@@ -98,7 +98,7 @@ class LogReader:
                 )
             return fold_all(self.records(done, through=at), start)
         except (ValueError, LookupError, StopIteration, AssertionError) as error:
-            raise StoreError(f"The log {self.path} is damaged: {error!r}") from error
+            raise StoreError(f"The log {self.path} is damaged: {error!r}. {RESTORE}") from error
 
     def _checkpoint(self, at: int, after: int) -> State | None:
         return self._checkpoints.load(self.query, at, after) or Refolds(self.path, self._checkpoints).load(at, after)
