@@ -12,6 +12,7 @@ from workbench.store import doorbell
 from workbench.store.launch import ANY_RUN, ensure_service
 from workbench.store.locks import owner
 from workbench.store.service_settings import ServiceSettings
+from workbench.system import itself
 from workbench.workspace.environment import without_secrets
 
 
@@ -69,7 +70,7 @@ def set_start_at_login(workbench: Workbench, on: bool) -> None:
     entry = login_entry(workbench)
     if on and sys.platform in ("darwin", "win32"):
         raise WorkbenchError("Here, add `workbench service start` to the system's login items yourself.")
-    words = ["env", f"WORKBENCH_HOME={workbench.home.root}", sys.executable, "-P", "-m", "workbench", "service"]
+    words = ["env", f"WORKBENCH_HOME={workbench.home.root}", *itself.command("workbench", "service")]
     lines = ["[Desktop Entry]", "Type=Application", "Name=Horizon Workbench service", "Comment=Wakes sleeping agents"]
     lines += [f"Exec={' '.join(map(_quoted, [*words, 'start', '--stay']))}", "Terminal=false", ""]
     try:

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Mapping
 from decimal import Decimal
@@ -13,6 +12,7 @@ from workbench.core.money import Price
 from workbench.core.policy.rules import Rule
 from workbench.demo.model import INSTANT, PACED, script
 from workbench.resources import resource
+from workbench.system import itself
 from workbench.workspace.environment import recordable
 
 
@@ -27,7 +27,7 @@ def demo_config(environ: Mapping[str, str], *, watched: bool) -> RunConfig:
     free = Price(input=Decimal(0), output=Decimal(0), cached=Decimal(0))
     model = ModelChoice(provider="scripted", name=PACED if watched else INSTANT, price=free)
     # Our own Python is the one that is sure to be there.
-    path = os.pathsep.join([str(Path(sys.executable).parent), environ.get("PATH", os.defpath)])
+    path = os.pathsep.join([itself.python_folder(), environ.get("PATH", os.defpath)])
     return RunConfig(
         goal=script()["goal"],
         workspace=str(folder),

@@ -25,10 +25,11 @@ from workbench.core.errors import BadInput
 from workbench.core.summary import UsageSummary
 from workbench.store.home import Home
 from workbench.store.locks import own
+from workbench.system import itself
 
 NAME = "workbench"
 BUNDLE, TRAJECTORY, OUTPUT = "run.workbench", "trajectory.json", "workbench.txt"
-_COMMAND = (sys.executable, "-I", "-m", "workbench")
+_COMMAND = itself.command("workbench", isolated=True)
 _STOP_SECONDS = 20.0
 
 

@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Mapping
@@ -14,6 +13,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.store import doorbell
 from workbench.store.home import Home
 from workbench.store.locks import owner
+from workbench.system import itself
 
 ANY_RUN = "*"  # keys that are handed over under this name serve the runs that have none of their own
 _START_SECONDS = 60
@@ -31,7 +31,7 @@ def spawn(home: Home, words: list[str], environ: Mapping[str, str], log: Path) -
         output = os.open(os.devnull, os.O_WRONLY)
     try:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "workbench.service", *words],
+            itself.command("workbench.service", *words),
             env={**environ, "WORKBENCH_HOME": str(home.root)},
             cwd=home.root,
             stdin=subprocess.PIPE,

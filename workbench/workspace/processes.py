@@ -10,12 +10,12 @@ import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import BinaryIO
 
+from workbench.system import itself
 from workbench.workspace.orphans import MARK, end_marked
 
-_KEEPER = str(Path(__file__).with_name("keeper.py"))
+KEEPER = "workbench.workspace.keeper"
 _CHUNK = 1 << 16
 _LONGEST_ARGUMENT = 100_000  # Linux takes 128 KiB
 _STOP_SECONDS = 0.7
@@ -62,7 +62,7 @@ class Keeper:
             ours.enter_context(self.line)
             theirs.enter_context(far_end)
             self.process = subprocess.Popen(
-                [sys.executable, "-I", "-S", _KEEPER, str(far_end.fileno()), str(self.orders.fileno())],
+                itself.bare_command(KEEPER, str(far_end.fileno()), str(self.orders.fileno())),
                 stdin=self.input,
                 stdout=inlet,
                 stderr=inlet,

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import threading
 from contextlib import closing, suppress
 
@@ -17,6 +16,7 @@ from workbench.evaluate.experiments import grid, store
 from workbench.evaluate.experiments.model import Experiment, Setup, Trial
 from workbench.evaluate.experiments.runner import STOPPED_BY_HAND, holding
 from workbench.evaluate.experiments.verifier import require_sandbox
+from workbench.system import itself
 from workbench.workspace.environment import without_secrets
 from workbench.workspace.removal import remove_tree
 
@@ -86,7 +86,7 @@ def detach(bench: Workbench, experiment_id: str) -> Experiment:
     log = home.experiments / experiment_id / "runner.log"
     with open(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as errors:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "workbench.evaluate.experiments", experiment_id],
+            itself.command("workbench.evaluate.experiments", experiment_id),
             env=without_secrets(link.environ) | {"WORKBENCH_HOME": str(home.root)},
             cwd=home.root,
             stdin=subprocess.PIPE,

@@ -2,11 +2,11 @@
 
 import os
 import re
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 from workbench.evaluate.experiments.tasks import Task, bundled_tasks, read_tasks
+from workbench.system import itself
 from workbench.workspace.environment import recordable
 
 _TEMPLATE = re.compile(r"\$\{([^}:]+)(?::-(.*))?\}")
@@ -31,7 +31,7 @@ def obstacle(task: Task, environ: Mapping[str, str]) -> str:
 def variables(task: Task, environ: Mapping[str, str], more: Mapping[str, str] | None = None) -> dict[str, str]:
     known, path = recordable(environ), _path(environ)
     if task.folder.is_relative_to(bundled_tasks().resolve()):  # the machine's own Python may be too old for them
-        path = os.pathsep.join([str(Path(sys.executable).parent), path])
+        path = os.pathsep.join([itself.python_folder(), path])
     return {"PATH": path} | {
         name: known.get(asked[1], asked[2] or "") if (asked := _TEMPLATE.fullmatch(value)) else value
         for name, value in {**task.variables, **(more or {})}.items()
@@ -40,4 +40,4 @@ def variables(task: Task, environ: Mapping[str, str], more: Mapping[str, str] | 
 
 def _path(environ: Mapping[str, str]) -> str:
     """Our own Python comes last, for a machine that has no `python`."""
-    return os.pathsep.join([environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
+    return os.pathsep.join([environ.get("PATH", os.defpath), itself.python_folder()])

@@ -5,7 +5,6 @@ import contextlib
 import logging
 import os
 import shutil
-import sys
 import uuid
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from pathlib import Path
@@ -18,6 +17,7 @@ from workbench.api.tools import McpServer
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Json
 from workbench.core.text import one_line, redact
+from workbench.system import itself
 from workbench.workspace import keeper, orphans
 from workbench.workspace.output import Log
 
@@ -106,8 +106,8 @@ class Connection:
         )
         if not program:
             raise WorkbenchError(f"there is no program {server.command!r}. Its arguments belong in `args`")
-        words = ["-I", "-S", keeper.__file__, keeper.SERVE, program, *server.args]
-        parameters = StdioServerParameters(command=sys.executable, args=words, env=environment, cwd=server.cwd)
+        python, *words = itself.bare_command(keeper.__name__, keeper.SERVE, program, *server.args)
+        parameters = StdioServerParameters(command=python, args=words, env=environment, cwd=server.cwd)
         outlet, inlet = os.pipe()
         os.set_blocking(outlet, False)
 

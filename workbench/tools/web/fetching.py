@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import json
-import sys
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ import httpx2
 from workbench.core.encoding import decode
 from workbench.core.policy.addresses import host_of
 from workbench.core.text import one_line
+from workbench.system import itself
 from workbench.tools.base import ToolError
 from workbench.tools.web import convert
 
@@ -78,10 +78,8 @@ def _plain(got: Download) -> str:
 
 
 async def _converted(kind: str, got: Download) -> tuple[str, str]:
-    pipe, words = asyncio.subprocess.PIPE, ("-P", "-m", convert.__name__, kind, got.url, got.charset)
-    process = await asyncio.create_subprocess_exec(
-        sys.executable, *words, stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL
-    )
+    pipe, words = asyncio.subprocess.PIPE, itself.command(convert.__name__, kind, got.url, got.charset)
+    process = await asyncio.create_subprocess_exec(*words, stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL)
     try:
         answer = json.loads((await asyncio.wait_for(process.communicate(got.data), convert.SECONDS))[0])
     except (TimeoutError, ValueError):

@@ -1,7 +1,6 @@
 """Starts `workbench simulate` and shows its report. It has a process of its own, since it keeps a core busy."""
 
 import re
-import sys
 
 from PySide6.QtCore import QProcess, QProcessEnvironment, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
@@ -9,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 from workbench.evaluate.report import Report
 from workbench.evaluate.scenario import bundled
 from workbench.evaluate.words import findings
+from workbench.system import itself
 from workbench.ui.hub import Hub
 from workbench.ui.looks import compact
 from workbench.ui.theme import TITLE
@@ -85,9 +85,8 @@ class SimulationDialog(QDialog):
             environment.insert(name, value)
         self._process.setProcessEnvironment(environment)
         words = ["simulate", "--json", "--progress", *(f"--{name}={value}" for name, value in flags.items() if value)]
-        self._process.start(
-            sys.executable, ["-P", "-m", "workbench", *words, "--", self.scenario.currentText().strip()]
-        )
+        program, *arguments = itself.command("workbench", *words, "--", self.scenario.currentText().strip())
+        self._process.start(program, arguments)
         self.report, self._said = None, ""
         self.status.say("Starting…", "quiet")
         self._bar.fill([])

@@ -1,0 +1,1 @@
+"""What differs between operating systems, and between an installed package and a frozen build."""
