@@ -1,1 +1,1 @@
-"""Horizon Workbench: supervise AI agents on long jobs."""
+"""Horizon Workbench: supervise AI agents on long jobs. Scripts use `workbench.client`."""

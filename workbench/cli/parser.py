@@ -1,8 +1,9 @@
 """The commands and their flags. Values stay text here; the handlers read them."""
 
 import difflib
+import os
 import re
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
 from workbench.cli.dataset_flags import add_dataset
 from workbench.cli.debugging_flags import add_debugging
@@ -20,14 +21,45 @@ _ABOUT = """Supervise AI agents on long jobs. With no command, or with a run's i
 _EXIT_CODES = """exit codes:
   0  verified, or the command did its job    2  bad input
   1  ended unverified                        3  the run sleeps or waits for a person"""
+_COMPLETION = """Add a line to your shell's start-up file:
+  bash        eval "$(workbench completion bash)"
+  zsh         eval "$(workbench completion zsh)"      (after compinit)
+  fish        workbench completion fish | source
+  PowerShell  workbench completion powershell | Out-String | Invoke-Expression"""
 _PROVIDERS = ("anthropic", "openai", "openai-chat")
 
 
+class _Version(Action):
+    """argparse's own needs the text beforehand, and finding that would slow every command."""
+
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
+        from workbench.system.about import version
+
+        print(f"workbench {version()}")
+        parser.exit()
+
+
 def parse(words: list[str]) -> Namespace:
+    names: list[str] = []
+    parser = build(names)
+    if "_ARGCOMPLETE" in os.environ:
+        from workbench.cli.completion import complete
+
+        complete(parser)
+    if not words or (words[0] not in names and not words[0].startswith("-")):
+        close = difflib.get_close_matches(words[0], names, 1, 0.7) if words else []
+        if len(words) > 1 or (close and not re.fullmatch("[0-9a-f]+", words[0])):
+            parser.error(f"there is no command {words[0]!r}" + (f"; did you mean {close[0]!r}?" if close else ""))
+        return Namespace(handler="opening:window", run=words[0] if words else None)
+    return parser.parse_args(words)
+
+
+def build(names: list[str] | None = None) -> ArgumentParser:
+    """`names` gets those of the commands."""
     parser = ArgumentParser(
         "workbench", description=_ABOUT, epilog=_EXIT_CODES, formatter_class=RawDescriptionHelpFormatter
     )
-    names: list[str] = []
+    parser.add_argument("--version", "-V", action=_Version, nargs=0, default=SUPPRESS, help="print the version")
     command = subcommands(parser, names)
     _running(command)
     add_steering(command, subcommands)
@@ -42,12 +74,8 @@ def parse(words: list[str]) -> Namespace:
     add_export(command)
     add_dataset(command)
     _housekeeping(command)
-    if not words or (words[0] not in names and not words[0].startswith("-")):
-        close = difflib.get_close_matches(words[0], names, 1, 0.7) if words else []
-        if len(words) > 1 or (close and not re.fullmatch("[0-9a-f]+", words[0])):
-            parser.error(f"there is no command {words[0]!r}" + (f"; did you mean {close[0]!r}?" if close else ""))
-        return Namespace(handler="opening:window", run=words[0] if words else None)
-    return parser.parse_args(words)
+    _itself(command)
+    return parser
 
 
 def subcommands(parser: ArgumentParser, names: list[str] | None = None) -> AddCommand:
@@ -130,3 +158,10 @@ def _housekeeping(command: AddCommand) -> None:
     price = provider("price", "housekeeping:price", "show or save a model's price", run=False)
     price.add_argument("model", metavar="PROVIDER:NAME")
     price.add_argument("price", metavar="IN,OUT,CACHED", nargs="?", help="USD per million tokens")
+
+
+def _itself(command: AddCommand) -> None:
+    completion = command("completion", "", "print the script that makes Tab complete commands, flags and runs")
+    completion.set_defaults(handler="completion:script")
+    completion.add_argument("shell", choices=("bash", "zsh", "fish", "powershell"), type=str.lower)
+    completion.formatter_class, completion.epilog = RawDescriptionHelpFormatter, _COMPLETION
