@@ -27,8 +27,11 @@ def one_line(text: str, limit: int = 100) -> str:
 
 def printable(text: str) -> str:
     """Without terminal escapes and control characters, so that showing it does nothing else."""
-    plain = _ESCAPES.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
-    return _CONTROLS.sub("\ufffd", plain)
+    return _CONTROLS.sub("\ufffd", unix_lines(_ESCAPES.sub("", text)))
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def visible(text: str) -> str:

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from workbench.client.amounts import parse_usd
 from workbench.client.models import split_name
 from workbench.client.providers import Providers
+from workbench.core.amounts import parse_rate
 from workbench.core.money import Price
 from workbench.ui.hub import Hub
 from workbench.ui.tasks import MENDABLE, Tasks
@@ -44,7 +44,11 @@ class RateFields(QWidget):
         for field in (self.input, self.output):
             if not field.text:
                 raise field.refuse("Give this price.")
-        fresh, output, cached = self.input.read(parse_usd), self.output.read(parse_usd), self.cached.optional(parse_usd)
+        fresh, output, cached = (
+            self.input.read(parse_rate),
+            self.output.read(parse_rate),
+            self.cached.optional(parse_rate),
+        )
         return Price(input=fresh, output=output, cached=fresh if cached is None else cached)
 
 

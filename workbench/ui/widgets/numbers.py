@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import TypeVar
 
-from workbench.client.amounts import parse_count, parse_seconds, parse_usd
+from workbench.core.amounts import parse_count, parse_seconds, parse_usd
 from workbench.core.errors import BadInput
 from workbench.core.money import NANO, to_nano
 
@@ -23,8 +23,10 @@ def read_nano_usd(text: str) -> int:
 
 
 def write_usd(usd: Decimal) -> str:
-    """Exact, so that reading it back changes nothing."""
-    return f"{usd:.2f}" if usd == round(usd, 2) else f"{usd.normalize():f}"
+    """Exact, so that reading it back changes nothing. Three decimals could be read as thousands."""
+    if usd == round(usd, 2):
+        return f"{usd:.2f}"
+    return f"{usd:.4f}" if usd >= 1 and usd == round(usd, 3) else f"{usd.normalize():f}"
 
 
 def write_nano_usd(nano: int) -> str:
