@@ -16,7 +16,7 @@ from workbench.core.config import Limits, ModelChoice, Models, RunConfig
 from workbench.core.desk import Item
 from workbench.core.desk_tools import DESK_TOOLS
 from workbench.core.fold import fold
-from workbench.core.fold_debugging import digest
+from workbench.core.folding.debugging import digest
 from workbench.core.history import History
 from workbench.core.judging import audit_criteria
 from workbench.core.messages import Text, ToolCall

@@ -11,7 +11,7 @@ from workbench.core import events as e
 from workbench.core.budget import left_this_period
 from workbench.core.decide import decide
 from workbench.core.errors import BadInput
-from workbench.core.fold_waking import period
+from workbench.core.folding.waking import period
 from workbench.core.obeying import events_for, interrupts
 from workbench.core.replay import Replay, replay
 from workbench.core.summary import summarise

@@ -5,7 +5,7 @@ import getpass
 import sys
 from argparse import Namespace
 
-from workbench.cli.printing import print_json, say
+from workbench.cli.printing import answer
 from workbench.client import ModelSpec, Workbench
 from workbench.client.amounts import parse_price
 from workbench.client.models import PROVIDERS, checked_url
@@ -17,12 +17,14 @@ from workbench.store import keys
 
 def stop_service(arguments: Namespace) -> int:
     ended = Workbench().stop_service()
-    return _done(arguments, {"ended": ended}, "The service is stopped." if ended else "The service was not running.")
+    return answer(
+        arguments.json, {"ended": ended}, "The service is stopped." if ended else "The service was not running."
+    )
 
 
 def delete(arguments: Namespace) -> int:
     freed = Workbench().delete(arguments.run)
-    return _done(arguments, {"freed_bytes": freed}, f"Deleted. That freed {count(freed, 'byte')} of snapshots.")
+    return answer(arguments.json, {"freed_bytes": freed}, f"Deleted. That freed {count(freed, 'byte')} of snapshots.")
 
 
 def list_providers(arguments: Namespace) -> int:
@@ -30,7 +32,7 @@ def list_providers(arguments: Namespace) -> int:
     urls = {name: providers.base_url(name) for name in PROVIDERS}
     rows = [{"provider": name, "base_url": url, "key": providers.key_source(name, url)} for name, url in urls.items()]
     lines = [f"{row['provider']}: {row['base_url'] or 'its own server'}; key: {row['key'] or 'none'}" for row in rows]
-    return _done(arguments, rows, "\n".join(lines))
+    return answer(arguments.json, rows, "\n".join(lines))
 
 
 def set_provider(arguments: Namespace) -> int:
@@ -58,7 +60,7 @@ def check_provider(arguments: Namespace) -> int:
     report = asyncio.run(check_connection(arguments.provider, url, providers.key(arguments.provider, url)))
     if not report.ok:
         raise BadInput(report.message)
-    return _done(arguments, {"models": report.models}, "\n  ".join([report.message, *report.models]))
+    return answer(arguments.json, {"models": report.models}, "\n  ".join([report.message, *report.models]))
 
 
 def price(arguments: Namespace) -> int:
@@ -67,14 +69,6 @@ def price(arguments: Namespace) -> int:
         providers.set_price(arguments.model, parse_price(arguments.price))
     known = providers.resolve(ModelSpec(arguments.model)).price
     if known is None:
-        return _done(arguments, {"price": None}, f"The price of {arguments.model} is unknown.")
+        return answer(arguments.json, {"price": None}, f"The price of {arguments.model} is unknown.")
     words = f"${known.input} in, ${known.output} out, ${known.cached} cached, per million tokens"
-    return _done(arguments, {"price": known.model_dump(mode="json")}, words)
-
-
-def _done(arguments: Namespace, value: object, words: str) -> int:
-    if arguments.json:
-        print_json(value)
-    else:
-        say(words)
-    return 0
+    return answer(arguments.json, {"price": known.model_dump(mode="json")}, words)

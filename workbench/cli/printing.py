@@ -24,6 +24,15 @@ def print_json(value: object) -> None:
     print(json.dumps(value))
 
 
+def answer(as_json: bool, value: object, words: str) -> int:
+    """A command's result, for a script or for a person. Returns its exit code."""
+    if as_json:
+        print_json(value)
+    else:
+        say(words)
+    return 0
+
+
 def print_summary(summary: Summary, as_json: bool) -> None:
     if as_json:
         print_json(summary.model_dump(mode="json"))

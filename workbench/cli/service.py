@@ -4,7 +4,7 @@ import time
 from argparse import Namespace
 from dataclasses import asdict
 
-from workbench.cli.printing import print_json, say
+from workbench.cli.printing import answer
 from workbench.client import Workbench, background
 from workbench.client import webhook as hook
 from workbench.client.describe import moment_words
@@ -34,7 +34,7 @@ def status(arguments: Namespace) -> int:
         f"Webhook: {now.webhook}RUN" if now.webhook else "Webhook: not listening",
         f"Start at login: {'on' if now.at_login else 'off'}",
     ]
-    return _done(arguments, asdict(now), "\n".join([*lines, *now.problems]))
+    return answer(arguments.json, asdict(now), "\n".join([*lines, *now.problems]))
 
 
 def login(arguments: Namespace) -> int:
@@ -43,7 +43,7 @@ def login(arguments: Namespace) -> int:
         background.set_start_at_login(workbench, arguments.verb == "on")
     on, entry = background.starts_at_login(workbench), background.login_entry(workbench)
     words = f"The service starts when you log in, by {entry}." if on else "The service does not start at login."
-    return _done(arguments, {"at_login": on, "entry": str(entry)}, words)
+    return answer(arguments.json, {"at_login": on, "entry": str(entry)}, words)
 
 
 def webhook(arguments: Namespace) -> int:
@@ -52,7 +52,7 @@ def webhook(arguments: Namespace) -> int:
         raise BadInput("--port takes a number from 1 to 65535, and goes with `on`.")
     if verb in ("token", "rotate"):
         token = hook.token(workbench) if verb == "token" else hook.rotate_token(workbench)
-        return _done(arguments, {"token": token}, token)
+        return answer(arguments.json, {"token": token}, token)
     if verb == "on":
         hook.turn_on(workbench, None if port is None else int(port))
     elif verb == "off":
@@ -65,12 +65,4 @@ def webhook(arguments: Namespace) -> int:
         words = " ".join(["The webhook is on, but not listening.", *(now.problems or ["Start the service."])])
     else:
         words = "The webhook is off."
-    return _done(arguments, {"enabled": on, "address": now.webhook}, words)
-
-
-def _done(arguments: Namespace, value: object, words: str) -> int:
-    if arguments.json:
-        print_json(value)
-    else:
-        say(words)
-    return 0
+    return answer(arguments.json, {"enabled": on, "address": now.webhook}, words)

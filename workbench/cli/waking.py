@@ -11,7 +11,7 @@ from workbench.client import agenda as agendas
 from workbench.client.describe import moment_words
 from workbench.core import remembering
 from workbench.core.errors import BadInput
-from workbench.core.fold_waking import period, timetable
+from workbench.core.folding.waking import period, timetable
 from workbench.core.money import format_usd
 from workbench.core.text import one_line
 

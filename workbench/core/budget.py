@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from workbench.core.actions import Action, Bisect, CallModel, Emit, RunCheck, RunTool, emit
 from workbench.core.clock import when
 from workbench.core.events import Limit, RunHeld
-from workbench.core.fold_waking import period
+from workbench.core.folding.waking import period
 from workbench.core.money import SEARCH_NANO, Price, Usage, format_usd, nano_of_millionths
 from workbench.core.state import State
 from workbench.core.text import duration

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from workbench.core import events as e
-from workbench.core.fold_debugging import fold_debugging
-from workbench.core.fold_plugins import fold_plugins
-from workbench.core.fold_round import fold_round
-from workbench.core.fold_steering import fold_steering
-from workbench.core.fold_turn import fold_turn, refreshed
-from workbench.core.fold_waking import answered, fold_waking
+from workbench.core.folding.debugging import fold_debugging
+from workbench.core.folding.plugins import fold_plugins
+from workbench.core.folding.round import fold_round
+from workbench.core.folding.steering import fold_steering
+from workbench.core.folding.turn import fold_turn, refreshed
+from workbench.core.folding.waking import answered, fold_waking
 from workbench.core.frozen import replace
 from workbench.core.imported import fold_imported
 from workbench.core.research import fold_pages

@@ -11,7 +11,7 @@ from workbench.core import actions as a
 from workbench.core import events as e
 from workbench.core.decide import decide
 from workbench.core.fold import fold
-from workbench.core.fold_debugging import digest
+from workbench.core.folding.debugging import digest
 from workbench.core.state import State
 from workbench.core.text import one_line
 

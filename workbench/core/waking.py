@@ -8,7 +8,7 @@ from workbench.core import events as e
 from workbench.core.actions import Action, CallModel, Emit, Wait, emit
 from workbench.core.agenda import Sleep, Wake
 from workbench.core.errors import BadInput
-from workbench.core.fold_waking import timetable
+from workbench.core.folding.waking import timetable
 from workbench.core.money import Usage
 from workbench.core.role_tools import GoToSleep
 from workbench.core.state import State, Turn

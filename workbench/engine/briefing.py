@@ -15,7 +15,7 @@ from workbench.core import checks, clock, listing, remembering, research, sizes,
 from workbench.core.answer import loose_ends
 from workbench.core.desk_tools import desk_specs
 from workbench.core.events import TurnStarted
-from workbench.core.fold_waking import period
+from workbench.core.folding.waking import period
 from workbench.core.judging import audit_criteria
 from workbench.core.linear import is_linear
 from workbench.core.messages import Role, ToolSpec

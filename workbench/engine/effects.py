@@ -21,7 +21,7 @@ from workbench.core.events import (
     SnapshotTaken,
     ToolStarted,
 )
-from workbench.core.fold_debugging import digest
+from workbench.core.folding.debugging import digest
 from workbench.core.policy.protect import is_protected, with_link_targets
 from workbench.core.redirection import redirect
 from workbench.core.results import FileChange

@@ -9,7 +9,7 @@ from workbench.core import clock, desk_tools, remembering
 from workbench.core.calls import finished, subject
 from workbench.core.errors import BadInput
 from workbench.core.events import MemorySummarised, ToolStarted
-from workbench.core.fold_debugging import digest
+from workbench.core.folding.debugging import digest
 from workbench.core.messages import Json, Role
 from workbench.core.results import Outcome
 from workbench.core.schema import explain

@@ -8,7 +8,7 @@ from workbench.providers.endpoint import Endpoint
 from workbench.providers.history import mend
 from workbench.providers.loose import encodable
 from workbench.providers.quirks import Quirks
-from workbench.providers.registry import _wire
+from workbench.providers.registry import wire_of
 from workbench.providers.wire import Outgoing
 
 
@@ -16,5 +16,5 @@ def first_body(choice: ModelChoice, request: Request, load_image: Callable[[str]
     """As it is first tried. A server that refuses an option is then sent the same without it."""
     quirks, endpoint = Quirks(effort=choice.effort), Endpoint(choice.provider, choice.base_url)
     outgoing = Outgoing(choice.name, request, mend(request, choice.id, quirks, load_image), quirks, endpoint)
-    body: Json = encodable(_wire(choice.provider).encode(outgoing))
+    body: Json = encodable(wire_of(choice.provider).encode(outgoing))
     return body

@@ -52,14 +52,14 @@ def open_model(
     choice: ModelChoice, key: str | None, load_image: Callable[[str], bytes], *, read_timeout: float = READ_TIMEOUT
 ) -> Model:
     """Keep the model for as long as its key holds: it remembers what its server does not take."""
-    return WireModel(_wire(choice.provider), choice, key, load_image, read_timeout)
+    return WireModel(wire_of(choice.provider), choice, key, load_image, read_timeout)
 
 
 async def check_connection(
     provider: Provider, base_url: str | None, key: str | None, *, seconds: float = 14
 ) -> ConnectionReport:
     """Lists the server's models, which spends no tokens."""
-    wire, endpoint = _wire(provider), Endpoint(provider, base_url, key)
+    wire, endpoint = wire_of(provider), Endpoint(provider, base_url, key)
     try:
         endpoint.check()
         async with asyncio.timeout(seconds):
@@ -80,7 +80,7 @@ async def check_connection(
     )
 
 
-def _wire(provider: Provider) -> Wire:
+def wire_of(provider: Provider) -> Wire:
     if provider not in _WIRES:
         raise BadInput(f"The provider {provider!r} has no server.")
     return _WIRES[provider]

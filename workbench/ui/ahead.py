@@ -4,8 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Generic, TypeVar
 
+from PySide6.QtGui import QHideEvent, QShowEvent
+
 from workbench.client import Run
 from workbench.core.state import State
+from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE
 
@@ -31,3 +34,21 @@ class Ahead(Generic[T]):
         if read := self.read:
             with suppress(*MENDABLE):  # the panel's own reading will report it
                 self._found = state, read(run, state)
+
+
+class AheadPanel(Panel, Generic[T]):
+    """A panel that reads ahead while it is shown, and catches up when it is shown again."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._ahead = Ahead[T]()
+
+    def set_session(self, session: RunSession | None) -> None:
+        self._ahead.follow(session)
+        super().set_session(session)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._ahead.read = None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()

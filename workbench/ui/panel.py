@@ -35,3 +35,14 @@ class Panel(QFrame):
     def present(self, session: RunSession) -> None:
         """Called for every change, so it must leave scroll, focus and selection where they are."""
         raise NotImplementedError
+
+
+class PresentPanel(Panel):
+    """Also shows something of the run's present, which moves on while the cursor rests in the past."""
+
+    def set_session(self, session: RunSession | None) -> None:
+        if self.session:
+            self.session.advanced.disconnect(self.refresh)
+        if session:
+            session.advanced.connect(self.refresh)
+        super().set_session(session)

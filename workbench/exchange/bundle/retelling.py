@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from workbench.core import events as e
 from workbench.core.fold import fold
-from workbench.core.fold_debugging import digest
+from workbench.core.folding.debugging import digest
 from workbench.core.state import State
 from workbench.exchange.bundle.refs import Kind, rewritten
 

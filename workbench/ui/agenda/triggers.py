@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from workbench.core.fold_waking import timetable
+from workbench.core.folding.waking import timetable
 from workbench.core.state import State
 
 _DAYS = {"*": "daily", "1-5": "weekdays", "0,6": "weekends"}

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from workbench.core.agenda import Standing
 from workbench.core.commands import Caps
-from workbench.core.fold_waking import period
+from workbench.core.folding.waking import period
 from workbench.core.money import NANO, format_usd
 from workbench.core.state import State
 from workbench.ui.hub import Hub

@@ -8,7 +8,7 @@ from workbench.core.breakpoints import Breakpoint
 from workbench.ui.actions import Actions
 from workbench.ui.breakpoints.changing import change, points_of
 from workbench.ui.hub import Hub
-from workbench.ui.panel import Panel
+from workbench.ui.panel import PresentPanel
 from workbench.ui.session import RunSession
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Fitted
@@ -42,7 +42,7 @@ class BreakpointLine(QWidget):
         change(self._hub, add=[self._point.model_copy(update={"enabled": enabled})])
 
 
-class BreakpointsPanel(Panel):
+class BreakpointsPanel(PresentPanel):
     def __init__(self, hub: Hub, actions: Actions) -> None:
         super().__init__("Breakpoints")
         self._hub = hub
@@ -54,13 +54,6 @@ class BreakpointsPanel(Panel):
         self._scroller = Fitted(boxed(self._list), _MOST_HEIGHT)
         header = row(caption("Breakpoints"), None, self.add, margins=(14, 5, 14, 5))
         self.setLayout(column(rule(), header, self._scroller, gap=0))
-
-    def set_session(self, session: RunSession | None) -> None:
-        if self.session:
-            self.session.advanced.disconnect(self.refresh)
-        if session:
-            session.advanced.connect(self.refresh)
-        super().set_session(session)
 
     def clear(self) -> None:
         while self.lines:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from workbench.core.clock import when
-from workbench.core.fold_waking import period
+from workbench.core.folding.waking import period
 from workbench.core.forecast import forecast
 from workbench.core.messages import ROLES, Role
 from workbench.core.money import format_usd

@@ -6,18 +6,16 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from workbench.client import Run
 from workbench.core.results import FileChange
 from workbench.core.state import State
 from workbench.core.text import count, one_line
-from workbench.ui.ahead import Ahead
+from workbench.ui.ahead import AheadPanel
 from workbench.ui.changes.files import change_look, load_diff
 from workbench.ui.changes.scope import Scope, ScopePicker
 from workbench.ui.diff.view import DiffView
-from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE, Reload, Tasks, in_thread
 from workbench.ui.widgets.containers import split
@@ -35,14 +33,13 @@ class _Found(NamedTuple):
     diffs: dict[str, str]  # by path; only of the file that is likely to be shown
 
 
-class ChangesPanel(Panel):
+class ChangesPanel(AheadPanel[_Found | None]):
     def __init__(self) -> None:
         super().__init__("Changes")
         self.listed: list[FileChange] = []
         self._trees: tuple[str, str] | None = None
         self._loaded: tuple[Scope, int, str | None] | None = None  # with the round and the snapshot at the cursor
         self._wanted_path = self._chosen = ""
-        self._ahead = Ahead[_Found | None]()
         self._diffs: dict[str, str] = {}
         self._listing, self._diffing = Reload(self, self._load), Tasks(self)
         self.scope, self.count = ScopePicker(), Elided("", "quiet", SMALL)
@@ -57,16 +54,6 @@ class ChangesPanel(Panel):
     def compare(self, first: int, last: int, path: str = "") -> None:
         self._wanted_path, self._loaded = path, None
         self.scope.choose_range(first, last)
-
-    def set_session(self, session: RunSession | None) -> None:
-        self._ahead.follow(session)
-        super().set_session(session)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._ahead.read = None
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
 
     def clear(self) -> None:
         self._listing.cancel()

@@ -2,15 +2,12 @@
 
 import json
 
-from PySide6.QtGui import QHideEvent, QShowEvent
-
 from workbench.client import Run, past
 from workbench.client.context import Sent, context_sent, wire_body
 from workbench.core.events import ModelRequested
 from workbench.core.state import State
-from workbench.ui.ahead import Ahead
+from workbench.ui.ahead import AheadPanel
 from workbench.ui.context.rows import INKS, PartRows
-from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE, Reload, in_thread
 from workbench.ui.transcript.canvas.numbered import NoRows
@@ -26,12 +23,12 @@ class _Parts(Navigator):
     margins = (12, 4)
 
 
-class ContextPanel(Panel):
+class ContextPanel(AheadPanel[Sent | None]):
     def __init__(self) -> None:
         super().__init__("Context sent")
         self.sent: Sent | None = None
         self._awaiting_count = self._was_live = False
-        self._loading, self._ahead = Reload(self, self._load), Ahead[Sent | None]()
+        self._loading = Reload(self, self._load)
         self.title, self.model, self._bar = Elided(bold=True), Elided("", "quiet", SMALL), Bar(6)
         self.parts, self.body = _Parts(NoRows()), Button("JSON body", self._open_body, "link")
         self.parts.setAccessibleName("Parts of the request")
@@ -40,16 +37,6 @@ class ContextPanel(Panel):
         top, under = row(self.title, *steps, gap=2, grow=self.title), row(self.model, self.body, grow=self.model)
         head = column(top, under, self._bar, gap=4, margins=(12, 6, 10, 8))
         self.setLayout(column(head, rule(), self.parts, gap=0, grow=self.parts))
-
-    def set_session(self, session: RunSession | None) -> None:
-        self._ahead.follow(session)
-        super().set_session(session)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._ahead.read = None
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
 
     def clear(self) -> None:
         self._loading.cancel()

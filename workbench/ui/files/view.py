@@ -5,17 +5,15 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QHideEvent, QShowEvent
 
 from workbench.client import Run, past
 from workbench.client.blame import Blame, blame
 from workbench.core.state import State
 from workbench.core.text import one_line
 from workbench.store.log_index import next_mark
-from workbench.ui.ahead import Ahead
+from workbench.ui.ahead import AheadPanel
 from workbench.ui.files.source import SourceView, origin_look
 from workbench.ui.files.tree import FileTree, Item, read_items
-from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE, Reload, in_thread
 from workbench.ui.widgets.buttons import Button
@@ -34,7 +32,7 @@ class _Found(NamedTuple):
     blame: Blame | None
 
 
-class FilesPanel(Panel):
+class FilesPanel(AheadPanel[_Found]):
     diff_wanted = Signal(int, int, str)  # between two events, of a path
 
     def __init__(self) -> None:
@@ -42,7 +40,7 @@ class FilesPanel(Panel):
         self.path = ""
         self._listed: object = None
         self._read: object = None
-        self._loading, self._ahead = Reload(self, self._load), Ahead[_Found]()
+        self._loading = Reload(self, self._load)
         self.tree, self.source, self.name = FileTree(), SourceView(), Elided(scale=SMALL, bold=True)
         self._glyph, self.call, self.contract = Glyph("clock", size=14), Elided(), Elided("", "quiet", SMALL)
         self.links = {
@@ -64,16 +62,6 @@ class FilesPanel(Panel):
         self.tree.opened |= {path, *map(str, PurePosixPath(path).parents)}
         if found := self.tree.rows.get(path):
             self.tree.setCurrentItem(found)
-        self.refresh()
-
-    def set_session(self, session: RunSession | None) -> None:
-        self._ahead.follow(session)
-        super().set_session(session)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._ahead.read = None
-
-    def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def clear(self) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.client.describe import status_words
 from workbench.core.text import count
 from workbench.ui.actions import Actions
-from workbench.ui.panel import Panel
+from workbench.ui.panel import Panel, PresentPanel
 from workbench.ui.session import RunSession
 from workbench.ui.theme import theme
 from workbench.ui.widgets.buttons import Button
@@ -18,7 +18,7 @@ from workbench.ui.widgets.marks import Glyph
 from workbench.ui.widgets.text import Elided, Label
 
 
-class PastBar(Panel):
+class PastBar(PresentPanel):
     def __init__(self, actions: Actions) -> None:
         super().__init__("The past")
         self.title, self.detail = Label("In the past", "attention", bold=True), Elided()
@@ -31,13 +31,6 @@ class PastBar(Panel):
         card = boxed(row(*parts, margins=(10, 4, 4, 4), grow=self.detail), "callout")
         card.setProperty("wash", "attention")
         self.setLayout(column(card, margins=(12, 5, 12, 6)))
-
-    def set_session(self, session: RunSession | None) -> None:
-        if self.session:
-            self.session.advanced.disconnect(self.refresh)
-        if session:
-            session.advanced.connect(self.refresh)
-        super().set_session(session)
 
     def clear(self) -> None:
         self.hide()

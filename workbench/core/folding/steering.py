@@ -1,7 +1,7 @@
 """What the person's answers and corrections do to the state."""
 
 from workbench.core import events as e
-from workbench.core.fold_round import abandon_work, tell_manager, with_fact
+from workbench.core.folding.round import abandon_work, tell_manager, with_fact
 from workbench.core.frozen import replace
 from workbench.core.gates import Gate, Grant
 from workbench.core.plan import DONE, Criterion
