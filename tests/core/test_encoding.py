@@ -31,6 +31,11 @@ def test_one_stray_byte_does_not_turn_utf_8_into_latin_1():
     assert decode("größer ".encode() + b"\xff") == "größer \ufffd"
 
 
+@pytest.mark.parametrize("text", ["café", "£5", "año", "½ cup", "\x1b[31mré\x1b[0m", "x\n" * 200_000 + "é"], ids=len)
+def test_windows_1252_is_known_by_a_single_accent(text):
+    assert decode(text.encode("cp1252")) == text
+
+
 def test_a_sample_may_end_inside_a_character():
     assert detect("abcé".encode()[:-1], whole=False) == UTF8
     assert detect("abcé".encode()[:-1]) == WESTERN
@@ -38,6 +43,8 @@ def test_a_sample_may_end_inside_a_character():
 
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.binary())
-def test_any_bytes_come_back_from_the_western_encoding_and_none_break_decoding(data):
-    assert WESTERN.encode(WESTERN.decode(data)) == data
+def test_any_text_comes_back_as_the_same_bytes_and_nothing_breaks_decoding(data):
+    if encoding := detect(data):
+        text = encoding.decode(data[len(encoding.bom) :], "surrogateescape")
+        assert encoding.bom + encoding.encode(text, "surrogateescape") == data
     (decode(data) or "").encode()

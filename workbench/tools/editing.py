@@ -7,11 +7,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from workbench.core.encoding import Encoding, detect
-from workbench.core.text import REDACTED, excerpt, redact
+from workbench.core.text import REDACTED, excerpt, redact, unix_lines
 from workbench.tools.base import ToolError
 from workbench.tools.reading import visible
 
 _END = re.compile("\r\n|\n|\r")
+_KEEP_STRAYS = "surrogateescape"
 _MOST_LISTED = 10
 _MOST_MATCHES = 100_000
 
@@ -25,14 +26,13 @@ class Edited(NamedTuple):
 def edit(data: bytes, old: str, new: str, *, every: bool, secrets: Sequence[str] = ()) -> Edited:
     if (encoding := detect(data)) is None:
         raise ToolError("This is a binary file, and edit_file edits only text.")
-    old, new = _plain(old), _plain(new)
+    old, new = unix_lines(old), unix_lines(new)
     if not old:
         raise ToolError("`old` is empty. Quote the text to replace, or use write_file for a whole file.", "invalid")
     if old == new:
         raise ToolError("`old` and `new` are the same, line ends apart, so nothing would change.", "invalid")
-    errors = "surrogateescape" if encoding.name == "UTF-8" else "strict"  # keeps stray bytes
-    text = encoding.decode(data[len(encoding.bom) :], errors)
-    plain = _plain(text)
+    text = encoding.decode(data[len(encoding.bom) :], _KEEP_STRAYS)
+    plain = unix_lines(text)
     starts = list(islice(_find(plain, old, len(old) if every else 1), (_MOST_MATCHES if every else _MOST_LISTED) + 1))
     if not starts:
         raise ToolError(_no_match(redact(plain, secrets), old, new))
@@ -41,13 +41,8 @@ def edit(data: bytes, old: str, new: str, *, every: bool, secrets: Sequence[str]
     if len(starts) > _MOST_MATCHES or len(starts) * len(new) > 1_000 * _MOST_MATCHES:
         raise ToolError("This edit is too large for edit_file, so nothing was changed. Use the shell.")
     _require_encodable(new, encoding)
-    result = "".join(_splice(text, starts, old, new))
-    body = result.encode(encoding.name, errors) if errors != "strict" else encoding.encode(result)
+    body = encoding.encode("".join(_splice(text, starts, old, new)), _KEEP_STRAYS)
     return Edited(encoding.bom + body, len(starts), _line(plain, starts[0]))
-
-
-def _plain(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _line(plain: str, at: int) -> int:
