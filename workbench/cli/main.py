@@ -9,7 +9,7 @@ from types import ModuleType
 from workbench.cli.parser import parse
 from workbench.core.errors import WorkbenchError
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, UNEXPECTED, INTERRUPTED = 2, 70, 130
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -33,6 +33,11 @@ def main(argv: list[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on exit
         return 0
+    except Exception as error:
+        from workbench.cli.crashing import explain
+
+        explain(error)
+        return UNEXPECTED  # Python's own 1 would read as a run that ended unverified
     return code
 
 

@@ -20,7 +20,8 @@ from workbench.cli.waking_flags import add_agenda_flags, add_waking
 _ABOUT = """Supervise AI agents on long jobs. With no command, or with a run's id, it opens the window."""
 _EXIT_CODES = """exit codes:
   0  verified, or the command did its job    2  bad input
-  1  ended unverified                        3  the run sleeps or waits for a person"""
+  1  ended unverified                        3  the run sleeps or waits for a person
+  70 an unexpected error; `workbench logs --crash` prints its report"""
 _COMPLETION = """Add a line to your shell's start-up file:
   bash        eval "$(workbench completion bash)"
   zsh         eval "$(workbench completion zsh)"      (after compinit)
@@ -161,6 +162,12 @@ def _housekeeping(command: AddCommand) -> None:
 
 
 def _itself(command: AddCommand) -> None:
+    logs = command("logs", "logs:show", "print the program's own log, or a report to share", run=False)
+    what = logs.add_mutually_exclusive_group()
+    what.add_argument("--lines", "-n", metavar="N", default="100", help="the last N lines (default 100)")
+    what.add_argument("--report", action="store_true", help="versions and the recent log, without keys or your name")
+    what.add_argument("--crash", action="store_true", help="the report of the last unexpected error")
+    what.add_argument("--path", action="store_true", help="the folder that holds them")
     completion = command("completion", "", "print the script that makes Tab complete commands, flags and runs")
     completion.set_defaults(handler="completion:script")
     completion.add_argument("shell", choices=("bash", "zsh", "fish", "powershell"), type=str.lower)

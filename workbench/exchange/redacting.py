@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import is_dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from workbench.core.redaction import Written
 from workbench.core.text import REDACTED, SHORTEST_SECRET, redact
+
+if TYPE_CHECKING:  # the service redacts its log, and imports no pydantic
+    from workbench.core.redaction import Written
 
 # Only forms that their issuers made recognisable. Guessing by entropy would garble every hash and lock file.
 _TOKENS = (
@@ -63,7 +65,7 @@ class Redactor:
         """Every text in it. The result can be written as UTF-8."""
         return mapped(value, lambda text: self.text(_whole(text)))
 
-    def event(self, event: Written) -> Written:
+    def event(self, event: "Written") -> "Written":
         """The same object, if it holds no secret."""
         plain = event.model_dump()
         hidden = self.value(plain)

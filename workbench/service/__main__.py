@@ -1,17 +1,19 @@
 """The entry of the background processes: `supervise`, `source NAME`, or `work RUN` with its keys on standard input."""
 
 import asyncio
-import logging
 import sys
 
-from workbench.core.errors import WorkbenchError
+from workbench.diagnostics.background import run_logged
 from workbench.store.home import Home
+
+_NAMES = {"supervise": "service", "source": "source", "work": "worker"}
 
 
 def main(words: list[str]) -> int:
-    logging.basicConfig(format="%(asctime)s %(process)d %(levelname)s %(name)s: %(message)s")
     home = Home.default()
-    try:
+    keys: dict[str, str] = {}  # a worker adds those that it is handed
+
+    def serve() -> None:
         if words == ["supervise"]:
             from workbench.service.supervisor import supervise
 
@@ -23,11 +25,9 @@ def main(words: list[str]) -> int:
         else:
             from workbench.service.worker import work
 
-            asyncio.run(work(home, words[1], {}, supervised=True))
-    except WorkbenchError as error:
-        print(error, file=sys.stderr)  # the service quotes the last line to the person
-        return 2
-    return 0
+            asyncio.run(work(home, words[1], keys, supervised=True))
+
+    return run_logged(home, " ".join([_NAMES[words[0]], *words[1:]]), serve, keys.values)
 
 
 if __name__ == "__main__":

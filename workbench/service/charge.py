@@ -1,5 +1,6 @@
 """A run that the service looks after: its worker's process, and how often that has died."""
 
+import logging
 import os
 import shutil
 import subprocess
@@ -17,6 +18,8 @@ from workbench.store.locks import owner
 MOST_CRASHES = 5  # in a row, with no progress between them
 _PROGRESS_EVENTS = 6  # more than a worker writes in recovering and trying the same action again
 _LEAST_FREE_BYTES = 2**20
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -64,6 +67,7 @@ class Charge:
         self.not_before = time.monotonic() + 0.1 * 2**self.crashes
         if self.crashes >= MOST_CRASHES:
             self.fault = f"The run's worker died {MOST_CRASHES} times in a row. {self._cause()}"
+        log.warning("The worker of %s died. %s", self.run, self.fault or "It is started again.")
 
     def _cause(self) -> str:
         path, last_words = self.home.worker_log(self.run), ""

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from workbench.ui.window import NAME, MainWindow
 
 _PAINT_SECONDS = 0.5  # a window that opens minimised is never painted
+_UNSEEN = ("offscreen", "minimal")  # nobody could close a dialog there
 
 
 def open_window(run_id: str | None = None, *, demo: bool = False, listener: socket.socket | None = None) -> int:
@@ -27,7 +28,14 @@ def open_window(run_id: str | None = None, *, demo: bool = False, listener: sock
         app.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)  # keys and clicks keep until it is ready
         time.sleep(0 if window.painted else 0.001)
     if window.isVisible():
-        from workbench.ui.living import live
+        try:
+            from workbench.ui.living import live
 
-        live(app, window, run_id, demo, listener)
+            live(app, window, run_id, demo, listener)
+        except Exception as error:
+            if window.isVisible() and app.platformName() not in _UNSEEN:
+                from workbench.ui.crashes.dialog import show_last_words
+
+                show_last_words(error, window)
+            raise
     return 0

@@ -5,7 +5,6 @@ import os
 import signal
 import socket
 from contextlib import closing, suppress
-from typing import Any
 
 import qasync
 from PySide6.QtCore import QTimer
@@ -31,10 +30,14 @@ def live(app: QApplication, window: MainWindow, run_id: str | None, demo: bool, 
 
 
 async def _serve(window: MainWindow, run_id: str | None, demo: bool, listener: socket.socket | None) -> None:
-    closed = asyncio.Event()
     window.furnish(Workbench())
+    with window.crashes.watching():
+        await _until_closed(window, run_id, demo, listener)
+
+
+async def _until_closed(window: MainWindow, run_id: str | None, demo: bool, listener: socket.socket | None) -> None:
+    closed = asyncio.Event()
     window.closed.connect(closed.set)
-    _report_errors(window)
     _close_on_signals(window)
     window.hub.start(None if any(map(os.isatty, range(3))) else login_environment)
     window.hub.rouse_service()
@@ -67,17 +70,6 @@ async def _answer_launches(window: MainWindow, listener: socket.socket) -> async
             await writer.drain()
 
     return await asyncio.start_unix_server(answer, sock=listener)
-
-
-def _report_errors(window: MainWindow) -> None:
-    """On a desktop nobody reads standard error."""
-
-    def report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-        loop.default_exception_handler(context)
-        cause = context.get("exception") or context["message"]
-        window.hub.problem.emit(f"The window met an error of its own. No run is affected. {cause!r}")
-
-    asyncio.get_running_loop().set_exception_handler(report)
 
 
 def _close_on_signals(window: MainWindow) -> None:

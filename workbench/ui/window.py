@@ -25,6 +25,7 @@ from workbench.ui.theme import choose_dark
 if TYPE_CHECKING:
     from workbench.client import Workbench
     from workbench.core.config import ModelChoice
+    from workbench.ui.crashes.watch import Watch
     from workbench.ui.inbox.view import Inbox
     from workbench.ui.new_run.dialog import NewRunDialog
     from workbench.ui.session import RunSession
@@ -120,6 +121,12 @@ class MainWindow(QMainWindow):
 
         return Inbox(self.hub, self)
 
+    @cached_property
+    def crashes(self) -> "Watch":
+        from workbench.ui.crashes.watch import Watch
+
+        return Watch(self)
+
     def open_inbox(self) -> None:
         self.inbox.show()
         self.inbox.raise_()
@@ -168,6 +175,7 @@ class MainWindow(QMainWindow):
                 "close": self.close,
                 "palette": self._open_palette,
                 "shortcuts": self._open_shortcuts,
+                "logs": lambda: self.crashes.show_present(),
                 "about": self._open_about,
                 "continue": partial(hub.steer, lambda run: run.resume()),
                 "pause": partial(hub.steer, lambda run: run.pause()),
@@ -261,9 +269,9 @@ class MainWindow(QMainWindow):
         Shortcuts(self.book, self).open()
 
     def _open_about(self) -> None:
-        from workbench.ui.palette.help import About
+        from workbench.ui.about import About
 
-        About(NAME, self.hub.workbench.home, self).open()
+        About(self.hub.workbench.home, self).open()
 
     def _open_next_waiting(self) -> None:
         if waiting := [run.id for run in self.hub.runs if run.needs_person]:

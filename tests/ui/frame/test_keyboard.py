@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QApplication
 from tests.support.runs import Round, Script, write
 from tests.ui.driving import fill, words
 from tests.ui.walking import spoken
+from workbench.ui.about import About
 from workbench.ui.actions import BOOK, entries
-from workbench.ui.palette.help import About, Shortcuts
+from workbench.ui.palette.help import Shortcuts
 from workbench.ui.palette.matching import scorer
 from workbench.ui.palette.view import Palette
 from workbench.ui.theme import theme

@@ -7,7 +7,8 @@ from contextlib import suppress
 from functools import cache
 
 from workbench.client import Workbench
-from workbench.core.errors import WorkbenchError
+from workbench.client.redacting import own_secrets
+from workbench.diagnostics.background import run_logged
 from workbench.evaluate.experiments.runner import halting_on_signals, run_experiment
 
 
@@ -23,13 +24,12 @@ def main(experiment_id: str) -> int:
     given = json.load(sys.stdin)
     bench = Workbench(environ=given["environ"])
     bench.link.keys.update(given["keys"])
-    try:
+
+    def serve() -> None:
         with halting_on_signals() as halt:
             run_experiment(bench, experiment_id, halt, lambda _: _announce())
-    except WorkbenchError as error:
-        print(error, file=sys.stderr)
-        return 2
-    return 0
+
+    return run_logged(bench.home, f"experiment {experiment_id}", serve, lambda: own_secrets(bench.link))
 
 
 if __name__ == "__main__":
