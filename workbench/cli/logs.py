@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from workbench.cli.printing import print_json, say
-from workbench.client.amounts import parse_count
+from workbench.core.amounts import parse_count
 from workbench.core.errors import BadInput
 from workbench.diagnostics import logs, reports
 from workbench.store.home import Home
