@@ -1,4 +1,4 @@
-"""Real TRL and `datasets` on our files. The runs are scripted; see docs/training.md."""
+"""Real TRL and `datasets` on our files. The runs are scripted; see docs/contributing.md."""
 
 import json
 import math

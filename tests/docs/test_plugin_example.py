@@ -1,17 +1,15 @@
-import re
 import subprocess
 import sys
-from pathlib import Path
 
+from tests.docs.manual import file_example
 from tests.support.runs import Round, Script, write
 
 
 def test_the_manuals_plugin_installs_and_works_from_outside_the_checkout(desk):
     source, site = desk.root / "words", desk.root / "site"
     source.mkdir()
-    manual = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text()
-    for name, text in re.findall(r"(?s)```\w+\n# ([\w.]+)\n(.*?)```", manual):
-        (source / name).write_text(text)
+    for name in ("pyproject.toml", "workbench_words.py"):
+        (source / name).write_text(file_example(name).text)
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--quiet"]
     subprocess.run(
         [sys.executable, "-m", "pip", "install", *offline, "--target", site, source], check=True, capture_output=True
