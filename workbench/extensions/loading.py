@@ -19,10 +19,14 @@ from workbench.api.hooks import ENTRY_POINTS, Hooks, Options
 from workbench.core.errors import BadInput
 from workbench.core.text import one_line
 from workbench.store.settings import PluginSettings, Settings
+from workbench.system import itself
 
 _BUNDLED = "workbench_plugins"
 _LISTS = ("toolboxes", "panels")  # the other hooks that offer something do so by name
 _ON_AT_FIRST = ("secrets",)  # of the bundled ones; installing any other is consent enough
+_ONLY_BUNDLED = " The stand-alone app has only the bundled plugins. For others, install Workbench with pipx or uv."
+_LIMIT = _ONLY_BUNDLED if itself.STAND_ALONE else ""
+_ABSENT = f"It is not installed.{_LIMIT}"
 
 
 @dataclass
@@ -63,7 +67,7 @@ def load_plugins(
         plugins[plugin.name] = plugin
     wanted = {name: saved.enabled for name, saved in settings.plugins.items()} | dict(chosen or {})
     absent = [name for name, on in wanted.items() if on and name not in plugins]
-    return [*plugins.values(), *(Plugin(name, "", True, {}, problem="It is not installed.") for name in absent)]
+    return [*plugins.values(), *(Plugin(name, "", True, {}, problem=_ABSENT) for name in absent)]
 
 
 def offered(plugins: list[Plugin], hook: str, **arguments: Any) -> Iterator[tuple[Plugin, Any]]:
@@ -134,4 +138,4 @@ def require_installed(names: Iterable[str], plugins: list[Plugin]) -> None:
     for name in names:
         if name not in known:
             close = "".join(f" Did you mean {other}?" for other in get_close_matches(name, known, 1))
-            raise BadInput(f"There is no plugin {name!r}.{close} The plugins are: {', '.join(known)}.")
+            raise BadInput(f"There is no plugin {name!r}.{close} The plugins are: {', '.join(known)}.{_LIMIT}")

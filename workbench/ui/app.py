@@ -8,6 +8,7 @@ import time
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
+from workbench.system.itself import APP_ID
 from workbench.ui.window import NAME, MainWindow
 
 _PAINT_SECONDS = 0.5  # a window that opens minimised is never painted
@@ -19,6 +20,7 @@ def open_window(run_id: str | None = None, *, demo: bool = False, listener: sock
     app = QApplication.instance() or QApplication(sys.argv[:1])
     assert isinstance(app, QApplication)
     app.setApplicationName(NAME)
+    app.setDesktopFileName(APP_ID)
     app.setQuitOnLastWindowClosed(False)  # tasks must end while the loop still runs
     window = MainWindow()
     window.stage.expect(run=bool(run_id or (window.last_run and not demo)))

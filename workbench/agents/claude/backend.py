@@ -15,8 +15,13 @@ from workbench.api.agent import Abilities, Conversation, Needs, Overseer, Probe
 from workbench.core.config import Provider
 from workbench.core.errors import BadInput
 from workbench.core.text import one_line
+from workbench.system import itself
 
-_INSTALL = "Install the extra `claude`: run `pip install claude-agent-sdk` in Workbench's Python environment."
+_INSTALL = (
+    "Install it so that `claude` is on the PATH."  # the stand-alone app has the SDK, but not its program
+    if itself.STAND_ALONE
+    else itself.how_to_add("claude", "claude-agent-sdk")
+)
 
 
 class ClaudeCode:

@@ -103,6 +103,8 @@ def _copied(task: Task, copy: Copy) -> Iterator[tuple[Path, Path | None]]:
     # Docker's patterns are git's, but all begin at the top.
     patterns = [(line.startswith("!"), os.path.normpath(line.strip("!/ "))) for line in lines if line.strip("!/ ")]
     ignored = GitIgnoreSpec.from_lines(f"{'!' * keeps}/{glob}" for keeps, glob in patterns if glob[0] != "#")
+    if task.folder.is_relative_to(bundled_tasks().resolve()):
+        ignored += GitIgnoreSpec.from_lines(["__pycache__"])  # pip compiles every .py that it installs
     for source in _sources(task, copy):
         for path in _below(source) if source.is_dir() else [source]:
             if not ignored.match_file(path.relative_to(context)):

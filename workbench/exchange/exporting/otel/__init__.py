@@ -8,11 +8,9 @@ from workbench.core.errors import BadInput, WorkbenchError
 from workbench.exchange.exporting.otel.tracing import Trace
 from workbench.exchange.exporting.source import Source
 from workbench.exchange.writing import replacing
+from workbench.system import itself
 
-_INSTALL = (
-    "Spans need the extra `otel`: run `pip install opentelemetry-sdk opentelemetry-exporter-otlp-proto-http` "
-    "in Workbench's Python environment."
-)
+_PACKAGES = "opentelemetry-sdk opentelemetry-exporter-otlp-proto-http"
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ def _require_extra() -> None:
         import opentelemetry.exporter.otlp.proto.http.trace_exporter
         import opentelemetry.sdk.trace  # noqa: F401
     except ImportError as error:
-        raise WorkbenchError(_INSTALL) from error
+        raise WorkbenchError(f"Spans need the extra `otel`. {itself.how_to_add('otel', _PACKAGES)}") from error
 
 
 def _notes(source: Source) -> list[str]:
