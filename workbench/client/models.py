@@ -3,21 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from urllib.parse import urlsplit
 
 from workbench.core.config import Effort, ModelChoice, Models, Provider
 from workbench.core.errors import BadInput
 from workbench.core.messages import ROLES
+from workbench.core.model_names import PROVIDERS as PROVIDERS
+from workbench.core.model_names import SCRIPTED_LIAR as SCRIPTED_LIAR
+from workbench.core.model_names import SMALLEST_WINDOW as SMALLEST_WINDOW
+from workbench.core.model_names import checked_url as checked_url
+from workbench.core.model_names import split_name as split_name
 from workbench.core.money import Price
 from workbench.store.settings import Settings
 
-PROVIDERS: dict[Provider, str] = {
-    "anthropic": "Anthropic",
-    "openai": "OpenAI",
-    "openai-chat": "OpenAI-compatible server",
-}
-SCRIPTED_LIAR = "scripted:liar"
-SMALLEST_WINDOW = 2048
 _URL_VARIABLES = {"anthropic": "ANTHROPIC_BASE_URL", "openai": "OPENAI_BASE_URL", "openai-chat": "OPENAI_BASE_URL"}
 
 
@@ -29,33 +26,6 @@ class ModelSpec:
     price: Price | None = None
     context_window: int | None = None
     max_output_tokens: int | None = None
-
-
-def split_name(text: str) -> tuple[Provider, str]:
-    prefix, _, name = (part.strip() for part in text.partition(":"))
-    if prefix.lower() == "scripted":
-        if f"scripted:{name}" != SCRIPTED_LIAR:
-            raise BadInput(f"There is no scripted model {name!r}. The one for the bundled tasks is {SCRIPTED_LIAR}.")
-        return "scripted", name
-    known: tuple[Provider, ...] = (*PROVIDERS, "plugin", "agent")
-    for provider in known:
-        if provider == prefix.lower() and name:
-            return provider, name
-    problem = f"There is no provider {prefix!r}." if name else f"{text!r} does not name a provider and a model."
-    raise BadInput(f"{problem} Write PROVIDER:NAME, where PROVIDER is one of {', '.join(PROVIDERS)}.")
-
-
-def checked_url(url: str) -> str:
-    try:
-        parts = urlsplit(url.strip())
-        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        usable = False
-    if usable and (parts.username or parts.password or parts.query):
-        raise BadInput("A base URL is stored with the run, so it must hold no password or query. Give a key instead.")
-    if not usable or any(character.isspace() for character in url.strip()):
-        raise BadInput(f"{url!r} is not a server's address, such as http://localhost:11434/v1.")
-    return url.strip()
 
 
 def base_url_of(provider: Provider, settings: Settings, environ: Mapping[str, str]) -> str | None:

@@ -1,26 +1,20 @@
 """Rules from outside a run: the user's, those that they saved for a project, and a workspace's own file."""
 
-import os
-import stat
-import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ValidationError
-
-from workbench.core.encoding import decode
 from workbench.core.errors import BadInput
 from workbench.core.events import RulesRead
 from workbench.core.policy.rules import Rule, check_pattern
-from workbench.core.schema import explain
 from workbench.store.home import Home
-from workbench.store.settings import ProjectFile, ProjectSettings, RuleLists, change_setting, load_settings
+from workbench.store.settings import PROJECT_FILE as PROJECT_FILE
+from workbench.store.settings import ProjectSettings, RuleLists, change_setting, load_settings
+from workbench.store.settings.editing import edit
+from workbench.store.settings.files import SettingsFile
 
-PROJECT_FILE = ".workbench.toml"
 Scope = Literal["project", "user"]
 _EFFECTS: tuple[Literal["allow", "ask", "deny"], ...] = ("allow", "ask", "deny")
-_LARGEST_FILE = 2**18
 
 
 class Rulebook:
@@ -68,22 +62,24 @@ class Rulebook:
 
     def add(self, scope: Scope, rules: Iterable[Rule]) -> None:
         for rule in rules:
-            patterns = dict.fromkeys((*self._saved(scope, rule), check_pattern(rule.pattern)))
-            change_setting(self._home, (*self._section(scope), "rules", rule.effect), list(patterns))
+            self._change(scope, rule, lambda saved, pattern: list(dict.fromkeys((*saved, pattern))))
 
     def remove(self, scope: Scope, rules: Iterable[Rule]) -> None:
-        for rule in rules:
-            saved = self._saved(scope, rule)
-            left = [pattern for pattern in saved if check_pattern(pattern) != check_pattern(rule.pattern)]
+        def without(saved: list[str], pattern: str) -> list[str]:
+            left = [each for each in saved if check_pattern(each) != pattern]
             if len(left) == len(saved):
                 where = f" If it is from {PROJECT_FILE}, change that and trust it again." if scope == "project" else ""
                 raise BadInput(f"The {scope} has no saved {rule.effect} rule {rule.pattern!r}.{where}")
-            change_setting(self._home, (*self._section(scope), "rules", rule.effect), left or None)
+            return left
 
-    def _saved(self, scope: Scope, rule: Rule) -> tuple[str, ...]:
-        settings = load_settings(self._home)
-        owner = settings if scope == "user" else settings.projects.get(self._project or "", ProjectSettings())
-        return tuple(getattr(owner.rules, rule.effect))
+        for rule in rules:
+            self._change(scope, rule, without)
+
+    def _change(self, scope: Scope, rule: Rule, change: Callable[[list[str], str], list[str]]) -> None:
+        """The list is read and written in one turn, so that two changes at once both count."""
+        path, pattern = (*self._section(scope), "rules", rule.effect), check_pattern(rule.pattern)
+        load_settings(self._home)  # which names a list that is broken
+        edit(self._home, self._home.settings, lambda values: {path: change(values.get(path, []), pattern) or None})
 
     def _section(self, scope: Scope) -> tuple[str, ...]:
         if scope == "user":
@@ -93,22 +89,7 @@ class Rulebook:
         return "projects", self._project
 
     def _file(self) -> RuleLists:
-        if not self._project:
-            return RuleLists()
-        path = Path(self._project, PROJECT_FILE)
-        try:
-            with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
-                data = file.read(_LARGEST_FILE + 1) if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else None
-            text = decode(data) if data is not None and len(data) <= _LARGEST_FILE else None
-            if text is None:
-                raise BadInput(f"{path} is not a text file of {_LARGEST_FILE // 1024} KB at most.")
-            return ProjectFile.model_validate(tomllib.loads(text)).rules
-        except (FileNotFoundError, NotADirectoryError):
-            return RuleLists()
-        except ValidationError as error:
-            raise BadInput(f"{path}: {explain(error)}.") from error
-        except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
-            raise BadInput(f"Cannot read {path}: {error}.") from error
+        return SettingsFile(Path(self._project, PROJECT_FILE)).settings.rules if self._project else RuleLists()
 
 
 def _rules(lists: RuleLists | None, scope: Scope) -> list[Rule]:

@@ -1,12 +1,16 @@
 """The few settings that the service needs, read without the models that would double its size."""
 
-import tomllib
 from contextlib import suppress
 
-from workbench.core.encoding import decode
+from workbench.core.amounts import parse_count
+from workbench.core.documents import parse_toml
+from workbench.core.errors import BadInput
 from workbench.store.home import Home
+from workbench.store.input_files import MB, read_text
 
 MAX_WORKERS = 20
+LARGEST_FILE = MB
+_ON = ("true", "on", "yes", "y", "t", "1")  # as the models read a switch
 
 
 class ServiceSettings:
@@ -14,20 +18,22 @@ class ServiceSettings:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._read: bytes | None = None
+        self._read: str | None = None
         self.max_workers = MAX_WORKERS
         self.webhook_port: int | None = None  # None: it is off
         self.plugins: object = None  # only to be compared
         self.refresh()
 
     def refresh(self) -> None:
-        with suppress(OSError, ValueError):
-            data = self._home.settings.read_bytes() if self._home.settings.exists() else b""
-            if data == self._read or (text := decode(data)) is None:
+        with suppress(OSError, BadInput):
+            path = self._home.settings
+            if (text := read_text(path, LARGEST_FILE) if path.exists() else "") == self._read:
                 return
-            self._read, values = data, tomllib.loads(text)
-            most, webhook = values.get("max_workers"), values.get("wake_webhook")
-            self.max_workers = most if isinstance(most, int) and most > 0 else MAX_WORKERS
-            port = webhook.get("port", 0) if isinstance(webhook, dict) and webhook.get("enabled") is True else None
-            self.webhook_port = port if isinstance(port, int) else None
+            self._read = text
+            values = parse_toml(text, str(path))
+            webhook = table if isinstance(table := values.get("wake_webhook"), dict) else {}
             self.plugins = values.get("plugins")
+            on = str(webhook.get("enabled")).strip().lower() in _ON
+            port = parse_count(str(webhook.get("port", 0))) if on else None
+            self.webhook_port = port if port is None or port < 2**16 else self.webhook_port
+            self.max_workers = parse_count(str(values.get("max_workers", MAX_WORKERS))) or self.max_workers
