@@ -70,7 +70,7 @@ def test_a_broken_settings_file_is_named(here, capsys):
     here.home.settings.write_text("modle = 'x'\n")
 
     assert exit_code(RUN) == 2
-    assert "settings.toml: `modle`" in capsys.readouterr().err
+    assert "settings.toml, line 1: `modle` is not a setting. Did you mean `model`?" in capsys.readouterr().err
 
 
 def test_saved_servers_and_prices_are_used_and_the_file_keeps_its_comments(here, capsys):

@@ -1,21 +1,22 @@
 """From the flags' text to values."""
 
-import os
 from argparse import Namespace
 from collections.abc import Callable
 from typing import Literal, TypeVar
 
 from workbench.cli.run_flags import MODEL_SLOTS
 from workbench.client import ModelSpec, RunSpec
-from workbench.client.amounts import parse_count, parse_price, parse_seconds, parse_usd
+from workbench.client.defaults import LIMIT_KEYS
 from workbench.core.agenda import Standing
+from workbench.core.amounts import parse_count, parse_seconds, parse_usd
 from workbench.core.commands import LONGEST_MESSAGE, Caps
 from workbench.core.config import REBUILDABLE, Limits, Review
-from workbench.core.encoding import decode
 from workbench.core.errors import BadInput
-from workbench.core.messages import ROLES
+from workbench.core.model_names import parse_price
 from workbench.core.money import to_nano
 from workbench.core.policy.rules import Rule
+from workbench.store.input_files import read_text
+from workbench.store.settings.values import is_nothing
 
 Value = TypeVar("Value")
 _LARGEST_FILE = LONGEST_MESSAGE * 4
@@ -32,20 +33,9 @@ def flag(arguments: Namespace, name: str, read: Callable[[str], Value]) -> Value
 def text_or_file(given: str) -> str:
     if not given.startswith("@"):
         return given
-    path = given[1:]
-    try:
-        with open(os.path.expanduser(path), "rb") as file:
-            data = file.read(_LARGEST_FILE + 1)
-    except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
-    if len(data) > _LARGEST_FILE:
-        raise BadInput(
-            f"{path} is too long: {LONGEST_MESSAGE:,} characters is the limit. Put the rest in the workspace."
-        )
-    text = decode(data)
-    if text is None or not text.strip():
-        raise BadInput(f"{path} is {'not a text file' if text is None else 'empty'}.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    if not (text := read_text(given[1:], _LARGEST_FILE, pipe=True)).strip():
+        raise BadInput(f"{given[1:]} is empty.")
+    return text
 
 
 def caps(arguments: Namespace) -> Caps:
@@ -84,18 +74,22 @@ def standing(arguments: Namespace, old: Standing | None) -> Standing | None:
     return old and old.model_copy(update={name: value for name, value in given.items() if value})
 
 
-def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
-    if not _name(arguments, ""):
-        each = [_name(arguments, f"{role}_") for role in ROLES]
-        arguments.model = default_model or (each[0] if all(each) else None)
-    if not _name(arguments, ""):
-        raise BadInput(
-            "Name a model with --model PROVIDER:NAME, such as openai-chat:qwen3 with --base-url, "
-            "or an agent with --agent NAME."
-        )
+def _limits(arguments: Namespace) -> Limits:
+    """Only those that flags have set. "none" lifts a cap of the settings."""
     kinds = ("manager", "executor", "auditor", "command", "check")
     times = {f"{kind}_seconds": flag(arguments, f"{kind}_time", above_zero(parse_seconds)) for kind in kinds}
-    limits = Limits.model_validate({name: seconds for name, seconds in times.items() if seconds})
+    lifted = [
+        name
+        for name in ("max_nano_usd", "max_tokens", "max_seconds")
+        if is_nothing(getattr(arguments, LIMIT_KEYS[name]))
+    ]
+    given = caps(Namespace(**vars(arguments) | {LIMIT_KEYS[name]: None for name in lifted}))
+    return given.over(
+        Limits.model_validate({name: time for name, time in times.items() if time} | dict.fromkeys(lifted))
+    )
+
+
+def run_spec(arguments: Namespace) -> RunSpec:
     manager, executor, auditor, fallback, stronger = (model(arguments, f"{slot}_") for slot in MODEL_SLOTS)
     return RunSpec(
         goal=text_or_file(arguments.task),
@@ -109,8 +103,8 @@ def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
         checks=arguments.check,
         stronger=stronger,
         workflow=arguments.workflow,
-        autonomy=arguments.autonomy or "guarded",
-        reviews=reviews(arguments) or (),
+        autonomy=arguments.autonomy,
+        reviews=reviews(arguments),
         away_seconds=away_seconds(arguments),
         rules=rules(arguments),
         protect=arguments.protect,
@@ -123,11 +117,13 @@ def run_spec(arguments: Namespace, default_model: str | None) -> RunSpec:
         after_runs=arguments.after_run,
         time_zone=arguments.time_zone,
         copy=arguments.copy_into or arguments.copy,
-        limits=caps(arguments).over(limits),
-        sandbox=arguments.sandbox == "on",
-        network=arguments.network == "on",
+        limits=_limits(arguments),
+        sandbox=arguments.sandbox and arguments.sandbox == "on",
+        network=arguments.network and arguments.network == "on",
         writable=arguments.writable,
-        rebuildable=[name for name in (*REBUILDABLE, *arguments.rebuildable) if name not in arguments.capture],
+        rebuildable=(*REBUILDABLE, *arguments.rebuildable),
+        capture=arguments.capture,
+        defaults=not arguments.no_defaults,
     )
 
 

@@ -13,6 +13,7 @@ from workbench.cli.import_flags import add_import
 from workbench.cli.looking_flags import add_looking
 from workbench.cli.memory_flags import add_memory
 from workbench.cli.run_flags import add_cap_flags, add_run_flags
+from workbench.cli.settings_flags import add_settings
 from workbench.cli.steering_flags import AddCommand, add_steering
 from workbench.cli.tool_flags import add_tools
 from workbench.cli.waking_flags import add_agenda_flags, add_waking
@@ -74,6 +75,7 @@ def build(names: list[str] | None = None) -> ArgumentParser:
     add_import(command)
     add_export(command)
     add_dataset(command)
+    add_settings(command)
     _housekeeping(command)
     _itself(command)
     return parser

@@ -1,13 +1,14 @@
 """The flags of `run`."""
 
-from argparse import SUPPRESS, ArgumentParser, _ArgumentGroup
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, _ArgumentGroup
 
 MODEL_SLOTS = ("manager", "executor", "auditor", "fallback", "stronger")
 _EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
 def add_run_flags(parser: ArgumentParser) -> None:
-    parser.usage = "workbench run TASK|@FILE --workspace DIR (--model PROVIDER:NAME | --agent NAME) [options]"
+    parser.usage = "workbench run TASK|@FILE --workspace DIR [--model PROVIDER:NAME | --agent NAME] [options]"
+    parser.epilog = "What a flag leaves out comes from the settings, which `workbench settings` shows."
     parser.add_argument("task", metavar="TASK|@FILE", help="the goal, or a file that holds it")
     parser.add_argument("--workspace", metavar="DIR", required=True, help="an existing folder to work in")
     parser.add_argument(
@@ -17,8 +18,11 @@ def add_run_flags(parser: ArgumentParser) -> None:
         "--constraint", metavar="TEXT", action="append", default=[], help="binds every role; repeatable"
     )
     about = "audited (the default), or linear: one context with no manager and no auditor"
-    parser.add_argument("--workflow", choices=("audited", "linear"), type=str.lower, default="audited", help=about)
-    parser.add_argument("--copy", action="store_true", help="work in a copy of the folder, made beside it")
+    parser.add_argument("--workflow", choices=("audited", "linear"), type=str.lower, help=about)
+    parser.add_argument(
+        "--no-defaults", action="store_true", help="take no model, cap, check or the like from settings"
+    )
+    parser.add_argument("--copy", action=BooleanOptionalAction, help="work in a copy of the folder, made beside it")
     parser.add_argument("--copy-into", metavar="DIR", help="work in a copy, made in this new folder")
     about = "MCP servers, in the format of .mcp.json; repeatable"
     parser.add_argument("--mcp-config", metavar="FILE", action="append", default=[], help=about)
@@ -48,8 +52,8 @@ def add_run_flags(parser: ArgumentParser) -> None:
     limits.add_argument("--check-time", metavar="TIME", help="for a check (default 30m)")
 
     sandbox = parser.add_argument_group("sandbox")
-    sandbox.add_argument("--sandbox", choices=("on", "off"), type=str.lower, default="on", help="off: the live machine")
-    sandbox.add_argument("--network", choices=("on", "off"), type=str.lower, default="on")
+    sandbox.add_argument("--sandbox", choices=("on", "off"), type=str.lower, help="off: the live machine")
+    sandbox.add_argument("--network", choices=("on", "off"), type=str.lower)
     repeatable = {
         "--writable": ("DIR", "another folder that the executor may write"),
         "--rebuildable": ("NAME", "a folder name to leave out of snapshots"),

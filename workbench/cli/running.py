@@ -4,16 +4,23 @@ import sys
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from workbench.cli import inputs
 from workbench.cli.printing import print_summary
 from workbench.cli.progress import Progress, counting
 from workbench.cli.prompts import ask_person
-from workbench.client import Run, Workbench
+from workbench.client import Run, RunSpec, Workbench
 from workbench.client.agenda import key_warning
+from workbench.client.defaults import named_models, with_defaults
 from workbench.core.commands import Resume
 from workbench.core.summary import Summary
+from workbench.core.text import one_line, printable
 from workbench.store.locks import owner
+from workbench.store.settings import PROJECT_FILE
+
+if TYPE_CHECKING:
+    from workbench.store.settings.layers import Effective
 
 _EXIT_CODES = {"verified": 0, "imported": 0, "claimed": 1, "failed": 1, "stopped": 1}
 _WAITS = 3
@@ -28,10 +35,22 @@ def unbundled(path: str) -> str:
 
 def run(arguments: Namespace) -> int:
     workbench = Workbench()
-    spec = inputs.run_spec(arguments, workbench.settings().model)
+    spec = inputs.run_spec(arguments)
+    if spec.defaults:
+        found = workbench.effective(spec.workspace, named_models(spec))
+        spec = _told(spec, found)
     if arguments.foreground:
         return _work_here(workbench.create(spec), arguments, 0)
     return _follow(workbench.start(spec), arguments, 0)
+
+
+def _told(spec: RunSpec, found: "Effective") -> RunSpec:
+    """A project's file never shapes a run in silence."""
+    used = found.keys_from("project")
+    notes = [f"{PROJECT_FILE} has defaults for {one_line(', '.join(used), 400)}."] if used else []
+    for note in (*notes, *found.notes):
+        print(f"workbench: {printable(note)}", file=sys.stderr)
+    return with_defaults(spec, found)
 
 
 def demo(arguments: Namespace) -> int:

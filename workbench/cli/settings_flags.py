@@ -1,7 +1,6 @@
 """The flags of `init` and `settings`."""
 
-from argparse import SUPPRESS, ArgumentParser
-from collections.abc import Callable
+from argparse import SUPPRESS
 
 from workbench.cli.steering_flags import AddCommand
 
@@ -15,7 +14,7 @@ _VERBS = {
 }
 
 
-def add_settings(command: AddCommand, _: Callable[[ArgumentParser], AddCommand] | None = None) -> None:
+def add_settings(command: AddCommand) -> None:
     init = command("init", "settings:init", "write a commented settings file: yours, or a project's", run=False)
     about = "write .workbench.toml in this folder, by default the current one"
     init.add_argument("--project", metavar="DIR", nargs="?", const=".", help=about)

@@ -7,7 +7,7 @@ from workbench.client.workbench import Workbench
 from workbench.core.config import ModelChoice, Provider
 from workbench.core.money import Price
 from workbench.store import keys
-from workbench.store.settings import change_setting
+from workbench.store.settings import Settings, change_setting
 
 KeySource = Literal["environment", "keyring", "memory"]
 
@@ -49,13 +49,10 @@ class Providers:
         self._link.keys = keys.from_environment(self._link.environ) | self._link.keys
         keys.save(provider, base_url, None)
 
-    def resolve(self, spec: ModelSpec) -> ModelChoice:
+    def resolve(self, spec: ModelSpec, settings: Settings | None = None) -> ModelChoice:
         """What a run would record of this model. Its price is None if nobody knows it."""
-        return resolve_model(spec, self._workbench.settings(), self._link.environ)
+        return resolve_model(spec, settings or self._workbench.settings(), self._link.environ)
 
     def set_price(self, model: str, price: Price | None) -> None:
         rates = price and {name: float(rate) for name, rate in price if name != "tiers" and rate is not None}
         change_setting(self._workbench.home, ("prices", ":".join(split_name(model))), rates)
-
-    def set_default_model(self, model: str) -> None:
-        change_setting(self._workbench.home, ("model",), ":".join(split_name(model)))

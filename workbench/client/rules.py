@@ -37,7 +37,7 @@ class Rules:
     def trust(self, trusted: bool = True) -> None:
         self._workbench.link.refuse_agents()
         (self._book.trust if trusted else self._book.distrust)()
-        self._look_at_gates_again()
+        look_at_gates_again(self._workbench)
 
     def _change(self, rules: Sequence[Rule], *, adding: bool) -> None:
         self._workbench.link.refuse_agents()
@@ -49,11 +49,12 @@ class Rules:
             if rule.scope != "run":
                 (self._book.add if adding else self._book.remove)(rule.scope, [rule])
         if len(own) < len(rules):
-            self._look_at_gates_again()
+            look_at_gates_again(self._workbench)
 
-    def _look_at_gates_again(self) -> None:
-        for summary in self._workbench.inbox():
-            if summary.reason == "gate":
-                run = self._workbench.run(summary.id)
-                run.send(Attend())
-                run.close()
+
+def look_at_gates_again(workbench: Workbench) -> None:
+    for summary in workbench.inbox():
+        if summary.reason == "gate":
+            run = workbench.run(summary.id)
+            run.send(Attend())
+            run.close()

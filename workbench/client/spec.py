@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from workbench.client.breakpoints import with_breakpoints
@@ -31,7 +31,9 @@ from workbench.core.policy.addresses import host_of
 from workbench.core.policy.protect import check_glob
 from workbench.core.policy.rules import Rule, check_pattern
 from workbench.store.home import Home
+from workbench.store.input_files import typed_path
 from workbench.store.settings import Settings
+from workbench.store.settings.values import folder_name
 from workbench.tools.mcp.sources import pinned
 from workbench.workspace.environment import recordable
 
@@ -40,20 +42,22 @@ __all__ = ["ModelSpec", "RunSpec", "build_config", "workspace_folder"]
 
 @dataclass(frozen=True)
 class RunSpec:
+    """What is left out comes from the settings. Checks, constraints, globs and folders add to theirs."""
+
     goal: str
     workspace: str | Path
-    model: ModelSpec | str
+    model: ModelSpec | str | None = None
     manager: ModelSpec | None = None  # what a role leaves out comes from `model`
     executor: ModelSpec | None = None
     auditor: ModelSpec | None = None
     fallback: ModelSpec | None = None
     stronger: ModelSpec | None = None  # takes over from an executor that is stuck
-    workflow: Workflow = "audited"
+    workflow: Workflow | None = None
     constraints: Sequence[str] = ()
     checks: Sequence[str] = ()
-    autonomy: Autonomy = "guarded"
-    reviews: Sequence[Review] = ()
-    away_seconds: float | None = None
+    autonomy: Autonomy | None = None
+    reviews: Sequence[Review] | None = None
+    away_seconds: float | None = None  # 0: never
     rules: Sequence[Rule] = ()
     protect: Sequence[str] = ()
     breakpoints: Sequence[str] = ()  # such as "tool:write_file"
@@ -64,46 +68,49 @@ class RunSpec:
     after_runs: Sequence[str] = ()
     time_zone: str | None = None
     mcp_files: Sequence[str | Path] = ()  # in the format of .mcp.json
-    copy: bool | str | Path = False  # work in a copy: beside the workspace, or in this new folder
+    copy: bool | str | Path | None = None  # work in a copy: beside the workspace, or in this new folder
     limits: Limits = field(default_factory=Limits)
-    sandbox: bool = True
-    network: bool = True
+    sandbox: bool | None = None
+    network: bool | None = None
     writable: Sequence[str | Path] = ()
     rebuildable: Sequence[str] = REBUILDABLE
+    capture: Sequence[str] = ()  # folder names to snapshot after all
     workdir: str | None = None  # where the roles see the workspace, such as /app
     hidden: Sequence[str | Path] = ()  # from every role
     variables: Mapping[str, str] = field(default_factory=dict)  # for commands, over the caller's; they are recorded
     pool: Pool | None = None
     trial: TrialOf | None = None
+    defaults: bool = True  # False: what is left out is as Workbench ships it, whatever the settings say
+
+    @property
+    def main_model(self) -> ModelSpec:
+        return ModelSpec(self.model) if isinstance(self.model, str) else self.model or ModelSpec()
 
 
 def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping[str, str]) -> RunConfig:
     goal, workspace = message(spec.goal, "goal"), workspace_folder(spec.workspace, home)
-    main = ModelSpec(spec.model) if isinstance(spec.model, str) else spec.model
     roles = {"manager": spec.manager, "executor": spec.executor, "auditor": spec.auditor, "fallback": spec.fallback}
-    models = resolve_models(main, {**roles, "stronger": spec.stronger}, settings, environ)
+    models = resolve_models(_main_model(spec), {**roles, "stronger": spec.stronger}, settings, environ)
     for name, value in spec.limits:
         if value is not None and value <= 0:
             raise BadInput(f"The limit {name.replace('nano_', '').replace('_', '-')} must be above zero.")
     capped = spec.limits.max_nano_usd or spec.pool or (spec.standing and spec.standing.max_nano_usd)
     require_prices(models, bool(capped), settings)
     unlimited = spec.standing and "max_rounds" not in spec.limits.model_fields_set
-    if not spec.sandbox and not spec.network:
+    sandbox, network = spec.sandbox is not False, spec.network is not False
+    if not sandbox and not network:
         raise BadInput("The network cannot be turned off without the sandbox.")
-    if not spec.sandbox and (spec.workdir or spec.hidden):
+    if not sandbox and (spec.workdir or spec.hidden):
         raise BadInput("Folders cannot be mapped or hidden without the sandbox.")
-    for name in spec.rebuildable:
-        if not name or "/" in name or name in (".", "..", ".git"):
-            raise BadInput(f"{name!r} cannot be a rebuildable folder. Give a plain name, such as node_modules.")
     config = RunConfig(
         goal=goal,
         workspace=str(workspace),
         models=models,
-        workflow=spec.workflow,
+        workflow=spec.workflow or "audited",
         constraints=tuple(dict.fromkeys(message(text, "constraint") for text in spec.constraints)),
         checks=tuple(dict.fromkeys(message(text, "check") for text in spec.checks)),
-        autonomy=spec.autonomy,
-        reviews=tuple(dict.fromkeys(spec.reviews)),
+        autonomy=spec.autonomy or "guarded",
+        reviews=tuple(dict.fromkeys(spec.reviews or ())),
         away_seconds=spec.away_seconds or None,
         rules=tuple(
             dict.fromkeys(Rule(effect=rule.effect, pattern=check_pattern(rule.pattern)) for rule in spec.rules)
@@ -117,9 +124,9 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
         zone=time_zone(spec.time_zone, environ),
         limits=spec.limits.model_copy(update={"max_rounds": NO_ROUND_LIMIT}) if unlimited else spec.limits,
         sandbox=SandboxConfig(
-            enabled=spec.sandbox,
-            network=spec.network,
-            writable=tuple(str(_writable(folder, home)) for folder in spec.writable),
+            enabled=sandbox,
+            network=network,
+            writable=tuple(dict.fromkeys(str(_writable(folder, home)) for folder in spec.writable)),
             workdir=spec.workdir,
             hidden=tuple(dict.fromkeys(map(os.path.realpath, spec.hidden))),
         ),
@@ -128,12 +135,22 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
         # Only what snapshots hold can be compared.
         rebuildable=tuple(
             name
-            for name in spec.rebuildable
-            if not any(name in glob.split("/") for glob in spec.protect if glob[:1] != "!")
+            for name in dict.fromkeys(map(folder_name, spec.rebuildable))
+            if name not in spec.capture and not any(name in glob.split("/") for glob in spec.protect if glob[:1] != "!")
         ),
         environment=recordable(environ) | dict(spec.variables),
     )
     return with_breakpoints(linear.fitted(config), tuple(spec.breakpoints))
+
+
+def _main_model(spec: RunSpec) -> ModelSpec:
+    main, each = spec.main_model, [role and role.name for role in (spec.manager, spec.executor, spec.auditor)]
+    if not main.name and not all(each):
+        raise BadInput(
+            "Name a model with --model PROVIDER:NAME, such as openai-chat:qwen3 with --base-url, or an agent with "
+            "--agent NAME. `workbench settings set model PROVIDER:NAME` keeps one for every run."
+        )
+    return replace(main, name=main.name or each[0])
 
 
 def _search(settings: Settings, executor: ModelChoice) -> Search | None:
@@ -169,7 +186,7 @@ def _folder(given: str | Path, what: str) -> Path:
     if not str(given).strip():
         raise BadInput(f"Choose a folder as the {what}.")
     try:
-        folder = Path(os.path.expanduser(given)).resolve(strict=True)
+        folder = typed_path(given).resolve(strict=True)
         str(folder).encode()
     except (FileNotFoundError, NotADirectoryError) as error:
         raise BadInput(f"The {what} {given} does not exist.") from error

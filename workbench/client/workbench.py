@@ -1,16 +1,20 @@
 """A home and its runs."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from workbench.client.copying import Progress, in_a_copy
+from workbench.client.defaults import named_models, with_defaults
 from workbench.client.founding import by_the_person, known_keys, new_run, write_log
 from workbench.client.link import Link
 from workbench.client.listing import Listing
 from workbench.client.run import Run
-from workbench.client.spec import RunSpec, build_config
+from workbench.client.spec import RunSpec, build_config, workspace_folder
 from workbench.client.variables import offer_variables, without_secrets_of_servers
 from workbench.core.agents import refusal
 from workbench.core.commands import Attend
@@ -19,9 +23,17 @@ from workbench.core.errors import BadInput
 from workbench.core.events import RunCreated
 from workbench.core.summary import Summary
 from workbench.store.home import Home
+from workbench.store.input_files import typed_path
 from workbench.store.ledger import Day, Ledger
 from workbench.store.rulebook import Rulebook
 from workbench.store.settings import Settings, change_setting, load_settings
+
+if TYPE_CHECKING:
+    from workbench.store.settings.layers import Effective
+
+
+class SettingLeftOut(UserWarning):
+    """A run starts without something that a project's file or a variable asks for."""
 
 
 class Workbench:
@@ -33,7 +45,15 @@ class Workbench:
         self._listing = Listing(self.link)
 
     def settings(self) -> Settings:
+        """The user's file alone."""
         return load_settings(self.home)
+
+    def effective(self, project: str | Path | None = None, named: Mapping[str, str] | None = None) -> "Effective":
+        """The settings for a run in this folder, each with its origin. `named`: the models chosen, by role."""
+        from workbench.store.settings.layers import effective
+
+        folder = None if project is None else workspace_folder(project, self.home)
+        return effective(self.home, self.link.environ, folder, named)
 
     def start(self, spec: RunSpec, copying: Progress | None = None) -> Run:
         """Raises BadInput, having made nothing, if the run cannot start as asked."""
@@ -43,16 +63,18 @@ class Workbench:
 
     def create(self, spec: RunSpec, copying: Progress | None = None) -> Run:
         """A run that no worker serves yet."""
+        spec = self._completed(spec)
         config, known = self.check(spec)
         notes: list[str] = []
         if spec.copy:
-            config, notes = in_a_copy(config, None if spec.copy is True else spec.copy, self.home, copying)
+            config, notes = in_a_copy(config, None if spec.copy is True else typed_path(spec.copy), self.home, copying)
         return self._create(config, known, notes)
 
     def check(self, spec: RunSpec) -> tuple[RunConfig, list[str]]:
         """Makes nothing. Returns the run's configuration, and the secrets to keep out of its log."""
-        spec = replace(spec, after_runs=[self._resolve(other) for other in spec.after_runs])
-        config = build_config(spec, self.home, self.settings(), self.link.environ)
+        spec = replace(self._completed(spec), after_runs=[self._resolve(other) for other in spec.after_runs])
+        settings = self.settings() if spec.trial else self.effective(spec.workspace).settings
+        config = build_config(spec, self.home, settings, self.link.environ)
         config, hidden = without_secrets_of_servers(self.link, config)
         known = [*known_keys(self.link, config.models), *hidden]
         offer_variables(self.link, config)
@@ -106,6 +128,15 @@ class Workbench:
         from workbench.client.shutdown import stop_all
 
         return stop_all(self.home)
+
+    def _completed(self, spec: RunSpec) -> RunSpec:
+        """A trial is a measurement, which the person's defaults must not sway."""
+        if spec.trial or not spec.defaults:
+            return spec
+        found = self.effective(spec.workspace, named_models(spec))
+        if notes := found.notes_for_a_run:
+            warnings.warn("\n".join(notes), SettingLeftOut, stacklevel=4)
+        return with_defaults(spec, found)
 
     def _resolve(self, run_id: str) -> str:
         wanted = run_id.strip().lower()

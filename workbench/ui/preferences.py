@@ -32,6 +32,7 @@ class Preferences:
     timeline: bool = True  # unfolded
     folder: str = ""
     cap: str = "5.00"
+    model: str = ""  # the last one chosen for a new run
     models: dict[str, list[str]] = field(default_factory=dict)  # by provider, from its last connection test
 
     @classmethod

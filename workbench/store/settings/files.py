@@ -13,6 +13,7 @@ from workbench.store.input_files import Missing, read_text
 from workbench.store.service_settings import LARGEST_FILE
 from workbench.store.settings.lines import Lines, Place
 from workbench.store.settings.models import Settings
+from workbench.store.settings.paths import Leaves, leaves
 
 PROJECT_FILE = ".workbench.toml"
 _BARE = re.compile(r"\s*([\w.-]+)\s*[=:]\s*([^\s\"'\[{#][^\"'#]*?)\s*(?:#.*)?")
@@ -25,12 +26,18 @@ class SettingsFile:
         self.path = path
         self._text = _text(path) if text is None else text
         self._lines: Lines | None = None
+        self._tables = parse(self._text, path)
         try:
-            self.settings = Settings.model_validate(parse(self._text, path))
+            self.settings = Settings.model_validate(self._tables)
         except ValidationError as error:
             from workbench.store.settings.problems import explain
 
             raise Invalid(explain(error, self.where), error) from None
+
+    @property
+    def written(self) -> Leaves:
+        """Its values as they were typed."""
+        return leaves(self._tables)
 
     def where(self, place: Place) -> str:
         self._lines = self._lines or Lines(self._text)

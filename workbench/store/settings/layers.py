@@ -1,7 +1,8 @@
 """The settings in force: the environment over the project's file over the user's."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -10,9 +11,9 @@ from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSett
 from workbench.store.home import Home
 from workbench.store.settings.environment import Environment
 from workbench.store.settings.files import PROJECT_FILE, SettingsFile
-from workbench.store.settings.keys import ADDED_UP
+from workbench.store.settings.keys import ADDED_UP, HOME_WIDE
 from workbench.store.settings.models import SLOTS, Settings
-from workbench.store.settings.paths import KeyPath, Leaves, leaves, tables
+from workbench.store.settings.paths import KeyPath, Leaves, dotted, leaves, tables
 from workbench.store.settings.trust import Vetted, given, vet
 
 Source = Literal["flag", "environment", "project", "user", "default"]
@@ -57,14 +58,31 @@ class Effective:
         """What was asked for and is not in force, and why."""
         return [*self.project.notes(), *self.stray_variables]
 
+    @property
+    def notes_for_a_run(self) -> list[str]:
+        """A run's own log tells of the rules that were left out."""
+        others = tuple(each for each in self.project.untrusted if each.path[0] != "rules")
+        return [*replace(self.project, untrusted=others).notes(), *self.stray_variables]
+
     def origins(self, path: KeyPath) -> list[Origin]:
         """More than one only for a list that adds up."""
         found = [Origin(layer.source, layer.where(path)) for layer in self.layers if path in layer.values]
         return (found if path[0] in ADDED_UP else found[:1]) or [Origin("default", "")]
 
+    def keys_from(self, *sources: Source) -> list[str]:
+        """Those that bear on a new run, and whose value comes from one of these."""
+        paths = dict.fromkeys(path for layer in self.layers if layer.source in sources for path in layer.values)
+        usual = (*HOME_WIDE, "rules", "providers", "prices", "plugins", "search") if "user" in sources else ()
+        return [
+            dotted(path)
+            for path in paths
+            if path[0] not in usual and any(origin.source in sources for origin in self.origins(path))
+        ]
+
     def is_set(self, *path: str) -> bool:
         return any(path in layer.values for layer in self.layers)
 
+    @cached_property
     def values(self) -> Leaves:
         return leaves(self.settings.model_dump(mode="json", warnings=False))
 
@@ -82,7 +100,9 @@ def effective(
         Layer("environment", given(variables.settings), variables.where),
         Layer("flag", flags, lambda _: ""),
     ):
-        stale = _stale({path: value for lower in reversed(layers) for path, value in lower.values.items()}, layer.values)
+        stale = _stale(
+            {path: value for lower in reversed(layers) for path, value in lower.values.items()}, layer.values
+        )
         kept = ({path: value for path, value in lower.values.items() if path not in stale} for lower in layers)
         layers = [layer, *(lower._replace(values=values) for lower, values in zip(layers, kept, strict=True))]
     arguments: dict[str, Any] = {"layers": [Layer("flag", _sums(layers), str), *layers]}

@@ -20,9 +20,9 @@ class _Section(Frozen):
 
 
 class ModelSettings(_Section):
-    model: v.ModelName | None = None
-    agent: v.AgentName | None = None
-    base_url: v.Address | None = None
+    model: Annotated[v.ModelName | None, v.OR_BLANK] = None
+    agent: Annotated[v.AgentName | None, v.OR_BLANK] = None
+    base_url: Annotated[v.Address | None, v.OR_BLANK] = None
     effort: Annotated[Effort, ANY_CASE] | None = None
     price: v.PriceText | None = None
     context_window: Annotated[v.Count, Field(ge=SMALLEST_WINDOW)] | None = None
@@ -41,7 +41,7 @@ class ModelSettings(_Section):
 
 
 class ProviderSettings(_Section):
-    base_url: str | None = None
+    base_url: Annotated[v.Address | None, v.OR_BLANK] = None
 
 
 class PriceSettings(_Section):
@@ -83,7 +83,7 @@ class PluginSettings(Frozen):
 
 class SearchSettings(_Section):
     service: Annotated[SearchService, ANY_CASE] = "auto"
-    url: str | None = None
+    url: Annotated[v.Address | None, v.OR_BLANK] = None
 
 
 class WakeWebhookSettings(_Section):
@@ -123,7 +123,7 @@ class Settings(ModelSettings):
     rules: RuleLists = Field(default_factory=RuleLists)
     search: SearchSettings = Field(default_factory=SearchSettings)
     providers: dict[Annotated[Provider, ANY_CASE], ProviderSettings] = Field(default_factory=dict)
-    prices: dict[str, PriceSettings] = Field(default_factory=dict)  # by "provider:name"
+    prices: dict[v.ModelName, PriceSettings] = Field(default_factory=dict)
     plugins: dict[str, PluginSettings] = Field(default_factory=dict)
 
     daily_usd: Annotated[v.Money | None, v.OR_NONE] = None

@@ -14,7 +14,9 @@ Leaves = dict[KeyPath, Any]
 def dotted(path: tuple[str | int, ...]) -> str:
     """As TOML writes it. A place in a list is left out."""
     names = (name for name in path if isinstance(name, str))
-    return ".".join(name if re.fullmatch("[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False) for name in names)
+    return ".".join(
+        name if re.fullmatch("[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False) for name in names
+    )
 
 
 def undotted(text: str) -> KeyPath:

@@ -31,6 +31,8 @@ def power(path: KeyPath, value: Any, user: Settings) -> str | None:
     """What the value would do beyond the user's own settings. A list that adds up is judged item by item."""
     name = path[1] if path[0] in SLOTS else path[0]
     match name:
+        case "model" | "agent" if value is None:
+            return None
         case "model" | "agent":
             agent = value if name == "agent" else value.removeprefix("agent:") if value.startswith("agent:") else None
             return "start a program" if agent and not _PLAIN_AGENT.fullmatch(agent) else None

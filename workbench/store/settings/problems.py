@@ -45,7 +45,9 @@ def _explain(problem: Any) -> str:
     kind, given = problem["type"], problem["input"]
     if kind == "extra_forbidden":
         return unknown(path, given if isinstance(given, dict) else None)
-    if path[-1:] == ("[key]",):
+    if path[-1:] == ("[key]",) and path[0] == "prices":
+        path = path[:-1]
+    elif path[-1:] == ("[key]",):
         close = difflib.get_close_matches(path[-2].lower(), PROVIDERS, 1, 0)[0]
         return f"`{_shown(path[:-1])}` is not a provider. Did you mean `providers.{close}`?"
     if kind == "missing":
@@ -73,7 +75,8 @@ def unknown(path: KeyPath, table: dict[str, Any] | None = None) -> str:
     meant = f"{said} Did you mean `{dotted(right)}`?"
     if right[:-1] == path[:-1] or right[-1] != name:
         return meant
-    return f"{meant} It belongs {f'under [{dotted(right[:-1])}]' if right[:-1] else 'at the top of the file, before any [table]'}."
+    place = f"under [{dotted(right[:-1])}]" if right[:-1] else "at the top of the file, before any [table]"
+    return f"{meant} It belongs {place}."
 
 
 def _nearest(path: KeyPath, is_table: bool) -> KeyPath | None:

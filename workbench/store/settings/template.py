@@ -21,10 +21,16 @@ def template(*, project: bool) -> str:
     for title, group in GROUPS.items():
         keys = [key for key in group if not (project and only_for_user(key.path))]
         parts += [f"## ---- {title} ----"] if keys else []
-        parts += ["## Keep these last: the keys below a [table] belong to it.\n# [[hooks]]"] * (title == "Hooks" and not project)
+        parts += ["## Keep these last: the keys below a [table] belong to it.\n# [[hooks]]"] * (
+            title == "Hooks" and not project
+        )
         for key in keys:
             if key.path[0] not in SLOTS:
-                choices = f" One of: {', '.join(key.choices)}." if key.choices[0:1] and key.choices[0] not in key.about else ""
+                choices = (
+                    f" One of: {', '.join(key.choices)}."
+                    if key.choices[0:1] and key.choices[0] not in key.about
+                    else ""
+                )
                 parts.append(f"{_comment(key.about + choices)}\n{_example(key)}")
             elif key.path[1] == "model":
                 parts.append(f"{_comment(f'{key.about} {_ROLE_KEYS}')}\n{_example(key)}")

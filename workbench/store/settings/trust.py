@@ -45,11 +45,14 @@ class Vetted:
             for each in self.untrusted[:_MOST_NOTES]
         ]
         notes += [f"So are {len(self.untrusted) - _MOST_NOTES} more."] if len(self.untrusted) > _MOST_NOTES else []
-        notes += [f"{self.file.path} no longer has the check `{one_line(check)}`." for check in self.lost_checks]
+        notes += self.lost_notes()
         if notes:
             folder = shlex.quote(str(self.file.path.parent))
             notes.append(f"If the file is as you want it, trust it: workbench settings trust {folder}")
         return notes + self.misplaced_notes()
+
+    def lost_notes(self) -> list[str]:
+        return [f"{self.where(())} no longer has the trusted check `{one_line(each)}`." for each in self.lost_checks]
 
     def misplaced_notes(self) -> list[str]:
         return [

@@ -42,6 +42,10 @@ def _kept_if(check: Callable[[str], object]) -> AfterValidator:
     return _read_by(kept)
 
 
+def as_list(value: Any) -> list[Any]:
+    return [] if value is None else list(items) if isinstance(items := _items(value), list) else [value]
+
+
 def _items(value: object) -> object:
     """Text is one item, unless it is a list in JSON, as a variable holds one."""
     if not isinstance(value, str):
@@ -106,6 +110,7 @@ def _glob(text: str) -> None:
 
 
 OR_NONE = BeforeValidator(lambda value: None if is_nothing(value) else value)
+OR_BLANK = BeforeValidator(lambda value: None if value == "" else value)
 LIST = BeforeValidator(_items)
 
 Switch = Annotated[bool, typed.ANY_CASE]

@@ -24,6 +24,7 @@ class Equipment(QWidget):
         self.files = Field("MCP files", lines("Such as: ~/servers.json", 2, mono=True), browse, hint=_FILES)
         self.ticks: dict[str, QCheckBox] = {}
         self._usual: dict[str, bool] = {}
+        self._projects: dict[str, bool] = {}
         self._plugins, name = column(gap=4), Label("Plugins")
         name.setFixedWidth(LABEL_WIDTH)
         name.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -43,9 +44,17 @@ class Equipment(QWidget):
                 self._plugins.addLayout(row(box, about, grow=about))
         tab_after(self._add, self._plugins)
 
+    def prefer(self, projects: dict[str, bool]) -> None:
+        """What the project's file turns on or off."""
+        for name, box in self.ticks.items():
+            if projects.get(name) != self._projects.get(name):
+                box.setChecked(projects.get(name, self._usual[name]))
+        self._projects = projects
+
     def plugins(self) -> dict[str, bool]:
         """Only where the run differs from the settings."""
-        return {name: box.isChecked() for name, box in self.ticks.items() if box.isChecked() != self._usual[name]}
+        chosen = self._projects | {name: box.isChecked() for name, box in self.ticks.items()}
+        return {name: on for name, on in chosen.items() if on != self._usual.get(name)}
 
     def mcp_files(self) -> list[str]:
         return self.files.each(lambda path: pinned(path).path)

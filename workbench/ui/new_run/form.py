@@ -36,7 +36,7 @@ _CAP = "The run waits for you before a call could pass it. Empty means no cap."
 
 
 class Form(QWidget):
-    def __init__(self, prices: PriceQuestions, providers: Button) -> None:
+    def __init__(self, prices: PriceQuestions, providers: Button, trust: QWidget) -> None:
         super().__init__()
         browse = Button("Browse…", lambda: self.folder.browse("Choose the folder"))
         for button in (browse, providers):
@@ -70,7 +70,9 @@ class Form(QWidget):
         self.folds = {title: Fold(title, partial(_padded, section)) for title, section in sections.items()}
         for fold in self.folds.values():
             fold.set_open(False)
-        folder = column(self.folder, row(self.copy, None, margins=(LABEL_WIDTH + 8, 0, 0, 0)), gap=6)
+        folder = column(
+            self.folder, column(row(self.copy, None), trust, gap=6, margins=(LABEL_WIDTH + 8, 0, 0, 0)), gap=6
+        )
         who = column(self.agent, self.model, self.agents)
         how = (self.cap, self.autonomy, self.workflow)
         parts = (
@@ -107,12 +109,13 @@ class Form(QWidget):
             protect=self.oversight.globs(str(folder)),
             rules=self.permissions.rules(),
             copy=self.copy.isChecked(),
-            constraints=self.rules.constraints.lines(),
-            checks=self.rules.checks.lines(),
+            constraints=self.rules.read(self.rules.constraints),
+            checks=self.rules.read(self.rules.checks),
             breakpoints=self.breakpoints.each(lambda text: read_breakpoint(text, str(folder)).spec),
             mcp_files=self.equipment.mcp_files(),
             plugins=self.equipment.plugins(),
             limits=limits,
+            defaults=False,  # they stand in the fields, where the person may have removed them
             **self.life.life(str(folder)),
             **self.sandbox.confinement(),
         )

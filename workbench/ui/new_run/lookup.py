@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.client import ModelSpec, Run, RunSpec, Workbench
 from workbench.client.agents import AgentEntry, add_plugins_agents, list_agents
@@ -10,10 +10,16 @@ from workbench.client.copying import Progress
 from workbench.client.describe import Tone
 from workbench.client.models import PROVIDERS
 from workbench.client.providers import Providers
+from workbench.client.spec import workspace_folder
 from workbench.core.agents import refusal
 from workbench.core.config import Autonomy, Limits, ModelChoice, Models, RunConfig, SandboxConfig
+from workbench.core.errors import BadInput
 from workbench.core.money import Price
+from workbench.store.settings import Settings
 from workbench.ui.widgets.numbers import write_usd
+
+if TYPE_CHECKING:
+    from workbench.store.settings.layers import Effective
 
 _AGENT = "agent:"
 
@@ -67,7 +73,7 @@ def seated(specs: Mapping[str, ModelSpec], entries: Sequence[AgentEntry]) -> tup
 def offered_models(
     workbench: Workbench, tested: Mapping[str, list[str]], agents: Sequence[AgentEntry] = ()
 ) -> list[str]:
-    """The last one used comes first, then those of providers that are set up, and then the installed agents."""
+    """The default comes first, then those of providers that are set up, and then the installed agents."""
     from workbench.providers.registry import SUGGESTED
 
     providers, settings = Providers(workbench), workbench.settings()
@@ -81,8 +87,18 @@ def offered_models(
     return list(dict.fromkeys(ready + others))
 
 
-def look_up(providers: Providers, main: ModelSpec, roles: Mapping[str, ModelSpec], wishes: Wishes) -> Findings:
-    models = {spec: providers.resolve(spec) for spec in dict.fromkeys((main, *roles.values()))}
+def defaults(workbench: Workbench, folder: str, named: Mapping[str, str]) -> "Effective":
+    try:
+        project = workspace_folder(folder, workbench.home)
+    except BadInput:  # it is still being typed
+        project = None
+    return workbench.effective(project, named)
+
+
+def look_up(
+    providers: Providers, main: ModelSpec, roles: Mapping[str, ModelSpec], wishes: Wishes, settings: Settings
+) -> Findings:
+    models = {spec: providers.resolve(spec, settings) for spec in dict.fromkeys((main, *roles.values()))}
     config = RunConfig(
         goal="",
         workspace="",
@@ -116,11 +132,10 @@ def _note(providers: Providers, main: ModelChoice) -> tuple[str, Tone]:
     return " ".join(filter(None, (_price_words(main.price), main.base_url and f"At {main.base_url}"))), "quiet"
 
 
-def start(workbench: Workbench, spec: RunSpec, name: str, prices: Mapping[str, Price], copying: Progress) -> Run:
+def start(workbench: Workbench, spec: RunSpec, prices: Mapping[str, Price], copying: Progress) -> Run:
     providers = Providers(workbench)
     for model, price in prices.items():
         providers.set_price(model, price)
-    providers.set_default_model(name)
     return workbench.start(spec, copying)
 
 

@@ -34,6 +34,15 @@ class Rules(QWidget):
             hint="One a line. Every role sees them in every call.",
         )
         self.setLayout(column(self.checks, self.constraints, gap=10))
+        self._whole: dict[str, str] = {}
+
+    def on_one_line(self, text: str) -> str:
+        """One from the settings may have line breaks, which here would make several of it."""
+        self._whole[shown := text.strip().replace("\n", " ⏎ ")] = text
+        return shown
+
+    def read(self, field: Field) -> list[str]:
+        return [self._whole.get(entry, entry) for entry in field.lines()]
 
 
 class RuleLists(QWidget):

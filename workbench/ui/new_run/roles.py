@@ -29,6 +29,7 @@ def read_model(text: str) -> str:
 class RoleFields:
     def __init__(self, title: str, unnamed: str) -> None:
         self.title, self.names = title, Choice(placeholder=unnamed)
+        self.saved = ModelSpec()  # from the settings, for what has no field here
         self.model = Field(f"{title}: model", self.names, label_width=0)
         self.server = Field(f"{title}: server", line("Default"), label_width=0)
         self.effort = Choice([effort or "Default" for effort in _EFFORTS])
@@ -36,7 +37,8 @@ class RoleFields:
 
     def spec(self) -> ModelSpec:
         effort = _EFFORTS[self.effort.currentIndex()]
-        return ModelSpec(self.model.optional(read_model), self.server.optional(checked_url), effort)
+        name, server = self.model.optional(read_model), self.server.optional(checked_url)
+        return replace(self.saved, name=name, base_url=server, effort=effort)
 
 
 class RoleOptions(QWidget):
@@ -74,12 +76,13 @@ class RoleOptions(QWidget):
 
     def in_use(self, name: str) -> tuple[ModelSpec, dict[str, ModelSpec]]:
         """As far as they can be read: a field that is still being typed in shows no error."""
-        main = ModelSpec(name, self.all.server.text or None)
+        main = ModelSpec(name, self.all.server.text or None, price=self.all.saved.price)
         found: dict[str, ModelSpec] = dict.fromkeys(ROLES, main)
         for role, fields in self.roles.items():
             if role in ROLES or fields.model.text:
                 with suppress(BadInput):
-                    found[role] = inherit(ModelSpec(fields.model.text or None, fields.server.text or None), main)
+                    own = ModelSpec(fields.model.text or None, fields.server.text or None, price=fields.saved.price)
+                    found[role] = inherit(own, main)
         return main, found
 
     def _edited(self) -> None:

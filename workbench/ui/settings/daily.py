@@ -25,6 +25,9 @@ class DailyPage(QWidget):
         self.spent = Label("", "quiet")
         self.cap = Field("Dollars a day", line("No cap", width=130), self.spent)
         self.setLayout(column(Prose(_ABOUT, "quiet"), self.cap, None, gap=14, margins=(20, 16, 20, 8)))
+        self.reload()
+
+    def reload(self) -> None:
         self._tasks.spawn(self._load())
 
     async def save(self) -> bool:
@@ -45,6 +48,7 @@ class DailyPage(QWidget):
         except MENDABLE as error:
             self.cap.complain(str(error))
             return
+        self.cap.complain("")
         self._saved = write_nano_usd(day.cap) if day.cap else ""
         self.spent.setText(f"{format_usd(day.nano_usd)} spent today")
         if not self.cap.text:

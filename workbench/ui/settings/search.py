@@ -1,5 +1,8 @@
 """What new runs search the web with."""
 
+from contextlib import suppress
+
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.client.equipment import WebSearch
@@ -30,12 +33,16 @@ class SearchPage(QWidget):
         secret.setEchoMode(QLineEdit.EchoMode.Password)
         self.service, self.key = Field("Service", self.choice), Field("API key", secret)
         self.url = Field("Address", line("Such as http://localhost:8888"))
-        parts = (Prose(_ABOUT, "quiet"), self.service, self.url, self.key, None)
+        self.overridden = Prose("", "attention")
+        parts = (Prose(_ABOUT, "quiet"), self.service, self.url, self.key, self.overridden, None)
         self.setLayout(column(*parts, gap=14, margins=(20, 16, 20, 8)))
         self._saved = self._wanted()
         self._show_fields()
         self.choice.currentIndexChanged.connect(self._show_fields)
         self.setEnabled(False)
+        self.reload()
+
+    def reload(self) -> None:
         self._tasks.spawn(self._load())
 
     async def save(self) -> bool:
@@ -76,4 +83,17 @@ class SearchPage(QWidget):
         self.url.write(now.url or "" if now.service == "searxng" else "")
         self.key.hint.say("A key is set." if has_key else "No key is set.")
         self._saved = self._wanted()
+        self.service.complain("")
         self.setEnabled(True)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._tasks.spawn(self._show_override())
+
+    async def _show_override(self) -> None:
+        hub = self._hub
+        with suppress(*MENDABLE):
+            found = await hub.call(lambda: hub.workbench.effective(hub.project()))
+            origin = found.origins(("search", "service"))[0]
+            said = f"{origin.where} overrides this, with {found.settings.search.service}."
+            self.overridden.say(said if origin.source in ("environment", "project") else "")
