@@ -121,7 +121,7 @@ class SettingsBook:
 
     def _record(self, rules: object, values: object) -> None:
         section = ("projects", str(self.project))
-        changes = {(*section, "trusted"): rules, (*section, "trusted_settings"): values}
+        changes: Leaves = {(*section, "trusted"): rules, (*section, "trusted_settings"): values}
         editing.edit(self._home, self._home.settings, lambda _: changes)
         look_at_gates_again(self._workbench)
 

@@ -144,7 +144,7 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
 
 
 def _main_model(spec: RunSpec) -> ModelSpec:
-    main, each = spec.main_model, [role and role.name for role in (spec.manager, spec.executor, spec.auditor)]
+    main, each = spec.main_model, [role.name if role else None for role in (spec.manager, spec.executor, spec.auditor)]
     if not main.name and not all(each):
         raise BadInput(
             "Name a model with --model PROVIDER:NAME, such as openai-chat:qwen3 with --base-url, or an agent with "

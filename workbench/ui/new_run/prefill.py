@@ -37,7 +37,7 @@ class Prefill:
         return control in self._changed
 
     def named_models(self) -> dict[str, str]:
-        named = {}
+        named: dict[str, str] = {}
         for slot, field in {"": self._form.model, **{s: f.model for s, f in self._form.roles.roles.items()}}.items():
             with suppress(BadInput):
                 named |= {slot: read_model(field.text)} if self.is_own(field) else {}
