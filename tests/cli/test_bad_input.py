@@ -41,7 +41,7 @@ def exit_code(words):
         ([*RUN, "--max-usd", "5"], "--price"),
         ([*RUN, "--max-usd", "nan"], "--max-usd: 'nan'"),
         ([*RUN, "--max-rounds", "0"], "--max-rounds: '0'"),
-        ([*RUN, "--max-tokens", "1.000"], "not a whole number"),
+        ([*RUN, "--max-tokens", "1.000"], "ambiguous"),
         ([*RUN, "--price", "3"], "IN,OUT,CACHED"),
         ([*RUN, "--context-window", "100"], "too small"),
         ([*RUN, "--check", " "], "check is empty"),
