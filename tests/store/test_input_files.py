@@ -47,7 +47,9 @@ def test_a_pipe_is_read_to_the_limit_and_never_waited_for(tmp_path):
     [
         (parse_json, '{\n"a": }', "f, line 2, column 6: this is not valid JSON"),
         (parse_json, "{“a”: 1}", "straight"),
-        (parse_json, r'{"a": "C:\Users"}', "write a path's"),
+        (parse_json, r'{"a": "C:\Users"}', "backslash stands alone"),
+        (parse_json, '{"a": [1,\n]}', "line 2, column 1: .*no comma may follow"),
+        (parse_json, "{// why\n}", "no comments"),
         (parse_json, "[" * 101 + "]" * 101, "nested more than 100"),
         (parse_json, "[" * 10**6, "nested more than 100"),
         (parse_json, "9" * 10**5, "too many digits"),

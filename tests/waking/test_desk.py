@@ -104,7 +104,7 @@ def test_a_script_keeps_an_agents_desk_and_agenda(desk):
 
 
 def test_a_time_that_no_calendar_can_show_is_refused():
-    with pytest.raises(BadInput, match="too far"):
+    with pytest.raises(BadInput, match="limit of 100 years"):
         parse_moment("9999999d", "UTC")
     with pytest.raises(BadInput, match=r"Exam.*years 1900 to 2200"):
         read_calendar(CALENDAR.replace("VALUE=DATE:20270601", "VALUE=DATE:99991231").encode(), "UTC", wakes=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Annotated, Literal, Protocol
 
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
@@ -10,6 +10,7 @@ from pydantic.alias_generators import to_camel
 from workbench.core.frozen import Frozen
 from workbench.core.messages import Json, Role
 from workbench.core.results import Outcome, Page
+from workbench.core.typed import ANY_CASE, Seconds
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class McpServer(Frozen):
     url: str = ""
     headers: dict[str, str] = Field(default_factory=dict)
     disabled: bool = False
-    roles: tuple[Literal["executor", "auditor"], ...] = ("executor", "auditor")
+    roles: tuple[Annotated[Literal["executor", "auditor"], ANY_CASE], ...] = ("executor", "auditor")
     read_only: tuple[str, ...] = ()  # globs of tools that only look, though the server does not say so
-    start_seconds: float = Field(30, gt=0, allow_inf_nan=False)
-    call_seconds: float | None = Field(60, gt=0, allow_inf_nan=False)  # the run's command time-out holds too
+    start_seconds: Annotated[Seconds, Field(gt=0)] = 30
+    call_seconds: Annotated[Seconds, Field(gt=0)] | None = 60  # the run's command time-out holds too

@@ -1,8 +1,6 @@
 """An agent's notebook, calendar, contacts and messages."""
 
-import os
 from argparse import Namespace
-from pathlib import Path
 
 from workbench.cli import inputs
 from workbench.cli.printing import print_json, say
@@ -11,6 +9,7 @@ from workbench.client.scheduling import parse_moment
 from workbench.core.commands import ChangeDesk
 from workbench.core.desk import Item
 from workbench.core.errors import BadInput
+from workbench.store.input_files import typed_path
 
 
 def desk(arguments: Namespace) -> int:
@@ -24,7 +23,7 @@ def desk(arguments: Namespace) -> int:
         if arguments.export:
             from workbench.client.calendars import write_calendar
 
-            Path(os.path.expanduser(arguments.export)).write_bytes(write_calendar(items))
+            typed_path(arguments.export).write_bytes(write_calendar(items))
     except OSError as error:
         raise BadInput(f"Cannot use {error.filename}: {error.strerror}.") from error
     if arguments.json:
@@ -39,14 +38,9 @@ def _change(run: Run, arguments: Namespace) -> ChangeDesk:
     state = run.state()
     zone = state.config.zone
     if arguments.source:
-        from workbench.client.calendars import LARGEST_FILE, read_calendar
+        from workbench.client.calendars import load_calendar
 
-        with Path(os.path.expanduser(arguments.source)).open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
-        try:
-            return ChangeDesk(put=tuple(read_calendar(data, zone, wakes=not arguments.no_wake)))
-        except BadInput as problem:
-            raise BadInput(f"{arguments.source}: {problem}") from problem
+        return ChangeDesk(put=tuple(load_calendar(arguments.source, zone, wakes=not arguments.no_wake)))
     if arguments.delete:
         return ChangeDesk(remove=((arguments.drawer, arguments.delete),))
     if arguments.mark_read:

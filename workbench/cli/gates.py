@@ -1,12 +1,12 @@
 """Gates at the command line."""
 
-import json
 from argparse import Namespace
 
 from workbench.cli.printing import gate_lines, print_json, say
 from workbench.cli.steering import done
 from workbench.client import Workbench
 from workbench.client.describe import status_words
+from workbench.core.documents import parse_json
 from workbench.core.errors import BadInput
 from workbench.core.messages import Json
 from workbench.core.text import one_line
@@ -43,10 +43,7 @@ def deny(arguments: Namespace) -> int:
 def read_arguments(text: str | None) -> Json | None:
     if text is None:
         return None
-    try:
-        edited = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"The arguments are not valid JSON: {error}.") from error
+    edited = parse_json(text, "The arguments", unique=True)
     if not isinstance(edited, dict):
         raise BadInput('The arguments must be a JSON object, such as {"command": "ls"}.')
     if _is_deeper(edited, _DEEPEST):

@@ -41,7 +41,7 @@ def add_memory(command: AddCommand, subcommands: Callable[[ArgumentParser], AddC
         each.add_argument("--body", metavar="TEXT|@FILE", help="a skill's instructions")
     verb("pin", "put an item first in every retrieval of its scope", "one").add_argument("--off", action="store_true")
     approve = verb("approve", "let later runs be told of these", "many")
-    approve.add_argument("--keep", choices=("this", "both"), help="settle its contradictions")
+    approve.add_argument("--keep", choices=("this", "both"), type=str.lower, help="settle its contradictions")
     for name, about in (("reject", "turn down proposals"), ("retract", "withdraw approved items")):
         verb(name, about, "many").add_argument("--reason", default="")
     auto = verb("auto", "show or set automatic approval for a scope", scope="this folder")

@@ -29,7 +29,9 @@ def _gates(command: AddCommand) -> None:
         each.add_argument("gate", metavar="GATE", nargs="?", help="needed only when several are open")
     approve.add_argument("--arguments", metavar="JSON", help="in place of the call's own")
     scopes = ("run", "project", "user")
-    approve.add_argument("--always", nargs="?", const="run", choices=scopes, help="also save the gate's narrow rule")
+    approve.add_argument(
+        "--always", nargs="?", const="run", choices=scopes, type=str.lower, help="also save the gate's narrow rule"
+    )
     where = approve.add_mutually_exclusive_group()
     where.add_argument("--outside", action="store_true", default=None, help="run this one call outside the sandbox")
     where.add_argument("--inside", dest="outside", action="store_false", help="inside it, whatever the gate says")

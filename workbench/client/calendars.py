@@ -1,34 +1,43 @@
 """An agent's calendar as an iCalendar file, in and out."""
 
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
+from itertools import chain
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import icalendar
+from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
+from workbench.client.calendar_lines import TIMES, tidy_lines
 from workbench.core import clock
-from workbench.core.desk import LONGEST_TEXT, LONGEST_TITLE, MOST_ITEMS, Item, checked
-from workbench.core.encoding import decode
+from workbench.core.desk import LONGEST_TEXT, LONGEST_TITLE, Item, checked
 from workbench.core.errors import BadInput
 from workbench.core.text import one_line
+from workbench.store.input_files import MB, read_bytes
 
-LARGEST_FILE = 8 * 2**20
+_LARGEST_FILE = 8 * MB
 _WAKES = "X-WORKBENCH-WAKES"
+
+
+def load_calendar(path: str | Path, zone: str, *, wakes: bool) -> list[Item]:
+    data = read_bytes(path, _LARGEST_FILE, pipe=True)
+    try:
+        return read_calendar(data, zone, wakes=wakes)
+    except BadInput as problem:
+        raise BadInput(f"{path}: {problem}") from problem
 
 
 def read_calendar(data: bytes, zone: str, *, wakes: bool) -> list[Item]:
     """All of its events, or BadInput. `wakes`: for those that do not say."""
-    text = decode(data) if len(data) <= LARGEST_FILE else None
-    if text is None or not text.strip().upper().startswith("BEGIN:VCALENDAR"):
-        raise BadInput(f"This is not an iCalendar file of up to {LARGEST_FILE >> 20} MB.")
     try:
-        calendars = icalendar.Calendar.from_ical(text.strip().encode(), multiple=True)
+        calendars = icalendar.Calendar.from_ical("\r\n".join(tidy_lines(data)).encode(), multiple=True)
     except (ValueError, LookupError, RecursionError) as error:
         raise BadInput(f"The calendar cannot be read: {one_line(str(error), 200)}") from error
     events = [event for calendar in calendars for event in calendar.walk("VEVENT")]
-    if not events or len(events) > MOST_ITEMS:
-        raise BadInput(f"The calendar has {len(events):,} whole events, and needs 1 to {MOST_ITEMS:,}.")
+    if not events:
+        raise BadInput("The calendar has 0 whole events.")
     items = []
     for event in (event for event in events if str(event.get("STATUS", "")).upper() != "CANCELLED"):
         try:
@@ -40,9 +49,17 @@ def read_calendar(data: bytes, zone: str, *, wakes: bool) -> list[Item]:
 
 
 def _item(event: Any, events: list[Any], usual_zone: str, wakes: bool) -> Item:
+    _check_times(event)
     start, uid = event.start, str(event.get("UID", ""))
     zone = getattr(getattr(start, "tzinfo", None), "key", None) or usual_zone
     zone = "UTC" if getattr(start, "tzinfo", None) and start.tzname() == "UTC" else zone
+    if (
+        "RRULE" in event
+        and (own := getattr(start, "tzinfo", None))
+        and not hasattr(own, "key")
+        and start.tzname() != "UTC"
+    ):
+        zone = _zone_like(start, usual_zone)
     skipped = [entry.dt for dates in _all(event, "EXDATE") for entry in dates.dts]
     if moved := event.get("RECURRENCE-ID"):
         uid = f"{uid}@{_seconds(moved.dt, zone):.0f}"
@@ -65,6 +82,27 @@ def _item(event: Any, events: list[Any], usual_zone: str, wakes: bool) -> Item:
         all_day=not isinstance(start, datetime),
         wakes=str(event.get(_WAKES, wakes)).upper() == "TRUE",
     )
+
+
+def _check_times(event: Any) -> None:
+    for name, fault in event.errors:
+        if name in TIMES:
+            raise ValueError(f"its {name} is not as iCalendar writes it. {fault}")
+    for value in (value for name in TIMES for value in _all(event, name)):
+        named = value.params.get("TZID")
+        moments = (getattr(each, "dt", None) for each in getattr(value, "dts", [value]))
+        if named and any(isinstance(moment, datetime) and not moment.tzinfo for moment in moments):
+            raise ValueError(f"there is no time zone {named!r}. Give a name such as Europe/Berlin.")
+
+
+def _zone_like(start: datetime, usual: str) -> str:
+    """Outlook may describe a zone in place of naming it, and an entry repeats in a named one."""
+    noons = [start.replace(hour=12) + timedelta(weeks=week) for week in range(53)]
+    offsets = [noon.utcoffset() for noon in noons]
+    for name in chain([usual], WINDOWS_TO_OLSON.values()):
+        if all(ZoneInfo(name).utcoffset(noon) == offset for noon, offset in zip(noons, offsets, strict=True)):
+            return name
+    raise ValueError("it repeats in a time zone of its own. Give a TZID such as Europe/Berlin.")
 
 
 def _all(event: Any, name: str) -> list[Any]:

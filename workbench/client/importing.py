@@ -19,6 +19,7 @@ from workbench.exchange.importing import accounts, formats
 from workbench.exchange.importing.recording import Recorder
 from workbench.exchange.importing.source import Source
 from workbench.exchange.redacting import Redactor
+from workbench.store.input_files import typed_path
 from workbench.store.objects import ObjectStore
 
 _MOST_LISTED = 20
@@ -36,12 +37,13 @@ def import_run(
     link: Link, path: str | Path, progress: Progress | None = None, *, format: str | None = None
 ) -> Imported:
     """Raises BadInput, having made nothing, if it is broken. `progress` counts events, and may raise to call it off."""
+    path, format = located(path), format and format.strip().lower()
     if format == BUNDLE or (format is None and is_bundle(path)):
         with closing(open_bundle(link, path, progress)) as run:
             came = run.state().imported
         assert came
         return Imported(run.id, BUNDLE, (came.outcome, *came.notes))
-    source, hide = Source(located(path)), Redactor(own_secrets(link)).value
+    source, hide = Source(path), Redactor(own_secrets(link)).value
     try:
         name, transcript = formats.read(source, format)
     except BadInput as error:
@@ -70,7 +72,7 @@ def import_run(
 
 
 def located(path: str | Path) -> Path:
-    found = Path(os.path.expanduser(path))
+    found = typed_path(path)
     if not str(path).strip() or not os.path.exists(found):
         raise BadInput(f"There is no file or folder {str(path)!r}.")
     return found

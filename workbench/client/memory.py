@@ -1,6 +1,5 @@
 """Memory across runs, for a person to read and correct."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -14,6 +13,7 @@ from workbench.memory.finding import Finder, Found
 from workbench.memory.items import LIVE, USER, Item, Kind, Status, Use
 from workbench.memory.learning import catch_up
 from workbench.memory.revision import Revision, revising
+from workbench.store.input_files import typed_path
 from workbench.store.log_reader import LogReader
 
 MOST_USES = 50
@@ -25,7 +25,7 @@ def scope_of(folder: str | Path | None, *, must_exist: bool = True) -> str:
     if folder is None:
         return USER
     try:
-        path = Path(os.path.expanduser(folder)).resolve()
+        path = typed_path(folder).resolve()
         if str(path) == printable(str(path)) and str(folder).strip() and (path.is_dir() or not must_exist):
             return str(path)
     except (OSError, ValueError, RuntimeError):
@@ -128,7 +128,7 @@ class Memories:
         """Returns how many items it wrote."""
         from workbench.client.memory_files import write_items
 
-        write_items(Path(os.path.expanduser(path)), items := self.items(scopes, ()))
+        write_items(typed_path(path), items := self.items(scopes, ()))
         return len(items)
 
     def import_file(self, path: str | Path, scope: str | None = None, *, approve: bool = False) -> tuple[int, int]:
@@ -138,7 +138,7 @@ class Memories:
         """
         from workbench.client.memory_files import read_items
 
-        items = read_items(Path(os.path.expanduser(path)), scope)
+        items = read_items(typed_path(path), scope)
         new = 0
         for start in range(0, len(items), _BATCH):
             time.sleep(_BREATHER if start else 0)

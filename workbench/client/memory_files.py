@@ -1,7 +1,6 @@
 """The memory as a file. It writes JSON, and reads that, JSON Lines, a SKILL.md, or notes in Markdown or plain text."""
 
 import json
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -9,16 +8,19 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from workbench.core.encoding import decode
+from workbench.core.documents import NotJson, parse_json
 from workbench.core.errors import BadInput
-from workbench.core.text import one_line
+from workbench.core.schema import why
+from workbench.core.text import one_line, printable
 from workbench.memory.items import USER, Item, checked, skill_name
+from workbench.store.input_files import MB, read_text, typed_path
+from workbench.tools.skills import read_skill, skill_file
 
 FORMAT, VERSION = "horizon-workbench-memory", 1
-_LARGEST_FILE, _MOST_ITEMS = 20 << 20, 5000
+_LARGEST_FILE, _MOST_ITEMS = 20 * MB, 5000
 _LOCAL = ("id", "replaces", "conflicts")  # numbers that mean something in one home only
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
-_FRONT = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
+_FRONT = re.compile(r"\A---[ \t]*\n.*?\n---[ \t]*\n", re.DOTALL)
 _LAST_YEAR = 32_503_680_000  # 3000
 
 
@@ -33,56 +35,47 @@ def write_items(path: Path, items: Sequence[Item]) -> None:
 
 def read_items(path: Path, scope: str | None) -> list[Item]:
     """`scope` takes the place of the file's own. Raises BadInput if any part is broken."""
-    path = path / "SKILL.md" if os.path.isfile(path / "SKILL.md") else path
+    path = skill_file(path) or path
+    entries = _entries(path)
     try:
-        entries = _entries(path)
         if not entries or len(entries) > _MOST_ITEMS:
             raise BadInput(f"it holds {len(entries):,} items, and must hold 1 to {_MOST_ITEMS:,}.")
         return [_item(entry, place, scope) for place, entry in enumerate(entries, 1)]
-    except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
     except BadInput as problem:
         raise BadInput(f"Nothing was imported from {path}: {problem}") from problem
 
 
 def _entries(path: Path) -> list[Any]:
-    with path.open("rb") as file:
-        data = file.read(_LARGEST_FILE + 1)
-    if len(data) > _LARGEST_FILE or (text := decode(data)) is None:
-        raise BadInput("it is not a text file of 20 MB at most.")
-    text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
+    saved = read_text(path, _LARGEST_FILE, pipe=True)
+    text = saved.strip()
     front = _FRONT.match(text + "\n")
-    if path.name.upper() == "SKILL.MD" or (front and re.search("(?m)^name:", front[0])):
-        from workbench.tools.skills import read_skill
-
+    if path.name.upper() == "SKILL.MD" or (front and re.search("(?mi)^name:", front[0])):
         skill = read_skill(path, "user", path.resolve().parent.name)
         return [{"kind": "skill", "name": skill_name(skill.name), "text": skill.description, "body": skill.body}]
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'\{|\[\s*["{]', text):
-        return _json(text)
+        return _json(saved, str(path)) if text else []
     return _notes(text[front.end() :] if front else text)
 
 
-def _json(text: str) -> list[Any]:
-    values, end, decoder, space = [], 0, json.JSONDecoder(), re.compile(r"\s*")
+def _json(text: str, where: str) -> list[Any]:
     try:
-        while end < len(text):
-            value, end = decoder.raw_decode(text, end)
-            values.append(value)
-            end = found.end() if (found := space.match(text, end)) else end
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"it is not valid JSON: {error}.") from error
-    whole = values[0] if len(values) == 1 else values
+        whole = parse_json(text, where, unique=True)
+    except NotJson as error:
+        if error.fault.msg != "Extra data" or "\n" in text[: error.fault.pos].strip():
+            raise
+        lines = (each for each in enumerate(text.split("\n"), 1) if each[1].strip())
+        whole = [parse_json(line, where, line=number, unique=True) for number, line in lines]
     if isinstance(whole, dict) and "items" in whole:
-        if (whole.get("format", FORMAT), whole.get("version", VERSION)) != (FORMAT, VERSION):
-            raise BadInput("another program or a newer Horizon Workbench wrote it.")
+        if whole.get("format", FORMAT) != FORMAT or whole.get("version", VERSION) not in (VERSION, str(VERSION)):
+            raise BadInput(f"Nothing was imported from {where}: another program or a newer Horizon Workbench wrote it.")
         if not isinstance(whole := whole["items"], list):
-            raise BadInput('its "items" is not a list.')
+            raise BadInput(f'Nothing was imported from {where}: its "items" is not a list.')
     return whole if isinstance(whole, list) else [whole]
 
 
 def _notes(text: str) -> list[str]:
     """A lesson for each bullet or paragraph, or for each line of a file that has neither."""
-    lines = text.split("\n")
+    lines = [line.rstrip() for line in printable(text).split("\n")]
     by_line = all(line.strip() and not _BULLET.match(line) for line in lines)
     notes, fenced = [""], False
     for line in lines:
@@ -110,6 +103,11 @@ def _item(entry: Any, place: int, scope: str | None) -> Item:
         if not scope and "scope" not in entry:
             raise BadInput("It has no scope. Choose a workspace, or all of them.")
         fields = {"status": "approved"} | {name: value for name, value in entry.items() if name not in _LOCAL}
+        for name in ("kind", "status", "scope"):
+            if isinstance(word := fields.get(name), str) and (name != "scope" or word.strip().lower() == USER):
+                fields[name] = word.strip().lower()
+        if isinstance(folder := fields.get("scope"), str) and folder.startswith("~"):
+            fields["scope"] = str(typed_path(folder).resolve())
         item = Item.model_validate(fields | ({"scope": scope} if scope else {}))
         if item.scope != USER and not any(kind(item.scope).is_absolute() for kind in (PurePosixPath, PureWindowsPath)):
             raise BadInput(f'Its scope is neither "{USER}" nor a full path.')
@@ -120,6 +118,6 @@ def _item(entry: Any, place: int, scope: str | None) -> Item:
         return checked(item)
     except ValidationError as error:
         first = error.errors()[0]
-        raise BadInput(f"item {place}, {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+        raise BadInput(f"item {place}, {'.'.join(map(str, first['loc']))}: {why(first)}.") from error
     except BadInput as problem:
         raise BadInput(f"item {place}. {problem}") from problem

@@ -4,25 +4,29 @@ import os
 import re
 import time
 from collections.abc import Mapping, Sequence
-from zoneinfo import ZoneInfo
+from datetime import datetime
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
-from workbench.client.amounts import parse_seconds
 from workbench.core import clock
 from workbench.core.agenda import Standing, Triggers
+from workbench.core.amounts import parse_seconds
 from workbench.core.errors import BadInput
 from workbench.core.text import one_line
+from workbench.store.input_files import typed_path
 
 MOST_TRIGGERS = 50  # of each kind
-_DAYS = {"daily": "*", "weekdays": "1-5", "weekends": "0,6"}
-_DAYS |= {name: name[:3] for name in ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")}
+_DAYS = {"daily": "*", "day": "*", "weekday": "1-5", "weekend": "0,6"}
+_WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DAYS |= {spelling: name[:3] for name in _WEEK for spelling in (name, name[:3])}
 
 
 def time_zone(given: str | None, environ: Mapping[str, str]) -> str:
     """The one that was named, else the person's."""
     if given:
-        if not _is_zone(given.strip()):
+        if not (known := known_zone(given)):
             raise BadInput(f"There is no time zone {one_line(given, 60)!r}. Give a name such as Europe/Berlin.")
-        return given.strip()
+        return known
     if _is_zone(named := environ.get("TZ", "").removeprefix(":")):
         return named
     from tzlocal import get_localzone_name
@@ -31,6 +35,18 @@ def time_zone(given: str | None, environ: Mapping[str, str]) -> str:
         return name if _is_zone(name := get_localzone_name() or "") else "UTC"
     except (LookupError, OSError, ValueError):
         return "UTC"
+
+
+def known_zone(given: str) -> str | None:
+    """Its proper name, from one in any letter case. A Mac finds "europe/berlin" by itself, and Linux would not."""
+    name = "_".join(given.split())
+    return _zone_names().get(name.lower()) or (name if _is_zone(name) else None)
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    """By their names in lower case."""
+    return {name.lower(): name for name in sorted(available_timezones())}
 
 
 def _is_zone(name: str) -> bool:
@@ -45,9 +61,11 @@ def parse_schedule(text: str) -> str:
     from cronsim import CronSimError
 
     line = " ".join(text.lower().split())
-    if found := re.fullmatch(r"(?:([a-z]+) )?(\d\d?):(\d\d)", line):
+    found = re.fullmatch(r"(?:every )?(?:(?!at )([a-z]+) )?(?:at )?(\d\d?)(?::(\d\d))? ?([ap]m)?", line)
+    if found and (1 <= int(found[2]) <= 12 if found[4] else found[3]):
         days = _DAYS.get(found[1] or "daily") or _DAYS.get(f"{found[1]}".removesuffix("s"), "?")
-        line = f"{int(found[3])} {int(found[2])} * * {days}"
+        hour = int(found[2]) % 12 + 12 * (found[4] == "pm") if found[4] else int(found[2])
+        line = f"{int(found[3] or 0)} {hour} * * {days}"
     line = "0 * * * *" if line == "hourly" else line
     try:
         if len(line.split()) == 5 and clock.next_scheduled(line, time.time(), "UTC"):
@@ -61,12 +79,42 @@ def parse_schedule(text: str) -> str:
 
 def parse_moment(text: str, zone: str) -> float:
     """An ISO 8601 time, or a length of time from now, such as 2h."""
-    if re.fullmatch(r"(in |\+)?[\d.]+ ?[a-z]{1,3}", text.strip().lower()):
-        at = time.time() + parse_seconds(re.sub(r"^(in |\+)", "", text.strip().lower()))
-        if at > clock.LATEST:
-            raise BadInput(f"{one_line(text, 60)!r} is too far away.")
-        return at
-    return clock.parse_time(text, zone)
+    if found := re.fullmatch(
+        r"(?!\d{8}t)(?:in |\+)?((?:[\d.,]{1,15} ?[a-z][a-z, ]{0,15}){1,5})", text.strip().lower()[:200]
+    ):
+        return time.time() + parse_seconds(found[1])
+    return parse_date(text, zone)
+
+
+def parse_date(text: str, zone: str) -> float:
+    """ISO 8601, or another spelling with a year, a month and a day, if it can mean only one time."""
+    try:
+        return clock.parse_time(text, zone)
+    except BadInput:
+        readings = _readings(text.strip()) if len(text) < 60 and re.search(r"(?<!\d)\d{4}(?!\d)", text) else []
+        if not readings:
+            raise
+    if len(readings) > 1:
+        raise BadInput(f"{text!r} is ambiguous. Write {' or '.join(readings)}.")
+    return clock.parse_time(readings[0], zone)
+
+
+def _readings(text: str) -> list[str]:
+    from dateutil import parser
+
+    def no_zone(name: str | None, offset: int | None) -> None:
+        if name or offset is not None:
+            raise ValueError("a zone's letters can mean several zones")
+
+    def read(day_first: bool, lacking: datetime) -> datetime:
+        return parser.parse(text, dayfirst=day_first and not text[:4].isdigit(), default=lacking, tzinfos=no_zone)
+
+    one, other = datetime(2000, 1, 1), datetime(2004, 3, 2)
+    try:
+        whole = read(False, one) == read(False, other)
+        return sorted({read(day_first, one).isoformat() for day_first in (False, True)}) if whole else []
+    except (ValueError, ArithmeticError):
+        return []
 
 
 def checked_triggers(
@@ -87,7 +135,7 @@ def checked_triggers(
 
 def _watched(path: str, workspace: str) -> str:
     if not path.startswith("plugin:"):
-        return os.path.normpath(os.path.join(workspace, os.path.expanduser(path)))
+        return os.path.normpath(os.path.join(workspace, typed_path(path)))
     if not re.match(r"plugin:\w[\w.-]*(:|$)", path):
         raise BadInput(f"{one_line(path, 60)!r} names no plugin's wake source. Give plugin:NAME or plugin:NAME:TEXT.")
     return path

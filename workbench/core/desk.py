@@ -89,7 +89,17 @@ def _check_repeat(item: Item) -> None:
             raise ValueError(f"FREQ must be one of {', '.join(_FREQUENCIES)}, and INTERVAL at least 1")
         if parts["FREQ"] == "HOURLY" and parts.keys() & {"BYSETPOS", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO"}:
             raise ValueError("an hourly rule cannot pick days of the month or the year")  # it may search for minutes
-        if next(item._repeats(), None) is None:
-            raise ValueError("it never comes")
+        if not _comes_soon(item) or next(item._repeats(), None) is None:
+            raise ValueError("it never comes, or not for decades")
     except (ValueError, TypeError, LookupError, OverflowError) as error:
         raise BadInput(f"{item.repeat!r} is not a rule such as FREQ=WEEKLY;BYDAY=MO: {error}.") from error
+
+
+def _comes_soon(item: Item) -> bool:
+    """dateutil searches up to the year 9999, for minutes. So it is asked about a year near that, with the same days."""
+    from dateutil.rrule import rrulestr
+
+    start = clock.local(item.start or 0, item.zone)
+    twin = start.replace(year=9944 + (start.year - 1944) % 28, tzinfo=None)
+    endless = ";".join(part for part in item.repeat.split(";") if not part.startswith("UNTIL="))
+    return next(iter(rrulestr(endless, dtstart=twin)), None) is not None

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from typing import Any
 
 from workbench.core.errors import BadInput
@@ -12,24 +13,51 @@ _MOST_BITS = 14_000  # Python prints no longer a number
 # tomllib takes quadratic time and memory over the parts of one dotted key.
 _PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = rf"(?m)(?:^|[{{,])[ \t]*+\[{{0,2}}(?:{_PART}\.){{{MOST_NESTING}}}"
+_PASTED = {
+    ("“", "”", "'", "‘"): 'it needs straight, double quotation marks: "',
+    ("```",): "remove the lines of ``` around it",
+    ("\xa0",): "there is a no-break space; type a plain one",
+}
 
 
 class NotJson(BadInput):
     def __init__(self, where: str, fault: json.JSONDecodeError, line: int) -> None:
-        why = fault.msg.removesuffix(" at").removesuffix(" starting").lower()
-        if fault.doc[fault.pos : fault.pos + 1] in ("“", "”"):
-            why = "the quotation marks must be straight ones"
-        elif "escape" in why:
-            why += r"; write a path's \ as \\ or /"
-        super().__init__(f"{where}, line {line}, column {fault.colno}: this is not valid JSON ({why}).")
+        super().__init__(f"{where}, line {line}, column {fault.colno}: this is not valid JSON ({_cause(fault)}).")
         self.fault = fault
 
 
-def parse_json(text: str, where: str, *, line: int | None = None) -> Any:
-    """`line`: the number of this one, in a file of JSON Lines."""
+def _cause(fault: json.JSONDecodeError) -> str:
+    rest = fault.doc[fault.pos : fault.pos + 3]
+    if "escape" in fault.msg:
+        return r"a backslash stands alone; in a path, write \\ or /"
+    if not fault.doc.strip():
+        return "it is empty"
+    if pasted := _pasted(rest):
+        return pasted
+    if rest.startswith(("//", "/*", "#")):
+        return "it can have no comments"
+    if rest.startswith(("]", "}")) and fault.doc[: fault.pos].rstrip().endswith(","):
+        return "no comma may follow the last entry"
+    return fault.msg.removesuffix(" at").removesuffix(" starting").lower()
+
+
+def _pasted(rest: str) -> str | None:
+    """What a web page, a chat or a word processor has left at the place of a fault."""
+    return next((cause for marks, cause in _PASTED.items() if rest.startswith(marks)), None)
+
+
+def parse_json(text: str, where: str, *, line: int | None = None, unique: bool = False) -> Any:
+    """`line`: the number of this one, in a file of JSON Lines. `unique`: no object may have a key twice."""
     place = f"{where}, line {line}" if line else where
+
+    def once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(found := dict(pairs)) < len(pairs):
+            twice = Counter(name for name, _ in pairs).most_common(1)[0][0]
+            raise BadInput(f"{place}: {one_line(twice, 60)!r} is given twice. Keep one, or rename the other.")
+        return found
+
     try:
-        return bounded(json.loads(text), place, "JSON")
+        return bounded(json.loads(text, object_pairs_hook=once if unique else None), place, "JSON")
     except json.JSONDecodeError as fault:
         raise NotJson(where, fault, line or fault.lineno) from None
     except RecursionError:
@@ -49,7 +77,9 @@ def parse_toml(text: str, where: str) -> dict[str, Any]:
         why, _, place = str(fault).removesuffix(")").rpartition(" (at ")
         if re.search("hex value|Unescaped|Unicode scalar", why):
             why += r"; put a path that has \ between single quotation marks"
-        place = place if place.startswith("line") else f"line {text.rstrip().count(chr(10)) + 1}"
+        if at := re.fullmatch(r"line (\d+), column (\d+)", place):
+            why = _pasted(text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 :]) or why
+        place = place if at else f"line {text.rstrip().count(chr(10)) + 1}"
         raise BadInput(
             f"{where}, {place}: this is not valid TOML ({one_line(why[:1].lower() + why[1:], 200)})."
         ) from None

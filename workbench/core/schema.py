@@ -3,6 +3,7 @@
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from workbench.core.messages import Json
 from workbench.core.text import one_line
@@ -42,6 +43,12 @@ def explain(error: ValidationError) -> str:
         if problem["type"] == "missing":
             problems.append(f"`{place}` is missing")
         else:
-            expected = "Input should be an object" if problem["type"] == "model_type" else problem["msg"]
-            problems.append(f"`{place}`: {expected} (got {one_line(repr(problem['input']), 60)})")
+            problems.append(f"`{place}`: {why(problem)} (got {one_line(repr(problem['input']), 60)})")
     return "; ".join(problems)
+
+
+def why(problem: ErrorDetails) -> str:
+    """Without the names of Python's classes."""
+    return (
+        "Input should be an object" if problem["type"] == "model_type" else problem["msg"].removeprefix("Value error, ")
+    )

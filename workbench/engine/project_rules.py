@@ -4,11 +4,17 @@ import posixpath
 import re
 
 from workbench.api.workplace import Workplace
-from workbench.core.text import excerpt
+from workbench.core.text import excerpt, unix_lines
 
-_FILES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
-_IMPORT = re.compile(r"(?<!\S)@([\w./-]+\.(?:md|txt))\b")
-_MOST_FILES = 12
+_FILES = (
+    "AGENTS.md",
+    "Agents.md",
+    "agents.md",
+    "CLAUDE.md",
+    ".claude/CLAUDE.md",
+)  # a Mac takes the first three for one
+_IMPORT = re.compile(r"(?<!\S)@((?:[\w./\u0300-\u036f-]|\\ )+\.(?:md|txt))\b", re.IGNORECASE)
+_MOST_FILES = 14
 
 
 async def project_rules(workplace: Workplace, tree: str, room: int) -> dict[str, str]:
@@ -16,9 +22,9 @@ async def project_rules(workplace: Workplace, tree: str, room: int) -> dict[str,
     found: dict[str, str] = {}
     paths = list(_FILES)
     for path in paths:  # it grows
-        text = (await workplace.read_text(tree, path) or "").replace("\r\n", "\n").replace("\r", "\n").strip()
+        text = unix_lines(await workplace.read_text(tree, path) or "").strip()
         for name in _IMPORT.findall(text):
-            imported = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
+            imported = posixpath.normpath(posixpath.join(posixpath.dirname(path), name.replace("\\ ", " ")))
             if imported not in paths and len(paths) < _MOST_FILES:
                 paths.append(imported)
         if _IMPORT.sub("", text).strip() and text not in found.values():

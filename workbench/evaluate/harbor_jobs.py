@@ -22,6 +22,7 @@ from workbench.evaluate.experiments.store import load_experiment, save_experimen
 from workbench.evaluate.harbor_results import CONFIG, RESULT, Found, JobResult, read, read_trial
 from workbench.exchange.importing.source import Source
 from workbench.exchange.writing import replacing
+from workbench.store.input_files import typed_path
 from workbench.store.locks import own
 from workbench.workspace.environment import is_secret
 
@@ -45,7 +46,7 @@ class _Ledger(Frozen):
 
 def is_job(path: str | Path) -> bool:
     """A job's folder or a trial's. It may still be broken."""
-    folder = Path(os.path.expanduser(path))
+    folder = typed_path(path)
     return os.path.isdir(folder) and (_is_trial(folder) or _has(folder, "job.log", "n_total_trials", "job_name"))
 
 

@@ -1,35 +1,28 @@
 """A scenario: a standing goal, outside events at set times, and what is expected of the agent."""
 
-import os
+import math
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from workbench.client.amounts import parse_seconds
-from workbench.client.scheduling import time_zone
+from workbench.client.scheduling import parse_date, time_zone
 from workbench.core import clock
-from workbench.core.encoding import decode
+from workbench.core.documents import parse_toml
 from workbench.core.errors import BadInput
 from workbench.core.frozen import Frozen
 from workbench.core.messages import Json
 from workbench.core.schema import explain
+from workbench.core.typed import Count, Seconds
 from workbench.resources import resource
+from workbench.store.input_files import MB, Missing, read_text, typed_path
 
-LARGEST_FILE, MOST_MOMENTS = 16 * 2**20, 1_000_000
-
-
-def _seconds(value: object) -> object:
-    try:
-        return parse_seconds(value) if isinstance(value, str) else value
-    except BadInput as problem:
-        raise ValueError(str(problem)) from problem
+LARGEST_FILE, MOST_MOMENTS = 16 * MB, 1_000_000
 
 
 def _inside(files: dict[str, str]) -> dict[str, str]:
@@ -39,7 +32,7 @@ def _inside(files: dict[str, str]) -> dict[str, str]:
     return files
 
 
-Seconds = Annotated[float, BeforeValidator(_seconds), Field(ge=0, le=1e10)]
+Several = Annotated[Count, Field(ge=1)]
 When = Annotated[str, BeforeValidator(lambda value: value.isoformat() if isinstance(value, date) else value)]
 Files = Annotated[dict[str, str], AfterValidator(_inside), Field(default_factory=dict)]
 
@@ -51,7 +44,7 @@ class _Part(Frozen):
 class _Timed(_Part):
     at: When  # an ISO 8601 time, or "day 3 10:00"
     every: Seconds = 0  # whole days keep the time of day
-    times: int | None = Field(None, ge=1)  # by default once, or with `every` until the end
+    times: Several | None = None  # by default once, or with `every` until the end
 
     @model_validator(mode="after")
     def _repeats(self) -> Self:
@@ -63,7 +56,7 @@ class _Timed(_Part):
 class Happening(_Timed):
     text: str = ""  # {n} stands for its number, and {date} for its day
     write: Files
-    burst: int = Field(1, ge=1)  # so many, a second apart
+    burst: Several = 1  # so many, a second apart
 
 
 class Expectation(_Timed):
@@ -91,11 +84,11 @@ class ScriptRule(_Part):
 class Scenario(_Part):
     goal: str
     start: When
-    days: int = Field(ge=1, le=36_500)
+    days: Annotated[Several, Field(le=36_500)]
     time_zone: str = "UTC"
     constraints: tuple[str, ...] = ()
     schedules: tuple[str, ...] = ()
-    wakes_per_hour: int = Field(12, ge=1)
+    wakes_per_hour: Several = 12
     thinking: Seconds | None = None  # that each reply takes on the virtual clock; by default what it really took
     files: Files
     event: tuple[Happening, ...] = ()
@@ -105,7 +98,7 @@ class Scenario(_Part):
 
     @property
     def begins(self) -> float:
-        return clock.parse_time(self.start, self.time_zone)
+        return parse_date(self.start, self.time_zone)
 
     @property
     def ends(self) -> float:
@@ -114,10 +107,19 @@ class Scenario(_Part):
     def day_of(self, at: float) -> int:
         return (clock.local(at, self.time_zone).date() - clock.local(self.begins, self.time_zone).date()).days + 1
 
-    def moments(self, timed: _Timed) -> Iterator[float]:
-        first, ends = self._time(timed.at), self.ends
-        if not self.begins <= first < ends:
+    def number(self, timed: _Timed) -> float:
+        """How often it comes, to within one, with no need to list its moments."""
+        left = self.ends - self._first(timed)
+        room = min(left / timed.every, MOST_MOMENTS + 1) if timed.every else 1
+        return min(timed.times or math.inf, math.ceil(room)) * (timed.burst if isinstance(timed, Happening) else 1)
+
+    def _first(self, timed: _Timed) -> float:
+        if not self.begins <= (first := self._time(timed.at)) < self.ends:
             raise BadInput(f"{timed.at!r} lies outside the scenario's {self.days} days.")
+        return first
+
+    def moments(self, timed: _Timed) -> Iterator[float]:
+        first, ends = self._first(timed), self.ends
         days, rest = divmod(timed.every, clock.DAY)
         for number in range((timed.times or MOST_MOMENTS + 1) if timed.every else 1):
             on_the_day = clock.local(first, self.time_zone) + timedelta(days=0 if rest else days * number)
@@ -126,8 +128,10 @@ class Scenario(_Part):
             yield at
 
     def _time(self, text: str) -> float:
-        if not (found := re.fullmatch(r"day (\d{1,5})(?: ([01]?\d|2[0-3]):([0-5]\d))?", text.strip().lower())):
-            return clock.parse_time(text, self.time_zone)
+        if not (
+            found := re.fullmatch(r"day (\d{1,5})(?: ([01]?\d|2[0-3]):([0-5]\d))?", " ".join(text.lower().split()))
+        ):
+            return parse_date(text, self.time_zone)
         start = clock.local(self.begins, self.time_zone)
         hour = time(int(found[2]), int(found[3])) if found[2] else start.time()
         return datetime.combine(
@@ -150,8 +154,6 @@ def arrivals(scenario: Scenario) -> list[Arrival]:
         for number, at in enumerate(times, 1):
             day = f"{clock.local(at, scenario.time_zone):%Y-%m-%d}"
             found.append(Arrival(at, event.text.replace("{n}", str(number)).replace("{date}", day), event.write))
-            if len(found) > MOST_MOMENTS:
-                raise BadInput(f"A scenario can have {MOST_MOMENTS:,} events at most.")
     return sorted(found, key=lambda arrival: arrival.at)
 
 
@@ -161,22 +163,20 @@ def bundled() -> list[str]:
 
 def load_scenario(given: str) -> Scenario:
     """From a file, or by a bundled one's name."""
-    path = Path(os.path.expanduser(given))
-    path = resource("scenarios", f"{given}.toml") if given in bundled() and not path.is_file() else path
+    path = typed_path(given)
+    path = resource("scenarios", f"{given.lower()}.toml") if given.lower() in bundled() and not path.is_file() else path
     try:
-        with path.open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
-        if len(data) > LARGEST_FILE or (text := decode(data)) is None:
-            raise BadInput(f"It is not a text file of up to {LARGEST_FILE >> 20} MB.")
-        scenario = Scenario.model_validate(tomllib.loads(text))
+        written = parse_toml(read_text(path, LARGEST_FILE, pipe=True), given)
+    except Missing as error:
+        raise BadInput(f"{error} Bundled scenarios: {', '.join(bundled())}.") from error
+    try:
+        scenario = Scenario.model_validate(written)
         scenario = scenario.model_copy(update={"time_zone": time_zone(scenario.time_zone or "UTC", {})})
-        arrivals(scenario)
-        if sum(1 for each in scenario.expect for _ in scenario.moments(each)) > MOST_MOMENTS:
-            raise BadInput(f"A scenario can have {MOST_MOMENTS:,} expectations at most.")
+        for noun, timed in (("events", scenario.event), ("expectations", scenario.expect)):
+            if sum(map(scenario.number, timed)) > MOST_MOMENTS:
+                raise BadInput(f"A scenario can have {MOST_MOMENTS:,} {noun} at most.")
         return scenario
-    except OSError as error:
-        raise BadInput(f"Cannot read {given}: {error.strerror}. Bundled scenarios: {', '.join(bundled())}.") from error
     except ValidationError as error:
         raise BadInput(f"{given}: {explain(error)}.") from error
-    except (tomllib.TOMLDecodeError, RecursionError, OverflowError, BadInput) as error:
+    except (RecursionError, OverflowError, BadInput) as error:
         raise BadInput(f"{given}: {error}") from error

@@ -9,16 +9,17 @@ from pathlib import Path
 from typing import BinaryIO
 
 from workbench.core.errors import BadInput
+from workbench.store.input_files import typed_path
 
 
 def destination(given: str | Path, home: Path | None = None) -> Path:
     """The real path of a file to write. A link stays a link, and a device is never replaced, nor anything in `home`."""
     if not str(given).strip() or "\0" in str(given):
         raise BadInput("Name the file to write.")
-    path = Path(os.path.realpath(os.path.expanduser(given)))
+    path = Path(os.path.realpath(typed_path(given)))
     if os.path.isdir(path) or str(given).endswith(os.sep):
         raise BadInput(f"Cannot write {given}: it is a folder. Name a file.")
-    if os.path.exists(os.path.expanduser(given)) and not os.path.isfile(path):
+    if os.path.exists(typed_path(given)) and not os.path.isfile(path):
         raise BadInput(f"Cannot write {given}: it is not a regular file.")
     if not os.path.isdir(path.parent):
         raise BadInput(f"Cannot write {given}: there is no folder {path.parent}.")

@@ -12,18 +12,20 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from workbench.api.tools import Offer, Output
+from workbench.core.documents import parse_yaml
 from workbench.core.encoding import decode
 from workbench.core.errors import BadInput
 from workbench.core.messages import Json, Role
 from workbench.core.schema import parameters
 from workbench.core.text import one_line
 from workbench.store.home import Home
+from workbench.store.input_files import MB, read_bytes, read_text
 from workbench.tools.base import ToolError, parsed
 from workbench.workspace import private
 
 Scope = Literal["project", "user"]
-_FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$\n?(.*)", re.DOTALL | re.MULTILINE)
-_LARGEST_FILE = 4 << 20
+_FRONT = re.compile(r"(\s*+---[ \t]*\n.*?)^---[ \t]*$\n?(.*)", re.DOTALL | re.MULTILINE)
+_LARGEST_FILE, _LONGEST_FRONT = 4 * MB, 32_000
 _MOST_SKILLS, _MOST_FILES = 500, 100
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
@@ -41,7 +43,7 @@ class Skill:
         for folder, folders, names in islice(os.walk(self.folder), _MOST_FILES):
             folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
             found += [str(Path(folder, name).relative_to(self.folder)) for name in sorted(names) if name[0] != "."]
-        return [path for path in found if path != "SKILL.md"][:_MOST_FILES]
+        return [path for path in found if path.upper() != "SKILL.MD"][:_MOST_FILES]
 
 
 @dataclass(frozen=True)
@@ -75,19 +77,26 @@ def find_skills(
             if scope == "project" and not _is_inside(real, Path(workspace or ""), hidden):
                 if str(real) in users:
                     continue
-                raise BadInput("it is a link that leads out of the workspace.")
+                raise BadInput(f"{file} is a link that leads out of the workspace.")
             skill = read_skill(real, scope, file.parent.name)
             skills.setdefault(skill.name, skill)
         except BadInput as problem:
-            problems.append(f"The skill {file} is skipped: {problem}")
+            problems.append(f"The skill {file.parent.name} is skipped: {problem}")
     return Shelf(tuple(skills.values()), tuple(problems))
 
 
 def _skill_files(place: Path) -> list[Path]:
     try:
-        return [file for name in sorted(os.listdir(place)) if os.path.lexists(file := place / name / "SKILL.md")]
+        return [file for name in sorted(os.listdir(place)) if (file := skill_file(place / name))]
     except OSError:
         return []
+
+
+def skill_file(folder: Path) -> Path | None:
+    """A Mac and Windows take each of these names for the first, so a skill from there may have any."""
+    return next(
+        filter(os.path.lexists, (folder / name for name in ("SKILL.md", "skill.md", "Skill.md", "SKILL.MD"))), None
+    )
 
 
 def _is_inside(real: Path, folder: Path, hidden: Collection[Path]) -> bool:
@@ -96,38 +105,30 @@ def _is_inside(real: Path, folder: Path, hidden: Collection[Path]) -> bool:
 
 
 def read_skill(file: Path, scope: Scope, usual_name: str) -> Skill:
-    text = decode(_read(file))
-    if text is None:
-        raise BadInput("it is not a text file.")
-    parts = _FRONT.fullmatch(text.replace("\r\n", "\n").replace("\r", "\n"))
+    """Raises BadInput, naming the file."""
+    parts = _FRONT.fullmatch(read_text(file, _LARGEST_FILE))
     if not parts:
-        raise BadInput("it must start with a name and a description between two lines of ---.")
-    front = _front_matter(parts[1])
+        raise BadInput(f"{file} must start with a name and a description between two lines of ---.")
+    if len(parts[1]) > _LONGEST_FRONT:
+        raise BadInput(f"The front matter of {file} is longer than the limit of {_LONGEST_FRONT:,} characters.")
+    front = _front_matter(parts[1], file)
     name, description = front.get("name") or usual_name, front.get("description")
     if not isinstance(name, str) or not isinstance(description, str) or not description.strip():
-        raise BadInput("its front matter needs a name and a description, both as text.")
+        raise BadInput(f"The front matter of {file} needs a name and a description, both as text.")
     return Skill(one_line(name, 64), one_line(description, 1024), file.parent, scope, parts[2].strip())
 
 
-def _front_matter(text: str) -> Json:
-    import yaml
-
+def _front_matter(text: str, file: Path) -> Json:
     # People write "description: Use when: …", which YAML refuses, and "See #12", which it cuts short.
-    lenient = re.sub(r"(?m)^description: +(?![ |>'\"])(.+)", r"description: >-\n \1", text)
-    try:
-        front = yaml.load(lenient, yaml.BaseLoader)  # every value stays text, even "1.0" or "no"
-    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
-        raise BadInput(f"its front matter is not valid YAML: {one_line(str(error), 200)}") from error
-    return front if isinstance(front, dict) else {}
+    lenient = re.sub(
+        r"(?mi)^description:[ \t]+(?![ \t|>'\"])(.+(?:\n+[ \t]+\S.*)*)", _quoted, text.replace("\xa0", " ")
+    )
+    front = parse_yaml(lenient, str(file))
+    return {name.lower(): value for name, value in front.items()} if isinstance(front, dict) else {}
 
 
-def _read(file: Path) -> bytes:
-    try:
-        if not file.is_file() or file.stat().st_size > _LARGEST_FILE:
-            raise BadInput("it is not a file of 4 MB at most.")
-        return file.read_bytes()
-    except OSError as error:
-        raise BadInput(f"it cannot be read: {error.strerror}.") from error
+def _quoted(description: re.Match[str]) -> str:
+    return "description: '" + description[1].replace("'", "''") + "'"
 
 
 class _Arguments(BaseModel):
@@ -176,7 +177,7 @@ class SkillToolbox:
         file = Path(os.path.realpath(skill.folder / name.replace("\0", "")))
         if not _is_inside(file, skill.folder, private.credentials(self._environment)) or not os.path.isfile(file):
             raise ToolError(f"The skill has no such file. It has: {', '.join(skill.files()) or 'none'}.", "invalid")
-        data = _read(file)
+        data = read_bytes(file, _LARGEST_FILE)
         if file.suffix.lower() in _IMAGES:
             return Output(images=(data,))
         if (text := decode(data)) is None:

@@ -3,6 +3,7 @@ import pytest
 from tests.evaluate.experiments.tasks import make_task
 from workbench.core.errors import BadInput
 from workbench.evaluate.experiments import files
+from workbench.evaluate.experiments.dockerfile import read_dockerfile
 from workbench.evaluate.experiments.tasks import read_task, read_tasks
 from workbench.evaluate.experiments.variables import obstacle, variables
 from workbench.evaluate.experiments.verifier import NoReward, read_reward
@@ -60,7 +61,7 @@ def test_a_task_that_needs_an_image_says_why_and_points_to_harbor(tmp_path, give
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
-        ({"toml": "[agent"}, "task.toml is not valid TOML"),
+        ({"toml": "[agent"}, "task.toml, line 1: this is not valid TOML"),
         ({"toml": "[agent]\ntimeout_sec = -1"}, "agent.timeout_sec"),
         ({"more": {"tests/test.sh": None}}, "test.sh is missing"),
         ({"more": {"instruction.md": " \n"}}, "instruction.md is empty"),
@@ -111,3 +112,8 @@ def test_only_a_number_is_a_reward(tmp_path, written, reward):
             read_reward(tmp_path)
     else:
         assert read_reward(tmp_path) == reward
+
+
+def test_a_variable_that_doubles_itself_in_a_dockerfile_is_refused():
+    with pytest.raises(ValueError, match="longer than the limit"):
+        read_dockerfile("FROM debian\nENV A=aa\n" + "ENV A=$A$A\n" * 60, {})

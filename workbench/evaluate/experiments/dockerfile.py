@@ -12,6 +12,7 @@ _STOCK = re.compile(
     r"|ghcr\.io/laude-institute/t-bench/(?:python|ubuntu)[\w-]*)(?::[\w.-]+)?(?:@sha256:\w+)?"
 )
 _WITHOUT_EFFECT = ("LABEL", "MAINTAINER", "EXPOSE", "CMD", "STOPSIGNAL")  # Harbor replaces the command
+_LONGEST_LINE = 65_535  # as in Docker
 _VARIABLE = re.compile(r"\\(\$)|\$(\w+)|\$\{(\w+)(?::-([^}]*))?\}|('[^']*')")
 
 
@@ -72,7 +73,13 @@ def _instructions(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _expanded(text: str, variables: Mapping[str, str]) -> str:
-    return _VARIABLE.sub(lambda m: m[1] or m[5] or variables.get(m[2] or m[3]) or m[4] or "", text)
+    def value(found: re.Match[str]) -> str:
+        return found[1] or found[5] or variables.get(found[2] or found[3]) or found[4] or ""
+
+    # Counted first, since a variable that doubles itself on each line would fill the memory.
+    if len(text) + sum(len(value(found)) for found in _VARIABLE.finditer(text[:_LONGEST_LINE])) > _LONGEST_LINE:
+        raise ValueError(f"with its variables, a line is longer than the limit of {_LONGEST_LINE:,} characters")
+    return _VARIABLE.sub(value, text)
 
 
 def _copy(rest: str, workdir: str | None) -> Copy:

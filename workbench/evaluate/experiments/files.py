@@ -11,11 +11,11 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from workbench.core.encoding import decode
 from workbench.core.errors import BadInput
 from workbench.evaluate.experiments.dockerfile import Copy
 from workbench.evaluate.experiments.tasks import Task, bundled_tasks
 from workbench.resources import resource
+from workbench.store.input_files import MB, read_text
 from workbench.workspace.removal import remove_tree
 from workbench.workspace.toolchain import within
 
@@ -99,7 +99,7 @@ def _copied(task: Task, copy: Copy) -> Iterator[tuple[Path, Path | None]]:
     """Each entry, with its name in the folder that is copied, if it comes with one."""
     context = (task.folder / "environment").resolve()
     ignore = context / ".dockerignore"
-    lines = (decode(ignore.read_bytes()) or "").splitlines() if ignore.is_file() else []
+    lines = read_text(ignore, MB).splitlines() if ignore.is_file() else []
     # Docker's patterns are git's, but all begin at the top.
     patterns = [(line.startswith("!"), os.path.normpath(line.strip("!/ "))) for line in lines if line.strip("!/ ")]
     ignored = GitIgnoreSpec.from_lines(f"{'!' * keeps}/{glob}" for keeps, glob in patterns if glob[0] != "#")

@@ -15,6 +15,7 @@ from workbench.evaluate.experiments.model import Experiment, Setup, Skipped, Tri
 from workbench.evaluate.experiments.tasks import Task, bundled_tasks
 from workbench.evaluate.experiments.variables import obstacle, tasks_here, variables
 from workbench.store.home import Home
+from workbench.store.input_files import typed_path
 
 MOST_TRIALS, MOST_PARALLEL = 10_000, 64
 
@@ -23,7 +24,7 @@ def plan(bench: Workbench, setup: Setup, name: str) -> Experiment:
     """Checks all that can be checked, and makes nothing."""
     check_numbers(setup)
     tasks, skipped = runnable(bench, setup.folder, setup.only)
-    folder = Path(setup.folder).expanduser().resolve()
+    folder = typed_path(setup.folder).resolve()
     setup = setup.model_copy(update={"folder": str(folder), "workflows": tuple(dict.fromkeys(setup.workflows))})
     if (size := len(tasks) * len(setup.workflows) * len(setup.models) * setup.repeats) > MOST_TRIALS:
         raise BadInput(f"That makes {size:,} trials, and {MOST_TRIALS:,} is the limit. For more, use Harbor.")

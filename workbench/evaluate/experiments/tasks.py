@@ -4,37 +4,37 @@ import fnmatch
 import os
 import posixpath
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
 from workbench.core.commands import message
-from workbench.core.encoding import decode
 from workbench.core.errors import BadInput
+from workbench.core.schema import why
+from workbench.core.typed import ANY_CASE, Seconds
 from workbench.evaluate.experiments.dockerfile import Copy, NeedsImage, Recipe, read_dockerfile
 from workbench.resources import resource
+from workbench.store.input_files import MB, read_text, read_toml, typed_path
 
-_LARGEST_FILE, _DEEPEST = 1 << 20, 3
-_CANARY = re.compile(r"\A(?:[ \t]*(?:<!--.*canary.*-->|#.*canary.*)[ \t]*\n)+", re.IGNORECASE)
+_DEEPEST = 3
+_CANARY = re.compile(r"\A(?:\s*+(?=.*canary)(?:<!--.*-->[ \t]*+|#.*+)\n)++", re.IGNORECASE)
 _COMPOSE = ("docker-compose.yaml", "docker-compose.yml", "compose.yaml", "compose.yml")
 _SYSTEM = re.compile(r"/(?:$|(?:bin|sbin|lib\w*|etc|proc|dev|sys|run|tmp|var|logs|tests|solution|usr(?!/src/))(?:/|$))")
-Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class _Phase(BaseModel):
     """Any of the tables of task.toml, as far as we read them."""
 
-    timeout_sec: Seconds | None = None
+    timeout_sec: Annotated[Seconds, Field(gt=0)] | None = None
     env: dict[str, str] = Field(default_factory=dict)
-    network_mode: str | None = None
+    network_mode: Annotated[Literal["public", "no-network", "allowlist"] | None, ANY_CASE] = None
     allow_internet: bool | None = None
     workdir: str | None = None
     docker_image: str | None = None
-    os: str = "linux"
+    os: Annotated[str, ANY_CASE] = "linux"
     gpus: int | None = None
     tpu: object = None
     mcp_servers: object = None
@@ -42,7 +42,7 @@ class _Phase(BaseModel):
     healthcheck: object = None
     user: object = None
     environment: object = None
-    environment_mode: str | None = None
+    environment_mode: Annotated[Literal["shared", "separate"] | None, ANY_CASE] = None
     collect: object = None
 
 
@@ -80,7 +80,7 @@ def read_tasks(folder: str | Path, only: Sequence[str] = (), path: str = os.defp
     if not str(folder).strip():
         raise BadInput("Choose a folder of tasks.")
     try:
-        root = Path(os.path.expanduser(folder)).resolve(strict=True)
+        root = typed_path(folder).resolve(strict=True)
         found = {each.relative_to(root).as_posix() if each != root else root.name: each for each in _folders(root)}
         "".join([str(root), *found]).encode()
     except (OSError, ValueError, RuntimeError) as error:
@@ -100,11 +100,11 @@ def read_task(folder: Path, path: str = os.defpath) -> Task:
     try:
         recipe = _recipe(folder, config, path)
         workdir = _workdir(config, recipe)
-    except NeedsImage as why:
-        return Task(folder.name, folder, needs_image=f"It needs a container image, since {why}. Run it with Harbor.")
+    except NeedsImage as reason:
+        return Task(folder.name, folder, needs_image=f"It needs a container image, since {reason}. Run it with Harbor.")
     if not (folder / "tests" / "test.sh").is_file():
         raise BadInput(f"{folder / 'tests' / 'test.sh'} is missing, so nothing could judge the task.")
-    instruction = _CANARY.sub("", _text(folder / "instruction.md"))
+    instruction = _CANARY.sub("", read_text(folder / "instruction.md", MB))
     base = config.environment.network_mode or ("no-network" if config.environment.allow_internet is False else "public")
     return Task(
         name=folder.name,
@@ -131,12 +131,10 @@ def _folders(folder: Path, depth: int = 0) -> list[Path]:
 
 def _config(file: Path) -> _Config:
     try:
-        return _Config.model_validate(tomllib.loads(_text(file)))
+        return _Config.model_validate(read_toml(file, MB))
     except ValidationError as error:
         first = error.errors()[0]
-        raise BadInput(f"{file}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BadInput(f"{file} is not valid TOML: {error}.") from error
+        raise BadInput(f"{file}: {'.'.join(map(str, first['loc']))}: {why(first)}.") from error
 
 
 def _recipe(folder: Path, config: _Config, path: str) -> Recipe:
@@ -145,7 +143,7 @@ def _recipe(folder: Path, config: _Config, path: str) -> Recipe:
         f"it names the image {place.docker_image}": place.docker_image,
         "it has a compose file": any((folder / "environment" / name).exists() for name in _COMPOSE),
         "it has several steps": config.steps,
-        f"it runs on {place.os}": place.os.lower() != "linux",
+        f"it runs on {place.os}": place.os != "linux",
         "it asks for a GPU or TPU": place.gpus or place.tpu,
         "it brings servers, skills or a health check": place.mcp_servers or place.skills_dir or place.healthcheck,
         "it allows only some hosts": any(phase.network_mode == "allowlist" for phase in phases),
@@ -154,13 +152,13 @@ def _recipe(folder: Path, config: _Config, path: str) -> Recipe:
         or config.verifier.environment_mode == "separate"
         or config.verifier.collect,
     }
-    if why := next((why for why, holds in reasons.items() if holds), None):
-        raise NeedsImage(why)
+    if reason := next((reason for reason, holds in reasons.items() if holds), None):
+        raise NeedsImage(reason)
     file = folder / "environment" / "Dockerfile"
     if not os.path.lexists(file):
         return Recipe(copies=[Copy((".",), f"{place.workdir or '/app'}/")] if file.parent.is_dir() else [])
     try:
-        return read_dockerfile(_text(file), {"PATH": path})
+        return read_dockerfile(read_text(file, MB), {"PATH": path})
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{file} cannot be read: {error}.") from error
 
@@ -173,16 +171,3 @@ def _workdir(config: _Config, recipe: Recipe) -> str:
         if not PurePosixPath(posixpath.normpath(copy.target)).is_relative_to(workdir):
             raise NeedsImage(f"it copies files to {copy.target}, outside {workdir}")
     return workdir
-
-
-def _text(file: Path) -> str:
-    try:
-        if file.exists() and not file.is_file():
-            raise BadInput(f"{file} is not a file.")
-        with file.open("rb") as opened:
-            data = opened.read(_LARGEST_FILE + 1)
-    except OSError as error:
-        raise BadInput(f"Cannot read {file}: {error.strerror}.") from error
-    if len(data) > _LARGEST_FILE or (text := decode(data)) is None:
-        raise BadInput(f"{file} is not a text file of 1 MB at most.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -9,7 +9,8 @@ from harbor.agents.options import InstalledAgentOptions
 from harbor.models.model_api_format import ApiFormatSource, ModelApiFormat
 from pydantic import AfterValidator, Field
 
-from workbench.client.amounts import parse_count, parse_price, parse_seconds, parse_usd
+from workbench.client.amounts import parse_price
+from workbench.core.amounts import parse_count, parse_seconds, parse_usd
 from workbench.core.config import Provider, Workflow
 from workbench.core.errors import BadInput
 

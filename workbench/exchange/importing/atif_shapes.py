@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 from workbench.core.events import Voice
 from workbench.core.messages import Json, Role
 from workbench.core.results import Outcome
+from workbench.core.typed import ANY_CASE
 from workbench.exchange.importing.source import Amount, Count, Dollars, Shape, Time
 
 
@@ -15,7 +16,7 @@ class Media(Shape):
 
 
 class Part(Shape):
-    type: Literal["text", "image", "audio"]
+    type: Annotated[Literal["text", "image", "audio"], ANY_CASE]
     text: str | None = None
     source: Media | None = None
 
@@ -95,7 +96,7 @@ def _known(time: object) -> object:
 class Step(Shape):
     step_id: int
     timestamp: Annotated[Time | None, BeforeValidator(_known)] = None
-    source: Literal["system", "user", "agent"]
+    source: Annotated[Literal["system", "user", "agent"], ANY_CASE]
     model_name: str | None = None
     message: str | list[Part]
     reasoning_content: str | None = None

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from workbench.core.messages import Json
 from workbench.core.money import Usage
-from workbench.exchange.importing.source import Count, Dollars, Shape, Time
+from workbench.exchange.importing.source import Count, Dollars, Keyword, Shape, Time
 
 
 class Data(Shape):
@@ -14,7 +14,7 @@ class Data(Shape):
 
 
 class Block(Shape):
-    type: str
+    type: Keyword
     text: str = ""
     thinking: str = ""
     id: str = ""
@@ -55,7 +55,7 @@ class Message(Shape):
 
 
 class Line(Shape):
-    type: str
+    type: Keyword
     subtype: str | None = None
     uuid: str | None = None
     timestamp: Time | None = None
@@ -76,7 +76,7 @@ class Spoken(Line):
 
 
 class Attachment(Shape):
-    type: str
+    type: Keyword
     system: list[str] | str | None = Field(None, alias="systemPrompt")
     prompt: str | list[Block] | None = None
     tools: list[Json] | None = None

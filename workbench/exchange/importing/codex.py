@@ -5,13 +5,14 @@ import re
 from pathlib import Path
 from typing import Any
 
+from workbench.core.documents import parse_json
 from workbench.core.errors import BadInput
 from workbench.core.messages import Json
 from workbench.core.money import Usage
 from workbench.core.text import one_line
 from workbench.exchange.importing import codex_shapes as shapes
 from workbench.exchange.importing import codex_stream
-from workbench.exchange.importing.source import MOST_GENERATIONS, Source, checked, parsed
+from workbench.exchange.importing.source import MOST_GENERATIONS, Source, checked
 from workbench.exchange.importing.transcript import Call, Content, Reply, Result, Said, Thread, Transcript
 
 _OWN_WORDS = re.compile(r"# AGENTS\.md instructions|\s*<([a-z]+_[a-z_]+|skill)[ >].*</\1>\s*\Z", re.S)
@@ -167,7 +168,7 @@ def _call(item: shapes.Item, place: str) -> Call:
 def _object(given: Any, place: str) -> Json | None:
     if isinstance(given, str) and given.lstrip().startswith("{"):
         try:
-            given = parsed(given, place)
-        except (ValueError, BadInput):  # a model or a tool wrote it, so it need not be JSON
+            given = parse_json(given, place)
+        except BadInput:  # a model or a tool wrote it, so it need not be JSON
             return None
     return given if isinstance(given, dict) else None

@@ -3,7 +3,7 @@
 from typing import Any
 
 from workbench.core.money import Usage
-from workbench.exchange.importing.source import Count, Shape, Time
+from workbench.exchange.importing.source import Count, Keyword, Shape, Time
 
 
 class Counts(Shape):
@@ -23,7 +23,7 @@ class Counts(Shape):
 
 
 class Part(Shape):
-    type: str = ""
+    type: Keyword = ""
     text: str | None = None
     image_url: str | None = None
 
@@ -37,8 +37,8 @@ class Meta(Shape):
 
 
 class Item(Shape):
-    type: str
-    role: str = ""
+    type: Keyword
+    role: Keyword = ""
     content: list[Part] | str | None = None
     summary: list[Part] | None = None
     name: str = ""
@@ -59,7 +59,7 @@ class Counted(Shape):
 
 
 class Stamped(Shape):
-    type: str
+    type: Keyword
     timestamp: Time | None = None
 
 
@@ -79,13 +79,13 @@ class Step(Shape):
     """An item of `exec --json`."""
 
     id: str = ""
-    type: str
+    type: Keyword
     text: str = ""
     message: str = ""
     command: str = ""
     aggregated_output: str | None = None
     exit_code: int | None = None
-    status: str = ""
+    status: Keyword = ""
     server: str = ""
     tool: str = ""
 

@@ -1,14 +1,15 @@
 """Which format a file or a folder has, and its reader."""
 
-import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.core.documents import parse_json
 from workbench.core.errors import BadInput
+from workbench.core.messages import Json
 from workbench.exchange.importing import atif, claude_code, codex, codex_stream, lh_harness
-from workbench.exchange.importing.source import Source, split
+from workbench.exchange.importing.source import ARRAY, Source, with_plain_type
 from workbench.exchange.importing.transcript import Transcript
 
 
@@ -54,13 +55,21 @@ def _detected(source: Source, path: Path) -> str:
     text = source.text(path)
     if not text.strip():
         raise BadInput(f"{path} is empty.")
-    for line in split(text):
-        with suppress(ValueError, RecursionError):
-            if line.startswith("{") and isinstance(record := json.loads(line), dict):
-                if codex.is_theirs(record) or codex_stream.is_theirs(record):
-                    return "codex"
-                if claude_code.is_theirs(record):
-                    return "claude-code"
+    for record in map(with_plain_type, _records(text, path)):
+        if codex.is_theirs(record) or codex_stream.is_theirs(record):
+            return "codex"
+        if claude_code.is_theirs(record):
+            return "claude-code"
     if '"ATIF-' in text or ('"steps"' in text and '"agent"' in text):
         return "atif"
     raise BadInput(f"The format of {path} is not known. These can be imported: {_KNOWN}.")
+
+
+def _records(text: str, path: Path) -> Iterator[Json]:
+    if ARRAY.match(text):
+        yield from (record for record in parse_json(text, str(path)) if isinstance(record, dict))
+        return
+    for line in text.split("\n"):
+        with suppress(BadInput):
+            if line.lstrip().startswith("{"):
+                yield parse_json(line, str(path))

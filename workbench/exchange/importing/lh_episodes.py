@@ -6,7 +6,7 @@ from pathlib import Path
 from workbench.core.messages import Json, Role
 from workbench.core.money import Usage
 from workbench.exchange.importing import claude_code, codex_stream
-from workbench.exchange.importing.source import Amount, Count, Dollars, Shape, Source, checked
+from workbench.exchange.importing.source import Amount, Count, Dollars, Keyword, Shape, Source, checked
 from workbench.exchange.importing.transcript import Call, Content, Reply, Result, Said, Thread, nano
 
 # By its name in the files: its role, its label, and the file with its prompt.
@@ -25,7 +25,7 @@ class _Details(Shape):
 
 
 class _Metadata(Shape):
-    status: str | None = None
+    status: Keyword | None = None
     error: str | None = None
     duration_ms: Amount | None = None
     trajectory_truncated: bool | None = None
@@ -33,7 +33,7 @@ class _Metadata(Shape):
 
 
 class _Step(Shape):
-    kind: str
+    kind: Keyword
     text: str | None = None
     id: str | None = None
     name: str | None = None

@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.core.errors import BadInput
 from workbench.core.text import one_line
 from workbench.exchange.importing.lh_episodes import EPISODES, episode
-from workbench.exchange.importing.source import Count, Shape, Shaped, Source, Time, checked
+from workbench.exchange.importing.source import Count, Keyword, Shape, Shaped, Source, Time, checked
 from workbench.exchange.importing.transcript import Audit, Content, Round, Said, Thread, Transcript
 
 _LOGS = ("lh_harness", "logs", "cua_harness", ".")
@@ -30,7 +30,7 @@ _TASK = re.compile(r"^(?:Original task|原始任务)[:：]\n(.*?)\n\n(?:Task-con
 
 class _Ledger(Shape):
     round_index: Count
-    next_step: str = ""
+    next_step: Keyword = ""
     plan_text: str = ""
     task_contract: str = ""
     executor_output: str = ""
@@ -39,7 +39,7 @@ class _Ledger(Shape):
 
 
 class _Event(Shape):
-    event: str
+    event: Keyword
     ts: Time | None = None
     round: Count | None = None
     workspace_path: str | None = None
@@ -47,7 +47,7 @@ class _Event(Shape):
 
 class _Report(Shape):
     task: str | None = None
-    status: str | None = None
+    status: Keyword | None = None
     abort_reason: str | None = None
     error: str | None = None
 
@@ -57,8 +57,8 @@ class _Approval(Shape):
     round_index: Count | None = None
     title: str | None = None
     message: str | None = None
-    status: str | None = None
-    action: str | None = None
+    status: Keyword | None = None
+    action: Keyword | None = None
     reason: str | None = None
     user_input: str | None = None
     resolved_at: Time | None = None

@@ -3,7 +3,7 @@
 import base64
 import json
 import os
-import stat
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,23 +11,29 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from workbench.core.encoding import decode
+from workbench.core.documents import NotJson, parse_json
+from workbench.core.encoding import detect
 from workbench.core.errors import BadInput
 from workbench.core.messages import Json
-from workbench.core.text import one_line
+from workbench.core.schema import why
+from workbench.core.text import one_line, unix_lines
+from workbench.core.typed import ANY_CASE
 from workbench.exchange.importing.transcript import Content
+from workbench.store.input_files import MB, read_bytes
 
-MOST_BYTES = 512 * 2**20  # of all files together
-MOST_NESTING = 100  # of JSON
+MOST_BYTES = 512 * MB  # of all files together
 MOST_GENERATIONS = 16  # of sub-agents
+ARRAY = re.compile(r"\s*\[\s*\{")
 _IMAGES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
 
 
 def _seconds(value: Any) -> Any:
     if not isinstance(value, str):
         return value
+    if re.fullmatch(r"\d{9,10}(\.\d+)?", value):
+        return float(value)
     try:
-        moment = datetime.fromisoformat(value.strip())
+        moment = datetime.fromisoformat(value.strip().upper())
     except ValueError:
         raise ValueError(f"{one_line(value, 40)!r} is not an ISO 8601 time") from None
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
@@ -40,6 +46,7 @@ def _in_our_age(seconds: float) -> float:
 
 
 Time = Annotated[float, BeforeValidator(_seconds), AfterValidator(_in_our_age)]
+Keyword = Annotated[str, ANY_CASE]
 Count = Annotated[int, Field(ge=0, le=10**12)]
 Amount = Annotated[float, Field(ge=0, le=10**9, allow_inf_nan=False)]
 Dollars = Annotated[float, Field(ge=0, le=10**6, allow_inf_nan=False)]
@@ -62,8 +69,7 @@ def checked(shape: type[Shaped], value: object, place: str) -> Shaped:
         # The name of a union's member is no place in the file.
         steps = [step for step in worst["loc"] if step != "str" and "[" not in str(step)]
         path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
-        why = "Input should be an object" if worst["type"] == "model_type" else worst["msg"]
-        raise BadInput(f"{place}{f', at {path}' if path else ''}: {why.removeprefix('Value error, ')}.") from None
+        raise BadInput(f"{place}{f', at {path}' if path else ''}: {why(worst)}.") from None
 
 
 class Source:
@@ -97,52 +103,43 @@ class Source:
         return found
 
     def data(self, path: Path) -> bytes:
-        try:
-            if not stat.S_ISREG((found := path.stat()).st_mode):
-                raise BadInput(f"{path} is not a file.")
-            self._sizes[path] = found.st_size
-            if sum(self._sizes.values()) > MOST_BYTES:
-                raise BadInput(f"With {path}, the import is larger than the limit of {MOST_BYTES >> 20} MB.")
-            return path.read_bytes()
-        except OSError as error:
-            raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+        data = read_bytes(path, MOST_BYTES)
+        self._sizes[path] = len(data)
+        if sum(self._sizes.values()) > MOST_BYTES:
+            raise BadInput(f"With {path}, the import is larger than the limit of {MOST_BYTES >> 20} MB.")
+        return data
 
     def text(self, path: Path) -> str:
         data = self.data(path)
-        # A file that was torn inside a character is still in its own encoding.
-        for cut in (1, 2, 3) if data and data[-1] >= 0x80 else ():
-            if data[-cut:][0] >= 0xC2 and _is_utf8(data[:-cut]) and not _is_utf8(data):
-                data = data[:-cut]
-                break
-        text = decode(data)
-        if text is None and (text := decode(data[:-1])) is None:
+        # A log that was torn inside a character is still in its own encoding.
+        if not (encoding := detect(data, whole=path.suffix == ".txt")):
             raise BadInput(f"{path} is not a text file.")
-        return text
+        return unix_lines(encoding.decode(data[len(encoding.bom) :]).removesuffix("\ufffd"))
 
     def document(self, path: Path) -> Any:
-        try:
-            return parsed(self.text(path), str(path))
-        except json.JSONDecodeError as error:
-            raise BadInput(f"{path}, line {error.lineno}, column {error.colno}: {_not_json(error)}") from None
+        return parse_json(self.text(path), str(path))
 
     def lines(self, path: Path, *, output: bool = False) -> Iterator[tuple[str, Json]]:
         """Each record with its place. `output`: the end of what a program printed, which may begin anywhere."""
-        lines = [(number, line) for number, line in enumerate(split(self.text(path)), 1) if line.strip()]
+        text = self.text(path)
+        if not output and ARRAY.match(text):  # as `jq --slurp` leaves them
+            for number, record in enumerate(parse_json(text, str(path)), 1):
+                yield _placed(record, f"{path}, record {number}")
+            return
+        # Not `splitlines`: a JSON string may hold U+2028 as it is.
+        lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
         for number, line in lines:
-            place = f"{path}, line {number}"
             if output and not line.lstrip().startswith("{"):
                 self.warnings.append(f"Lines of {path.relative_to(self.root)} that are not JSON were skipped.")
                 continue
             try:
-                record = parsed(line, place)
-            except json.JSONDecodeError as error:
-                if not (number == lines[-1][0] and _ends_early(error)) and not (output and number == 1):
-                    raise BadInput(f"{place}, column {error.colno}: {_not_json(error)}") from None
+                record = parse_json(line, str(path), line=number)
+            except NotJson as error:
+                if not (number == lines[-1][0] and _ends_early(error.fault)) and not (output and number == 1):
+                    raise
                 self.warnings.append(f"Line {number} of {path.relative_to(self.root)} is torn, and was skipped.")
                 continue
-            if not isinstance(record, dict):
-                raise BadInput(f"{place}: a JSON object was expected.")
-            yield place, record
+            yield _placed(record, f"{path}, line {number}")
 
     def image(self, name: str, by: Path) -> Content:
         """From a file or a data address."""
@@ -165,28 +162,18 @@ class Source:
         return Content("[Image not imported]")
 
 
-def split(text: str) -> list[str]:
-    """Not `splitlines`: a JSON string may hold U+2028 as it is."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+def _placed(record: object, place: str) -> tuple[str, Json]:
+    if not isinstance(record, dict):
+        raise BadInput(f"{place}: a JSON object was expected.")
+    return place, with_plain_type(record)
 
 
-def parsed(text: str, place: str) -> Any:
-    too_deep = BadInput(f"{place}: the JSON is nested more than {MOST_NESTING} deep.")
-    try:
-        value = json.loads(text)
-    except RecursionError:
-        raise too_deep from None
-    except json.JSONDecodeError:
-        raise
-    except ValueError:
-        raise BadInput(f"{place}: a number has too many digits.") from None
-    level = [value]
-    for _ in range(MOST_NESTING + 1):
-        level = [each for each in level if isinstance(each, dict | list)]
-        if not level:
-            return value
-        level = [child for each in level for child in (each.values() if isinstance(each, dict) else each)]
-    raise too_deep
+def with_plain_type(record: Json) -> Json:
+    """A record of an unknown type is skipped, which one of a known type in capitals must not be."""
+    for part in (record, record.get("payload"), record.get("attachment")):
+        if isinstance(part, dict):
+            part |= {key: word.strip().lower() for key in ("type", "subtype") if isinstance(word := part.get(key), str)}
+    return record
 
 
 def _ends_early(error: json.JSONDecodeError) -> bool:
@@ -194,15 +181,3 @@ def _ends_early(error: json.JSONDecodeError) -> bool:
     rest = error.doc[error.pos :].strip()
     in_a_word = len(rest) <= len(r"\u0000") and "}" not in rest
     return error.doc.lstrip().startswith("{") and (in_a_word or error.msg.startswith("Unterminated string"))
-
-
-def _not_json(error: json.JSONDecodeError) -> str:
-    return f"this is not valid JSON ({error.msg.removesuffix(' at').removesuffix(' starting').lower()})."
-
-
-def _is_utf8(data: bytes) -> bool:
-    try:
-        data.decode()
-    except UnicodeError:
-        return False
-    return True

@@ -1,6 +1,5 @@
 """The `.mcp.json` format: its servers, their variables, and what in them is secret."""
 
-import json
 import re
 import shlex
 from collections.abc import Callable, Iterator
@@ -10,21 +9,20 @@ from urllib.parse import parse_qsl, unquote
 from pydantic import ValidationError
 
 from workbench.api.tools import McpServer
+from workbench.core.documents import parse_json
 from workbench.core.errors import BadInput
 from workbench.core.messages import Json
+from workbench.core.schema import why
 from workbench.core.text import REDACTED, one_line
 from workbench.workspace.environment import is_secret
 
 Lookup = Callable[[str], str | None]
 _VARIABLE = re.compile(r"\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}")
-_TYPES = (None, "stdio", "http", "streamable-http", "streamableHttp")
+_TYPES = ("", "stdio", "http", "streamablehttp")
 
 
 def document(text: str, where: str) -> Json:
-    try:
-        found = json.loads(text) if text.strip() else {"mcpServers": {}}
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{where} is not valid JSON: {error}.") from error
+    found = parse_json(text, where, unique=True) if text.strip() else {"mcpServers": {}}
     if not isinstance(found, dict) or not isinstance(found.get("mcpServers"), dict):
         raise BadInput(f'{where} must hold an object "mcpServers", with a server under each name.')
     return found
@@ -35,12 +33,12 @@ def parse_server(name: str, entry: object) -> McpServer:
     about = f"The MCP server {one_line(name, 60)!r}"
     if not name.strip() or not isinstance(entry, dict):
         raise BadInput(f"{about} needs a name, and an object with a command or a url.")
-    if entry.get("type") not in _TYPES:
+    if re.sub(r"[\s_-]", "", str(entry.get("type") or "")).lower() not in _TYPES:
         raise BadInput(f'{about} has a type that is not supported. Use "stdio", or "http" for streamable HTTP.')
     try:
         server = McpServer.model_validate({**{k: v for k, v in entry.items() if v is not None}, "name": name})
     except ValidationError as error:
-        problems = (f"`{'.'.join(map(str, each['loc']))}`: {each['msg']}" for each in error.errors()[:4])
+        problems = (f"`{'.'.join(map(str, each['loc']))}`: {why(each)}" for each in error.errors()[:4])
         raise BadInput(f"{about}: {'; '.join(problems)}.") from None
     if bool(server.command) == bool(server.url):
         raise BadInput(f"{about} needs either a command or a url.")

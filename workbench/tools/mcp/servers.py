@@ -72,7 +72,7 @@ class Servers:
         start = Path(ground.moved(str(folder[source.scope])))
         places = {
             "cwd": ground.moved(str(start / os.path.expanduser(server.cwd))),
-            "args": tuple(map(ground.moved, server.args)),
+            "args": tuple(ground.moved(_at_home(word)) for word in server.args),
             "env": {name: ground.moved(value) for name, value in server.env.items()},
         }
         server = server.model_copy(update=places)
@@ -109,3 +109,8 @@ class Servers:
         workspace, folders = self._ground.workspace, self._ground.environment.get("PATH", os.defpath).split(os.pathsep)
         kept = (each for each in folders if not (workspace and Path(each).resolve().is_relative_to(workspace)))
         return server.model_copy(update={"env": {"PATH": os.pathsep.join(filter(os.path.isabs, kept)), **server.env}})
+
+
+def _at_home(word: str) -> str:
+    """No shell stands between to expand `~`. A path that is not here may be meant for ssh or a container."""
+    return path if word.partition("/")[0] == "~" and os.path.exists(path := os.path.expanduser(word)) else word

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import stat
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,16 +10,15 @@ from typing import Literal
 
 from workbench.api.tools import McpServer
 from workbench.core.config import McpFile
-from workbench.core.encoding import decode
 from workbench.core.errors import BadInput
 from workbench.core.messages import Json
 from workbench.store.home import Home
+from workbench.store.input_files import MB, read_text, typed_path
 from workbench.store.settings import settings_or_defaults
 from workbench.tools.mcp.definitions import document, parse_server
 
 PROJECT_FILE = ".mcp.json"
 Scope = Literal["user", "project", "run"]
-_LARGEST_FILE = 2**20
 
 
 @dataclass(frozen=True)
@@ -80,20 +78,12 @@ def pinned(given: str | Path) -> McpFile:
 
 
 def absolute(given: str | Path) -> Path:
-    path = Path(os.path.abspath(os.path.expanduser(given)))
+    path = Path(os.path.abspath(typed_path(given)))
     return Path(os.path.realpath(path.parent), path.name)
 
 
 def read_document(path: Path) -> Json:
-    try:
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
-            data = file.read(_LARGEST_FILE + 1) if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else None
-    except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
-    text = decode(data) if data is not None and len(data) <= _LARGEST_FILE else None
-    if text is None:
-        raise BadInput(f"{path} is not a text file of 1 MB at most.")
-    return document(text, str(path))
+    return document(read_text(path, MB), str(path))
 
 
 def write_document(path: Path, content: Json) -> None:

@@ -1,6 +1,5 @@
 """The calendar to and from an iCalendar file."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,6 +11,7 @@ from workbench.client import Run, agenda
 from workbench.core.commands import ChangeDesk
 from workbench.core.desk import Item
 from workbench.core.errors import BadInput
+from workbench.store.input_files import typed_path
 from workbench.ui.hub import Hub
 from workbench.ui.session import RunSession
 from workbench.ui.widgets.buttons import Button
@@ -38,7 +38,7 @@ class _FileForm(FormDialog):
 
         def call() -> None:
             try:
-                use(Path(os.path.expanduser(given)))
+                use(typed_path(given))
             except (OSError, RuntimeError) as error:
                 raise BadInput(f"Cannot use {given}: {getattr(error, 'strerror', None) or error}.") from error
 
@@ -79,10 +79,9 @@ class ExportCalendar(_FileForm):
 
 
 def _import(run: Run, wakes: bool, path: Path) -> None:
-    from workbench.client.calendars import LARGEST_FILE, read_calendar
+    from workbench.client.calendars import load_calendar
 
-    with path.open("rb") as file:
-        items = read_calendar(file.read(LARGEST_FILE + 1), run.state().config.zone, wakes=wakes)
+    items = load_calendar(path, run.state().config.zone, wakes=wakes)
     agenda.send(run, ChangeDesk(put=tuple(items)))
 
 

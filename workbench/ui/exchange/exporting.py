@@ -12,6 +12,7 @@ from workbench.client.exporting import FORMATS, Exported, export_run, send_spans
 from workbench.core.summary import Summary
 from workbench.core.text import count
 from workbench.exchange.exporting.otel import Sent
+from workbench.store.input_files import typed_path
 from workbench.ui.exchange.working import WorkingDialog
 from workbench.ui.hub import Hub
 from workbench.ui.widgets.buttons import Button
@@ -86,7 +87,7 @@ class ExportDialog(WorkingDialog):
         """A bare name is in the home folder, since a window has no folder of its own."""
         if not self.path.text:
             raise self.path.refuse("Name the file to write.")
-        path = os.path.join(self._home, os.path.expanduser(self.path.text))
+        path = os.path.join(self._home, self.path.read(typed_path)) + os.sep * self.path.text.endswith(os.sep)
         if os.path.isfile(path) and self._may_replace != self.path.text:
             self._may_replace = self.path.text
             self.confirm.setText("Replace")

@@ -2,6 +2,7 @@
 
 import glob
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
@@ -11,6 +12,7 @@ from workbench.client import ModelSpec, Workbench
 from workbench.client.models import SCRIPTED_LIAR
 from workbench.client.providers import Providers
 from workbench.core.config import Workflow
+from workbench.core.errors import BadInput
 from workbench.core.money import Price
 from workbench.core.text import count, one_line
 from workbench.evaluate.experiments.control import start_detached
@@ -148,8 +150,9 @@ class NewExperiment(FormDialog):
     def _add_up(self) -> None:
         models = self.models.chosen
         arms = len(models) * sum(box.isChecked() for box in self.workflows.values())
-        tasks, text = sum(not why for _, why in self._ticked()), self.repeats.text
-        repeats = int(text) if text.isdecimal() and len(text) < 7 else 0
+        tasks, repeats = sum(not why for _, why in self._ticked()), 0
+        with suppress(BadInput):
+            repeats = read_count(self.repeats.text)
         sizes = f"{count(tasks, 'task')} × {count(arms, 'configuration')} × {count(repeats, 'repeat')}"
         self.total.setText(f"{sizes} = {count(tasks * arms * repeats, 'trial')}")
         self.caution.say(SCRIPTED_NOTE if any(name == SCRIPTED_LIAR for name, _ in models) else "")

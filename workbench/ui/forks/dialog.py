@@ -11,6 +11,7 @@ from workbench.client.copying import new_folder
 from workbench.client.forking import Fork, ForkSpec
 from workbench.core import events as e
 from workbench.core.plan_edits import AddNode
+from workbench.store.input_files import typed_path
 from workbench.ui.forks.changes import ForkChanges
 from workbench.ui.hub import Hub
 from workbench.ui.new_run.copying import CopyProgress
@@ -94,7 +95,7 @@ class ForkDialog(CopyingDialog):
     def _free_folder(self, text: str) -> Path:
         """A bare name is beside the original, since a window has no folder of its own."""
         near = Path("~") if self._bundled else Path(self._config.project).parent
-        beside = near / text if not text.startswith("~") else text
+        beside = near / typed_path(text)
         return new_folder(self._config, beside, self.hub.workbench.home, "fork")
 
     def _spec(self, folder: Path | None) -> ForkSpec:
