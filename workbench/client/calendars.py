@@ -38,17 +38,17 @@ def read_calendar(data: bytes, zone: str, *, wakes: bool) -> list[Item]:
     events = [event for calendar in calendars for event in calendar.walk("VEVENT")]
     if not events:
         raise BadInput("The calendar has 0 whole events.")
-    items = []
+    items, alike = [], dict[tuple[int, int], str]()
     for event in (event for event in events if str(event.get("STATUS", "")).upper() != "CANCELLED"):
         try:
-            items.append(checked(_item(event, events, zone, wakes)))
+            items.append(checked(_item(event, events, zone, wakes, alike)))
         except (BadInput, ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
             name = one_line(str(event.get("SUMMARY", event.get("UID", ""))), 60)
             raise BadInput(f"The event {name!r} cannot be read: {one_line(str(error), 200)}") from error
     return items
 
 
-def _item(event: Any, events: list[Any], usual_zone: str, wakes: bool) -> Item:
+def _item(event: Any, events: list[Any], usual_zone: str, wakes: bool, alike: dict[tuple[int, int], str]) -> Item:
     _check_times(event)
     start, uid = event.start, str(event.get("UID", ""))
     zone = getattr(getattr(start, "tzinfo", None), "key", None) or usual_zone
@@ -59,7 +59,8 @@ def _item(event: Any, events: list[Any], usual_zone: str, wakes: bool) -> Item:
         and not hasattr(own, "key")
         and start.tzname() != "UTC"
     ):
-        zone = _zone_like(start, usual_zone)
+        key = (id(own), start.year)
+        zone = alike[key] = alike.get(key) or _zone_like(start, usual_zone)
     skipped = [entry.dt for dates in _all(event, "EXDATE") for entry in dates.dts]
     if moved := event.get("RECURRENCE-ID"):
         uid = f"{uid}@{_seconds(moved.dt, zone):.0f}"
@@ -97,7 +98,7 @@ def _check_times(event: Any) -> None:
 
 def _zone_like(start: datetime, usual: str) -> str:
     """Outlook may describe a zone in place of naming it, and an entry repeats in a named one."""
-    noons = [start.replace(hour=12) + timedelta(weeks=week) for week in range(53)]
+    noons = [datetime(start.year, 1, 1, 12, tzinfo=start.tzinfo) + timedelta(weeks=week) for week in range(53)]
     offsets = [noon.utcoffset() for noon in noons]
     for name in chain([usual], WINDOWS_TO_OLSON.values()):
         if all(ZoneInfo(name).utcoffset(noon) == offset for noon, offset in zip(noons, offsets, strict=True)):

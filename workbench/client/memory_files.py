@@ -17,7 +17,7 @@ from workbench.store.input_files import MB, read_text, typed_path
 from workbench.tools.skills import read_skill, skill_file
 
 FORMAT, VERSION = "horizon-workbench-memory", 1
-_LARGEST_FILE, _MOST_ITEMS = 20 * MB, 5000
+_LARGEST_FILE, _MOST_ITEMS, _MOST_LINES = 20 * MB, 5000, 200_000
 _LOCAL = ("id", "replaces", "conflicts")  # numbers that mean something in one home only
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _FRONT = re.compile(r"\A---[ \t]*\n.*?\n---[ \t]*\n", re.DOTALL)
@@ -54,6 +54,8 @@ def _entries(path: Path) -> list[Any]:
         return [{"kind": "skill", "name": skill_name(skill.name), "text": skill.description, "body": skill.body}]
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'\{|\[\s*["{]', text):
         return _json(saved, str(path)) if text else []
+    if text.count("\n") > _MOST_LINES:
+        raise BadInput(f"{path} has more than the limit of {_MOST_LINES:,} lines.")
     return _notes(text[front.end() :] if front else text)
 
 
@@ -63,7 +65,9 @@ def _json(text: str, where: str) -> list[Any]:
     except NotJson as error:
         if error.fault.msg != "Extra data" or "\n" in text[: error.fault.pos].strip():
             raise
-        lines = (each for each in enumerate(text.split("\n"), 1) if each[1].strip())
+        lines = [each for each in enumerate(text.split("\n"), 1) if each[1].strip()]
+        if len(lines) > _MOST_ITEMS:
+            raise BadInput(f"{where} holds {len(lines):,} items, and must hold 1 to {_MOST_ITEMS:,}.") from None
         whole = [parse_json(line, where, line=number, unique=True) for number, line in lines]
     if isinstance(whole, dict) and "items" in whole:
         if whole.get("format", FORMAT) != FORMAT or whole.get("version", VERSION) not in (VERSION, str(VERSION)):
@@ -77,20 +81,21 @@ def _notes(text: str) -> list[str]:
     """A lesson for each bullet or paragraph, or for each line of a file that has neither."""
     lines = [line.rstrip() for line in printable(text).split("\n")]
     by_line = all(line.strip() and not _BULLET.match(line) for line in lines)
-    notes, fenced = [""], False
+    notes, fenced = [list[str]()], False
     for line in lines:
         fence = line.lstrip().startswith("```")
         if fence or fenced:  # code stays with what introduces it
-            notes = notes[:-1] if len(notes) > 1 and not notes[-1] else notes
-            notes[-1] += f"\n{line}"
+            if len(notes) > 1 and not notes[-1]:
+                notes.pop()
+            notes[-1].append(f"\n{line}")
             fenced ^= fence
-        elif not line.strip() or re.match(r"#+ |[-=*_]{3,}\s*$", line):
-            notes += [""] if notes[-1] else []
+        elif not line or re.match(r"#+ |[-=*_]{3,}$", line):
+            notes += [[]] if notes[-1] else []
         elif (bullet := _BULLET.match(line)) or by_line:
-            notes.append(line[bullet.end() if bullet else 0 :])
+            notes.append([line[bullet.end() if bullet else 0 :]])
         else:
-            notes[-1] += f" {line.strip()}"
-    return [note.strip() for note in notes if note.strip()]
+            notes[-1].append(f" {line.strip()}")
+    return [note for parts in notes if (note := "".join(parts).strip())]
 
 
 def _item(entry: Any, place: int, scope: str | None) -> Item:

@@ -9,6 +9,8 @@ from workbench.core.text import one_line
 _LONGEST = 64
 _NUMBER = r"([1-9]\d{0,2}(?:[, '’]\d{3}){1,4}(?:\.\d{1,12})?|\d{1,15}(?:\.\d{0,12})?|\.\d{1,12})"
 _DOLLARS = re.compile(rf"(?:(?:us)?\$|usd)? ?{_NUMBER} ?(k?) ?(?:(?:us)?\$|usd|dollars?)?")
+_POINT_OF_THOUSANDS = re.compile(r"[us$d ]*([1-9]\d{0,2})\.(\d{3})[ us$d]*(?:dollars?)?")
+_POINT = "a point may mark thousands or decimals"
 _SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 _UNITS = {
     name: seconds
@@ -27,7 +29,10 @@ MOST_COUNT, MOST_DOLLARS, MOST_SECONDS = 10**15, 10**9, 100 * 365 * 86_400  # ea
 
 
 def parse_usd(text: str) -> Decimal:
-    _refuse_point_of_thousands(text)
+    if found := _POINT_OF_THOUSANDS.fullmatch(_plain(text)):
+        whole, rest = found.groups()
+        decimals = f"{whole}.{rest}0" if rest[-1] != "0" else f"{whole}.{rest[:2]}"
+        raise BadInput(f"{text!r} is ambiguous: {_POINT}. Write {whole}{rest} or {decimals}.")
     return parse_rate(text)
 
 
@@ -39,7 +44,8 @@ def parse_rate(text: str) -> Decimal:
 
 
 def parse_count(text: str) -> int:
-    _refuse_point_of_thousands(text)
+    if found := _POINT_OF_THOUSANDS.fullmatch(_plain(text)):
+        raise BadInput(f"{text!r} is not a whole number for sure: {_POINT}. For thousands, write {found[1]}{found[2]}.")
     found = re.fullmatch(rf"{_NUMBER} ?([kmb]?)", _plain(text))
     if not found or (number := _number(found[1]) * _SCALES[found[2]]) != int(number):
         raise _refusal(text, "a whole number, such as 25 or 200k")
@@ -67,15 +73,6 @@ def _plain(text: str) -> str:
 
 def _number(digits: str) -> Decimal:
     return Decimal(re.sub("[, '’]", "", digits))
-
-
-def _refuse_point_of_thousands(text: str) -> None:
-    if found := re.fullmatch(r"[us$d ]*([1-9]\d{0,2})\.(\d{3})[ us$d]*(?:dollars?)?", _plain(text)):
-        whole, rest = found.groups()
-        decimals = f"{whole}.{rest}0" if rest[-1] != "0" else f"{whole}.{rest[:2]}"
-        raise BadInput(
-            f"{text!r} is ambiguous, since a point may mark thousands or decimals. Write {whole}{rest} or {decimals}."
-        )
 
 
 def _refusal(text: str, wanted: str) -> BadInput:
