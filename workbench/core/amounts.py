@@ -45,7 +45,7 @@ def parse_rate(text: str) -> Decimal:
 
 def parse_count(text: str) -> int:
     if found := _POINT_OF_THOUSANDS.fullmatch(_plain(text)):
-        raise BadInput(f"{text!r} is not a whole number for sure: {_POINT}. For thousands, write {found[1]}{found[2]}.")
+        raise BadInput(f"{text!r} is ambiguous: {_POINT}. For thousands, write {found[1]}{found[2]}.")
     found = re.fullmatch(rf"{_NUMBER} ?([kmb]?)", _plain(text))
     if not found or (number := _number(found[1]) * _SCALES[found[2]]) != int(number):
         raise _refusal(text, "a whole number, such as 25 or 200k")
