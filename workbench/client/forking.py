@@ -78,6 +78,8 @@ class Fork:
     ) -> None:
         self._parent, self._spec, self._link, self._contest = parent, spec, parent.link, contest
         self._link.refuse_agents()
+        if unknown := [role for role in (*spec.prompts, *spec.roles) if role not in ROLES]:
+            raise BadInput(f"There is no role {unknown[0]!r}. The roles are {', '.join(ROLES)}.")
         refuse_foreign(parent.state(), "be forked")
         self.state = parent.log.state(whole_moment(parent, spec.at))
         refuse_foreign(self.state, "be forked")  # a bundle may hold such a run

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import get_args
 
+from workbench.client.plain import choice, whole
 from workbench.core.config import Effort, ModelChoice, Models, Provider
 from workbench.core.errors import BadInput
 from workbench.core.messages import ROLES
@@ -11,6 +13,7 @@ from workbench.core.model_names import PROVIDERS as PROVIDERS
 from workbench.core.model_names import SCRIPTED_LIAR as SCRIPTED_LIAR
 from workbench.core.model_names import SMALLEST_WINDOW as SMALLEST_WINDOW
 from workbench.core.model_names import checked_url as checked_url
+from workbench.core.model_names import parse_price
 from workbench.core.model_names import split_name as split_name
 from workbench.core.money import Price
 from workbench.store.settings import Settings
@@ -18,14 +21,34 @@ from workbench.store.settings import Settings
 _URL_VARIABLES = {"anthropic": "ANTHROPIC_BASE_URL", "openai": "OPENAI_BASE_URL", "openai-chat": "OPENAI_BASE_URL"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class ModelSpec:
+    """A model, and what its name alone does not say. A price is "IN,OUT,CACHED" in USD per million tokens."""
+
     name: str | None = None  # "provider:name"
     base_url: str | None = None
     effort: Effort | None = None
     price: Price | None = None
     context_window: int | None = None
     max_output_tokens: int | None = None
+
+    def __init__(
+        self,
+        name: str | None = None,
+        base_url: str | None = None,
+        effort: Effort | None = None,
+        price: Price | str | None = None,
+        context_window: int | str | None = None,
+        max_output_tokens: int | str | None = None,
+    ) -> None:
+        vars(self).update(
+            name=name,
+            base_url=base_url,
+            effort=effort and choice("effort", effort, get_args(Effort)),
+            price=parse_price(price) if isinstance(price, str) else price,
+            context_window=whole("context_window", context_window),
+            max_output_tokens=whole("max_output_tokens", max_output_tokens),
+        )
 
 
 def base_url_of(provider: Provider, settings: Settings, environ: Mapping[str, str]) -> str | None:

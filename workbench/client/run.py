@@ -2,21 +2,29 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
 
+from workbench.client import plain, waiting
+from workbench.client.debugger import Debugger
 from workbench.client.link import Link
+from workbench.client.models import ModelSpec
+from workbench.client.plain import Amount, Texts
+from workbench.client.planner import Planner
 from workbench.client.variables import offer_variables
+from workbench.client.watching import Event, event_of, known_kinds
 from workbench.core import commands
 from workbench.core.commands import Caps, Command
 from workbench.core.corrections import Impact, impact
-from workbench.core.errors import BadInput, WorkbenchError
+from workbench.core.errors import BadInput
 from workbench.core.events import FilesRolledBack, Record
 from workbench.core.gate_answers import find_gate
 from workbench.core.gates import Gate
 from workbench.core.imported import refuse_steering
-from workbench.core.messages import Json
+from workbench.core.messages import Json, Role
 from workbench.core.obeying import events_for
 from workbench.core.plan_edits import PlanEdit
 from workbench.core.policy.rules import Rule
@@ -24,22 +32,16 @@ from workbench.core.redaction import cleaned
 from workbench.core.results import FileChange
 from workbench.core.state import State
 from workbench.core.summary import Summary, summarise
-from workbench.store.locks import owner
 from workbench.store.log_reader import LogReader
 from workbench.store.objects import ObjectStore
 from workbench.store.rulebook import Rulebook
 
 if TYPE_CHECKING:
-    from workbench.client.debugger import Debugger
     from workbench.client.forking import ForkSpec
-
-_POLL_SECONDS = 0.03
-_EXIT_SECONDS = 5.0
-_MOST_REVIVALS = 5
 
 
 class Run:
-    """Its methods block, and may be called from any thread."""
+    """From `Workbench.start` or `run`. A method that steers returns once that is applied. Any thread may call."""
 
     def __init__(self, run_id: str, link: Link) -> None:
         self.id = run_id
@@ -47,8 +49,16 @@ class Run:
         self.log = LogReader(link.home.log(run_id))
         self._state: State | None = None
         self._folding = threading.Lock()
+        self._watched = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def close(self) -> None:
+        """Lets go of its log's file. The run goes on."""
         self.log.close()
 
     def state(self) -> State:
@@ -58,26 +68,73 @@ class Run:
             return self._state
 
     def summary(self) -> Summary:
+        """How it stands now."""
         seen = self.link.present(summarise(self.id, self.state()))
         if seen.interrupted and self.log.last_seq() != seen.last_seq:
             return self.summary()  # its worker wrote its last event and left, between the two looks
         return seen
+
+    def events(self, after: int = 0, *, kinds: Texts = ()) -> Iterator[Event]:
+        """Those that are in the log now, of any kind or of these."""
+        return map(event_of, self.log.records(after, kinds=known_kinds(kinds), through=self.log.last_seq()))
+
+    def watch(self, after: int | None = None, *, kinds: Texts = (), timeout: Amount | None = None) -> Iterator[Event]:
+        """Events as they come, until `wait` would return. By default it begins where its last call left off."""
+        seen = self._watched if after is None else after
+        return self._watch(seen, known_kinds(kinds), waiting.deadline_after(timeout))
+
+    def _watch(self, seen: int, wanted: tuple[str, ...], deadline: float) -> Iterator[Event]:
+        while True:
+            for summary in waiting.polls(self, deadline):
+                for record in self.log.records(seen, kinds=wanted, through=summary.last_seq):
+                    self._watched = record.seq
+                    yield event_of(record)
+                seen = self._watched = max(seen, summary.last_seq)
+            if self.log.last_seq() <= seen or time.monotonic() >= deadline:  # else the caller has answered it
+                return
 
     @cached_property
     def objects(self) -> ObjectStore:
         return ObjectStore(self.link.home.objects)
 
     @cached_property
-    def debugger(self) -> "Debugger":
-        from workbench.client.debugger import Debugger
-
+    def debugger(self) -> Debugger:
+        """Breakpoints and steps."""
         return Debugger(self)
 
-    def fork(self, spec: "ForkSpec | None" = None, progress: Callable[[int, int], None] | None = None) -> "Run":
-        """A paused run in a folder of its own. This run is not touched."""
+    @cached_property
+    def plan(self) -> Planner:
+        """Reads and edits the plan."""
+        return Planner(self)
+
+    def fork(
+        self,
+        spec: "ForkSpec | None" = None,
+        progress: Callable[[int, int], None] | None = None,
+        *,
+        at: int | None = None,
+        into: str | Path | None = None,
+        model: ModelSpec | str | None = None,
+        prompts: Mapping[Role, str] | None = None,
+        guidance: Texts = (),
+        result: str | None = None,
+        breakpoints: Texts = (),
+    ) -> "Run":
+        """A paused run, as this one was after event `at`, with its files in a new folder. This one is not touched."""
         from workbench.client.forking import Fork, ForkSpec
 
-        return Fork(self, spec or ForkSpec()).make(progress)
+        old = spec or ForkSpec()
+        wanted = replace(
+            old,
+            at=old.at if at is None else at,
+            into=into or old.into,
+            model=ModelSpec(model) if isinstance(model, str) else model or old.model,
+            prompts=prompts or old.prompts,
+            guidance=plain.several(guidance or old.guidance),
+            result=old.result if result is None else result,
+            breakpoints=plain.several(breakpoints or old.breakpoints),
+        )
+        return Fork(self, wanted).make(progress)
 
     def changes(self, before: str | None = None, after: str | None = None) -> list[FileChange]:
         """Between two snapshots; by default the run's first and latest."""
@@ -86,27 +143,56 @@ class Run:
         before, after = before or self.state().first_tree, after or self.state().tree
         return diffs.changes(self.objects, before, after) if before and after else []
 
-    def diff(self, before: str, after: str, path: str | None = None, limit: int = 200_000) -> str:
+    def diff(
+        self, before: str | None = None, after: str | None = None, path: str | None = None, limit: int = 200_000
+    ) -> str:
+        """`changes` as a unified diff, of all files or of one."""
         from workbench.workspace import diffs
 
+        before, after = before or self.state().first_tree, after or self.state().tree
+        if not before or not after:
+            return ""
         if path is None:
             return diffs.diff(self.objects, before, after, limit)
         return diffs.file_diff(self.objects, before, after, path, limit)
 
     def pause(self) -> None:
+        """It waits before its next action."""
         self.send(commands.Pause())
 
-    def resume(self, caps: Caps | None = None) -> None:
-        self.send(commands.Resume(caps=caps or Caps()))
+    def resume(
+        self,
+        caps: Caps | None = None,
+        *,
+        max_usd: Amount | None = None,
+        max_tokens: Amount | None = None,
+        max_rounds: Amount | None = None,
+        max_time: Amount | None = None,
+    ) -> None:
+        """Goes on after a pause, a breakpoint, a fault or a limit. A new cap is for the whole run."""
+        self.send(commands.Resume(caps=plain.caps(caps, max_usd, max_tokens, max_rounds, max_time)))
 
     def stop(self) -> None:
+        """Ends it, and all its processes."""
         self.send(commands.Stop())
 
     def answer(self, text: str) -> None:
+        """To the manager's question, which is the summary's `detail`."""
         self.send(commands.AnswerQuestion(text=commands.message(text, "answer")))
 
-    def follow_up(self, text: str, caps: Caps | None = None) -> None:
-        self.send(commands.FollowUp(text=commands.message(text, "follow-up"), caps=caps or Caps()))
+    def follow_up(
+        self,
+        text: str,
+        caps: Caps | None = None,
+        *,
+        max_usd: Amount | None = None,
+        max_tokens: Amount | None = None,
+        max_rounds: Amount | None = None,
+        max_time: Amount | None = None,
+    ) -> None:
+        """Continues an ended run from its verified state."""
+        caps = plain.caps(caps, max_usd, max_tokens, max_rounds, max_time)
+        self.send(commands.FollowUp(text=commands.message(text, "follow-up"), caps=caps))
 
     def approve(
         self,
@@ -116,7 +202,10 @@ class Run:
         outside: bool | None = None,
         always: Literal["run", "project", "user"] | None = None,
     ) -> Gate:
-        """`outside`: whether this one call may leave the sandbox; by default, if the gate says that it needs to."""
+        """The gate of that id, or the only open one. `arguments` replace the call's own.
+
+        `outside`: whether this one call may leave the sandbox; by default, if the gate says that it needs to.
+        """
         found = find_gate(self.state(), gate)  # by id from here on, so that no later gate gets this answer
         self.send(commands.Approve(gate=found.id, arguments=arguments, outside=outside, always=bool(always)))
         if always in ("project", "user"):
@@ -126,12 +215,18 @@ class Run:
         return found
 
     def deny(self, gate: str | None = None, reason: str = "") -> Gate:
+        """The model is told the reason, and the run goes on."""
         found = find_gate(self.state(), gate)
         self.send(commands.Deny(gate=found.id, reason=reason))
         return found
 
     def say(self, text: str, *, once: bool = False, interrupt: bool = False) -> None:
+        """Guidance for every later model call, or `once` for the next."""
         self.send(commands.Say(text=commands.message(text, "guidance"), once=once, interrupt=interrupt))
+
+    def unsay(self, guidance: str | None = None) -> None:
+        """Withdraws guidance, by its id or its text; by default all of it."""
+        self.send(commands.Unsay(guidance=guidance))
 
     def wake(self, text: str | None = None) -> None:
         """Sends an event. With no text, a sleeper just wakes."""
@@ -173,9 +268,9 @@ class Run:
             return None  # no need to start processes for nothing
         command_id, revivals = self.post(command), 0
         while (receipt := self.link.control.receipt(command_id)) is None:
-            time.sleep(_POLL_SECONDS)
+            time.sleep(waiting.POLL_SECONDS)
             if self.link.control.receipt(command_id) is None:
-                revivals += self._mind_the_service(revivals)
+                revivals += waiting.mind_the_service(self, revivals)
         if receipt.rejection is not None:
             raise BadInput(receipt.rejection)
         return command_id
@@ -191,42 +286,9 @@ class Run:
         self.link.ring(self.id)
         return command_id
 
-    def wait(self, timeout: float | None = None, on_poll: Callable[[Summary], None] | None = None) -> Summary:
-        """Until the run ends or needs a person, or `timeout` seconds have passed."""
-        deadline, waiting = None if timeout is None else time.monotonic() + timeout, False
-        while True:
-            summary = self.summary()
+    def wait(self, timeout: Amount | None = None, on_poll: Callable[[Summary], None] | None = None) -> Summary:
+        """Until the run ends, sleeps or needs a person. After `timeout` seconds, its summary is still `going`."""
+        for summary in waiting.polls(self, waiting.deadline_after(timeout)):
             if on_poll:
                 on_poll(summary)
-            stopped_meanwhile = waiting and self.link.home.service_stopped.exists()
-            due = summary.alarm is not None and summary.alarm <= time.time()
-            if (due or (summary.interrupted and summary.reason == "paused")) and not stopped_meanwhile:
-                self.send(commands.Attend())
-            elif not summary.going:
-                if summary.alarm is not None and not stopped_meanwhile:
-                    self.link.hand_over_keys(self.id)  # a service must be there to ring it
-                return self._without_worker() if summary.ended else summary
-            elif deadline is not None and time.monotonic() >= deadline:
-                return summary
-            waiting = True
-            time.sleep(_POLL_SECONDS)
-
-    def _without_worker(self) -> Summary:
-        deadline = time.monotonic() + _EXIT_SECONDS
-        while (summary := self.summary()).worker_pid and summary.ended and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS / 3)
-        return summary
-
-    def _mind_the_service(self, revivals: int) -> bool:
-        """Whether it had to be started again."""
-        home = self.link.home
-        if owner(home.worker_lock(self.id)):
-            return False
-        if (entry := self.link.control.run(self.id)) and entry.fault:
-            raise WorkbenchError(entry.fault)
-        if owner(home.service_lock):
-            return False
-        if revivals >= _MOST_REVIVALS:
-            raise WorkbenchError(f"The background service keeps stopping. See {home.service_log}.")
-        self.link.hand_over_keys(self.id)
-        return True
+        return waiting.without_worker(self) if summary.ended else summary

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from workbench.client.breakpoints import with_breakpoints
 from workbench.client.models import ModelSpec, require_prices, resolve_models
+from workbench.client.plain import Amount
 from workbench.client.scheduling import checked_standing, checked_triggers, time_zone
 from workbench.core import linear
 from workbench.core.agenda import Standing
@@ -81,6 +82,14 @@ class RunSpec:
     pool: Pool | None = None
     trial: TrialOf | None = None
     defaults: bool = True  # False: what is left out is as Workbench ships it, whatever the settings say
+    # Short forms of `limits` and `rules`.
+    max_usd: Amount | None = None
+    max_tokens: Amount | None = None
+    max_rounds: Amount | None = None
+    max_time: Amount | None = None
+    allow: Sequence[str] = ()
+    ask: Sequence[str] = ()
+    deny: Sequence[str] = ()
 
     @property
     def main_model(self) -> ModelSpec:

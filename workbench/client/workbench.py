@@ -13,6 +13,7 @@ from workbench.client.defaults import named_models, with_defaults
 from workbench.client.founding import by_the_person, known_keys, new_run, write_log
 from workbench.client.link import Link
 from workbench.client.listing import Listing
+from workbench.client.plain_spec import written_out
 from workbench.client.run import Run
 from workbench.client.spec import RunSpec, build_config, workspace_folder
 from workbench.client.variables import offer_variables, without_secrets_of_servers
@@ -37,10 +38,10 @@ class SettingLeftOut(UserWarning):
 
 
 class Workbench:
-    """Its methods block, and may be called from any thread."""
+    """The runs of a home; by default the one that the window shows. Its methods block, and any thread may call."""
 
-    def __init__(self, home: Home | None = None, environ: Mapping[str, str] | None = None) -> None:
-        self.home = home or Home.default()
+    def __init__(self, home: Home | str | Path | None = None, environ: Mapping[str, str] | None = None) -> None:
+        self.home = home if isinstance(home, Home) else Home(typed_path(home).resolve()) if home else Home.default()
         self.link = Link(self.home, dict(os.environ if environ is None else environ))
         self._listing = Listing(self.link)
 
@@ -129,8 +130,16 @@ class Workbench:
 
         return stop_all(self.home)
 
+    def report(self, error: BaseException | None = None) -> str:
+        """Versions, the error's traceback and the recent log, without keys or the user's name. Nothing is sent."""
+        from workbench.client.redacting import own_secrets
+        from workbench.diagnostics import reports
+
+        return reports.report(self.home, reports.trace_of(error) if error else "", own_secrets(self.link))
+
     def _completed(self, spec: RunSpec) -> RunSpec:
         """A trial is a measurement, which the person's defaults must not sway."""
+        spec = written_out(spec)
         if spec.trial or not spec.defaults:
             return spec
         found = self.effective(spec.workspace, named_models(spec))

@@ -31,7 +31,7 @@ def _without_named(text: str) -> str:
     """As in `api_key=…`, `?token=…` and `'x-api-key': '…'`."""
     kept, place = [], 0
     for found in _NAMED.finditer(text):
-        if found.end() >= place and is_secret(found[1], "some value") and not found[1].endswith("Error"):
+        if found.end() >= place and is_secret(found[1], "some value") and not found[1].endswith(("Error", "_tokens")):
             value = _VALUE.match(text, found.end())
             if value:
                 kept += [text[place : found.end()], REDACTED]

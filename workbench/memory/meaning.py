@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import json
+import os
 from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
@@ -79,6 +80,7 @@ def _fetch(model: str, name: str) -> str:
     """From a folder, from Hugging Face's cache, or else from its hub."""
     if model.startswith("~") or Path(model).is_absolute():
         return str(Path(model, name).expanduser().resolve(strict=True))
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # it is read on import
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     cached = try_to_load_from_cache(model, name)

@@ -5,6 +5,8 @@ import sys
 from functools import cache
 from importlib import metadata
 
+from workbench.system.itself import STAND_ALONE
+
 NAME = "Horizon Workbench"
 DISTRIBUTION = "horizon-workbench"
 
@@ -19,7 +21,7 @@ def version() -> str:
 
 def facts() -> str:
     """What a report of a fault needs first."""
-    build = " (stand-alone build)" if getattr(sys, "frozen", False) else ""
+    build = " (stand-alone build)" if STAND_ALONE else ""
     core = sys.modules.get("PySide6.QtCore")  # asking for it must not load it
     qt = f", Qt {core.qVersion()}" if core else ""
     system = f"{platform.system()} {platform.release()}, {platform.machine()}"
