@@ -147,7 +147,7 @@ def _housekeeping(command: AddCommand) -> None:
     webhook.add_argument("verb", nargs="?", choices=("on", "off", "token", "rotate"), type=str.lower)
     webhook.add_argument("--port", metavar="N", help="with `on`; by default the last one, or a free one")
     plugins = command("plugins", "plugins:plugins", "list the plugins, or turn one on or off", run=False)
-    plugins.add_argument("verb", nargs="?", choices=("list", "enable", "disable"), default="list")
+    plugins.add_argument("verb", nargs="?", choices=("list", "enable", "disable"), type=str.lower, default="list")
     plugins.add_argument("name", metavar="NAME", nargs="?")
     provider = subcommands(command("provider", "", "servers, keys and prices"))
     provider("list", "housekeeping:list_providers", "show each provider's server, and where its key is", run=False)

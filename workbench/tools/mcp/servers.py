@@ -68,7 +68,7 @@ class Servers:
         folder = {"user": ground.home.root / "mcp", "project": Path(ground.workspace or ""), "run": source.path.parent}
         if source.scope == "user":
             with contextlib.suppress(OSError):  # the start says so
-                folder["user"].mkdir(exist_ok=True)
+                folder["user"].mkdir(mode=0o700, exist_ok=True)
         start = Path(ground.moved(str(folder[source.scope])))
         places = {
             "cwd": ground.moved(str(start / os.path.expanduser(server.cwd))),
