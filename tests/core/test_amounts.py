@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
-from workbench.client.amounts import parse_price
 from workbench.core.amounts import parse_count, parse_rate, parse_seconds, parse_usd
 from workbench.core.errors import BadInput
+from workbench.core.model_names import parse_price
 from workbench.core.typed import ANY_CASE, Count, Seconds, Usd
 
 

@@ -3,9 +3,9 @@ import pytest
 from tests.support.model_server import Say
 from tests.support.runs import Round, Script, events, shell, write
 from workbench.client import ModelSpec
-from workbench.client.amounts import parse_price
 from workbench.core import commands as c
 from workbench.core.errors import BadInput
+from workbench.core.model_names import parse_price
 
 
 def names(desk):

@@ -4,13 +4,13 @@ import pytest
 
 from tests.support.runs import Round, Script, events, until, write
 from workbench.client import ModelSpec, transfers
-from workbench.client.amounts import parse_price
 from workbench.client.forking import ForkSpec
 from workbench.client.scheduling import parse_schedule
 from workbench.core import commands as c
 from workbench.core.agenda import Standing
 from workbench.core.desk import Item
 from workbench.core.errors import BadInput
+from workbench.core.model_names import parse_price
 
 
 def sleep(until):

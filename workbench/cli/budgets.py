@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 from workbench.cli.printing import print_json, say
 from workbench.client import Workbench
-from workbench.client.amounts import parse_usd
 from workbench.client.describe import forecast_words
+from workbench.core.amounts import parse_usd
 from workbench.core.forecast import PUBLISHED_SHARES, cache_hit_rate, forecast, role_shares
 from workbench.core.messages import Json
 from workbench.core.money import NANO, format_usd

@@ -7,8 +7,8 @@ from workbench.cli.printing import print_json, say
 from workbench.cli.progress import counting
 from workbench.cli.steering import done
 from workbench.client import ModelSpec, Workbench, contests
-from workbench.client.amounts import parse_count, parse_usd
 from workbench.client.describe import status_words
+from workbench.core.amounts import parse_count, parse_usd
 from workbench.core.errors import BadInput
 from workbench.core.money import format_usd, to_nano
 from workbench.core.text import count

@@ -8,7 +8,7 @@ from workbench.cli.gates import read_arguments
 from workbench.cli.printing import next_lines, print_json, say
 from workbench.cli.steering import done
 from workbench.client import Workbench
-from workbench.client.amounts import parse_count
+from workbench.core.amounts import parse_count
 from workbench.core.errors import BadInput
 from workbench.core.text import count
 from workbench.core.verdicts import check_outcome

@@ -15,8 +15,9 @@ from workbench.cli import eval_tables
 from workbench.cli.inputs import above_zero, flag
 from workbench.cli.printing import print_json, say
 from workbench.client import ModelSpec, Workbench
-from workbench.client.amounts import parse_count, parse_price, parse_usd
+from workbench.core.amounts import parse_count, parse_usd
 from workbench.core.errors import BadInput
+from workbench.core.model_names import parse_price
 from workbench.core.money import to_nano
 from workbench.core.text import one_line
 from workbench.evaluate.experiments import control, grid, store

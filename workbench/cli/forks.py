@@ -9,9 +9,9 @@ from workbench.cli.printing import print_json, print_summary, say
 from workbench.cli.progress import counting
 from workbench.client import Run, Workbench, comparing
 from workbench.client.adopting import NOT_TAKEN
-from workbench.client.amounts import parse_count
 from workbench.client.describe import describe, status_words
 from workbench.client.forking import ForkSpec
+from workbench.core.amounts import parse_count
 from workbench.core.errors import BadInput
 from workbench.core.events import RunForked
 from workbench.core.messages import ROLES, Json, Role

@@ -7,10 +7,10 @@ from argparse import Namespace
 
 from workbench.cli.printing import answer
 from workbench.client import ModelSpec, Workbench
-from workbench.client.amounts import parse_price
 from workbench.client.models import PROVIDERS, checked_url
 from workbench.client.providers import Providers
 from workbench.core.errors import BadInput
+from workbench.core.model_names import parse_price
 from workbench.core.text import count
 from workbench.store import keys
 

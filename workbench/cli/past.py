@@ -9,10 +9,10 @@ from functools import partial
 from workbench.cli.inputs import flag
 from workbench.cli.printing import print_json, say
 from workbench.client import Run, Workbench, past
-from workbench.client.amounts import parse_count
 from workbench.client.blame import Origin
 from workbench.client.blame import blame as find_origins
 from workbench.client.files import content, entry_at, lines
+from workbench.core.amounts import parse_count
 from workbench.core.encoding import decode
 from workbench.core.errors import BadInput
 from workbench.core.imported import refuse_foreign

@@ -13,9 +13,9 @@ from workbench.cli.inputs import flag
 from workbench.cli.planning import plan_json, plan_words
 from workbench.cli.printing import gate_lines, headline, print_json, say
 from workbench.client import Run, Workbench, past
-from workbench.client.amounts import parse_count
 from workbench.client.describe import cost_words, countdown, describe, forecast_words, status_words
 from workbench.core import checks
+from workbench.core.amounts import parse_count
 from workbench.core.errors import BadInput
 from workbench.core.events import CheckFinished, Record, ToolFinished, event_types
 from workbench.core.listing import fact_line

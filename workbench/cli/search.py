@@ -7,9 +7,9 @@ from dataclasses import asdict
 from workbench.cli.inputs import flag
 from workbench.cli.printing import print_json, say
 from workbench.client import Workbench
-from workbench.client.amounts import parse_count
 from workbench.client.search import Query
 from workbench.client.search import search as find
+from workbench.core.amounts import parse_count
 from workbench.core.errors import BadInput
 from workbench.core.text import printable
 

@@ -5,8 +5,8 @@ from argparse import Namespace
 from workbench.cli import inputs
 from workbench.cli.printing import print_json, say
 from workbench.client import Run, Workbench
-from workbench.client.amounts import parse_count
 from workbench.core import commands
+from workbench.core.amounts import parse_count
 from workbench.core.errors import BadInput, WorkbenchError
 from workbench.core.policy.protect import check_glob
 from workbench.core.text import count

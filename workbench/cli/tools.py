@@ -15,6 +15,7 @@ from workbench.core.errors import BadInput
 from workbench.core.messages import Json
 from workbench.core.research import page_line
 from workbench.core.text import one_line, visible
+from workbench.store.input_files import typed_path
 
 
 def list_servers(arguments: Namespace) -> int:
@@ -49,7 +50,7 @@ def remove_server(arguments: Namespace) -> int:
 
 
 def trust_servers(arguments: Namespace) -> int:
-    is_folder = os.path.isdir(arguments.place)
+    is_folder = os.path.isdir(typed_path(arguments.place))
     servers = McpServers(Workbench(), project=arguments.place if is_folder else None)
     reports = servers.trust(None if is_folder else arguments.place, trusted=not arguments.revoke)
     return _print(reports, servers.problems(), arguments)

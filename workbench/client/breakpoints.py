@@ -3,7 +3,7 @@
 import re
 from typing import get_args
 
-from workbench.client.amounts import parse_count, parse_usd
+from workbench.core.amounts import parse_count, parse_usd
 from workbench.core.breakpoints import Breakpoint, Kind
 from workbench.core.config import RunConfig
 from workbench.core.errors import BadInput

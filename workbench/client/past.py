@@ -4,10 +4,10 @@ import posixpath
 from bisect import bisect_left
 from typing import NamedTuple
 
-from workbench.client.amounts import parse_count
 from workbench.client.describe import describe
 from workbench.client.run import Run
 from workbench.core import events as e
+from workbench.core.amounts import parse_count
 from workbench.core.errors import BadInput
 from workbench.core.messages import ToolCall
 from workbench.core.state import State

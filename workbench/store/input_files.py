@@ -25,7 +25,7 @@ def typed_path(given: str | Path) -> Path:
     if "\0" in text:
         raise BadInput(f"{one_line(text)!r} is not a path.")
     if not os.path.lexists(os.path.expanduser(text)):
-        text = text.strip()
+        text = text.strip() or text  # or blanks would name the current folder
         text = text[1:-1] if len(text) > 2 and text[0] + text[-1] in _QUOTES else text
     if text.startswith("file:///"):
         from urllib.request import url2pathname

@@ -1,6 +1,5 @@
 """Asks for a file or a folder, imports it, and says what it lacks."""
 
-from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
@@ -8,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from workbench.client.importing import Imported, import_run, located
 from workbench.core.text import count
 from workbench.evaluate.harbor_jobs import import_job, is_job
+from workbench.store.input_files import typed_path
 from workbench.ui.exchange.working import WorkingDialog
 from workbench.ui.hub import Hub
 from workbench.ui.widgets.buttons import Button
@@ -68,7 +68,7 @@ class ImportDialog(WorkingDialog):
             return
         warned = f", with {count(len(made.warnings), 'warning')}" if made.warnings else ""
         self.caution.say("\n".join(made.warnings))
-        self.conclude(f"{Path(self.path.text).name} is open as run {made.run_id}{warned}.", made.notes)
+        self.conclude(f"{typed_path(self.path.text).name} is open as run {made.run_id}{warned}.", made.notes)
 
     def _choose(self, mode: QFileDialog.FileMode) -> None:
         folder = mode == QFileDialog.FileMode.Directory
