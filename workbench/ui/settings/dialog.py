@@ -81,9 +81,12 @@ class SettingsDialog(QDialog):
         """The person may be coming back from their editor."""
         super().changeEvent(event)
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
-            self.file.look()
-            if isinstance(page := self.tabs.currentWidget(), ValuesPage):
-                page.reload()
+            self.look_again()
+
+    def look_again(self) -> None:
+        self.file.look()
+        if isinstance(page := self.tabs.currentWidget(), ValuesPage):
+            page.reload()
 
     def _read_again(self) -> None:
         for page in self.pages.values():
