@@ -12,7 +12,7 @@ def opened(ui, desk, text):
     return ui.dialog(SettingsDialog)
 
 
-def test_the_window_edits_both_files_and_loses_no_comment_and_no_other_edit(ui, desk):
+def test_the_window_edits_both_files_and_loses_no_comment_and_no_other_edit(ui, desk, qtbot):
     desk.workbench.link.environ["WORKBENCH_MAX_ROUNDS"] = "9"
     (file := desk.workspace / ".workbench.toml").write_text('# theirs\nchecks = ["a"]\n')
     dialog = opened(ui, desk, "# mine\r\nmax_usd = 5  # enough\r\n")
@@ -25,11 +25,11 @@ def test_the_window_edits_both_files_and_loses_no_comment_and_no_other_edit(ui, 
     fill(theirs.folder, desk.workspace)
     ui.shows(theirs.trust, 'checks = ["a"]')
     click(theirs.folds["Oversight"].header)
-    fill(theirs.fields["checks"], "a\nb")
+    theirs.fields["checks"].write("a\nb")
     choose(theirs.fields["autonomy"].editor, "Ask")
     click(dialog.done_button)
     ui.shows(page, "meanwhile, so nothing was saved")
-    with ui.qtbot.waitSignal(dialog.accepted):
+    with qtbot.waitSignal(dialog.accepted):
         click(dialog.done_button)
 
     assert desk.home.settings.read_bytes().startswith(b'# mine\r\nmax_usd = "$7"  # enough\r\nmax_workers = 2\r\n')
