@@ -126,4 +126,6 @@ def test_a_run_says_what_the_project_s_file_gave_and_what_was_left_out(here, cap
     assert main(["run", "Go.", "--workspace", ".", "--foreground", "--json"]) == 0
     printed = capsys.readouterr()
     assert json.loads(printed.out)["status"] == "verified"
-    assert all(said in printed.err for said in ("defaults for model", "would run a command", "workbench settings trust"))
+    assert all(
+        said in printed.err for said in ("defaults for model", "would run a command", "workbench settings trust")
+    )

@@ -33,7 +33,7 @@ def _to_run(language):
 
 def test_every_example_is_of_a_kind_that_a_test_covers():
     files = {
-        "toml": ("settings.toml", "shop.toml", *PLUGIN_FILES),
+        "toml": ("settings.toml", ".workbench.toml", "shop.toml", *PLUGIN_FILES),
         "python": (None, "workbench_lines.py", *PLUGIN_FILES),
     }
     for example in examples():

@@ -15,6 +15,8 @@ from workbench.cli import eval_tables
 from workbench.cli.inputs import above_zero, flag
 from workbench.cli.printing import print_json, say
 from workbench.client import ModelSpec, Workbench
+from workbench.client.defaults import saved_model
+from workbench.client.models import inherit
 from workbench.core.amounts import parse_count, parse_usd
 from workbench.core.errors import BadInput
 from workbench.core.model_names import parse_price
@@ -115,12 +117,12 @@ def _setup(bench: Workbench, folder: str, arguments: Namespace, shared: dict[str
         "max_rounds": flag(arguments, "max_rounds", _count),
         "time_factor": flag(arguments, "time_factor", _factor),
     }
-    models = _models(arguments, bench.settings().model)
+    models = _models(arguments, saved_model(bench.effective().settings))
     return Setup(folder=folder, models=models, **{name: value for name, value in given.items() if value})
 
 
-def _models(arguments: Namespace, default: str | None) -> tuple[ModelSpec, ...]:
-    if not (names := arguments.model or ([default] if default else [])):
+def _models(arguments: Namespace, default: ModelSpec) -> tuple[ModelSpec, ...]:
+    if not (names := arguments.model or ([default.name] if default.name else [])):
         raise BadInput("Name a model with --model PROVIDER:NAME, or an agent with --agent. scripted:liar needs no key.")
 
     def each(name: str, read: Callable[[str], Any] = str) -> list[Any]:
@@ -131,7 +133,8 @@ def _models(arguments: Namespace, default: str | None) -> tuple[ModelSpec, ...]:
 
     sizes = flag(arguments, "context_window", _count), flag(arguments, "max_output_tokens", _count)
     columns = zip(names, each("base_url"), each("effort"), each("price", parse_price), strict=True)
-    return tuple(ModelSpec(name, url, effort, price, *sizes) for name, url, effort, price in columns)
+    models = tuple(ModelSpec(name, url, effort, price, *sizes) for name, url, effort, price in columns)
+    return models if arguments.model else (inherit(models[0], default),)
 
 
 def _factor(text: str) -> float:

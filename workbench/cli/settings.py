@@ -120,6 +120,8 @@ def _change(arguments: Namespace, changes: Leaves) -> int:
         answer |= _entry(found, path, value)
         if key_at(path) and origin.source != ("project" if book.project else "user"):
             words.append(f"In force here: {in_words(path, value) or 'none'}, from {_source([origin])}.")
+        if path[-1] in ("model", "agent") and (server := found.values.get((*path[:-1], "base_url"))):
+            words.append(f"Its server is still {server}, which `unset {dotted((*path[:-1], 'base_url'))}` removes.")
     print_json(answer) if arguments.json else say(" ".join(words))
     return 0
 

@@ -112,7 +112,15 @@ class Trial:
             os.mkdir(workspace)
         goal = self._folder / "instruction.md"
         goal.write_text(orders.instruction + note, encoding="utf-8")
-        argv = [*_COMMAND, "run", f"@{goal}", f"--workspace={workspace}", "--foreground", *orders.flags]
+        argv = [
+            *_COMMAND,
+            "run",
+            f"@{goal}",
+            f"--workspace={workspace}",
+            "--foreground",
+            "--no-defaults",
+            *orders.flags,
+        ]
         if orders.mcp_servers:
             (self._folder / "mcp.json").write_text(json.dumps({"mcpServers": orders.mcp_servers}))
             argv.append(f"--mcp-config={self._folder / 'mcp.json'}")

@@ -27,7 +27,9 @@ deny = ["rm *"]
 """
 
 
-@pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r\n")])
+@pytest.mark.parametrize(
+    ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r\n")]
+)
 def test_a_change_leaves_every_other_byte_as_it_was(home, encoding, end):
     home.settings.write_bytes(WRITTEN.replace("\n", end).encode(encoding))
     change_setting(home, ("max_usd",), "$7")

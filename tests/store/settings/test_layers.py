@@ -1,9 +1,9 @@
 import pytest
 
 from workbench.agents import registry
+from workbench.client.defaults import LIMIT_KEYS
 from workbench.core.config import Limits
 from workbench.core.errors import BadInput
-from workbench.client.defaults import LIMIT_KEYS
 from workbench.store.settings import Settings
 from workbench.store.settings.layers import effective
 from workbench.store.settings.powers import HARMLESS_AGENTS

@@ -32,7 +32,11 @@ def test_values_are_read_as_people_type_and_save_them(home, encoding):
 
     assert (found.max_usd, found.daily_usd, found.max_tokens) == (Decimal(5), Decimal(5), 200_000)
     assert (found.max_time, found.away, found.autonomy, found.network) == (5400, 7200, "guarded", False)
-    assert (found.model, found.constraints, found.reviews) == ("openai:gpt", ("Écris en français.",), ("plan", "result"))
+    assert (found.model, found.constraints, found.reviews) == (
+        "openai:gpt",
+        ("Écris en français.",),
+        ("plan", "result"),
+    )
     assert (found.max_workers, found.storage_gb, found.wake_webhook.port) == (3, 5, 8377)
     assert (service.max_workers, service.webhook_port) == (3, 8377)
 

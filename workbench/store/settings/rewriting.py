@@ -21,7 +21,13 @@ def with_value(text: str, path: KeyPath, value: Any) -> str:
     wanted = {each: kept for each, kept in before.items() if each[: len(path)] != path and path[: len(each)] != each}
     if value is not None:
         wanted[path] = value
-    ways: tuple[Callable[[str, KeyPath, Any], str], ...] = (_below_example, _in_its_table, _at_the_top, _beside_kin)
+    ways: tuple[Callable[[str, KeyPath, Any], str], ...] = (
+        _below_example,
+        _above_tables,
+        _in_its_table,
+        _at_the_top,
+        _beside_kin,
+    )
     for way in (_in_its_table,) if value is None or under(before, path) else ways:
         with suppress(TOMLKitError, ValueError, TypeError, LookupError):
             changed = way(text, path, value)
@@ -47,6 +53,19 @@ def _below_example(text: str, path: KeyPath, value: Any) -> str:
     if not found:
         raise LookupError
     return text[: found.end()] + _line(path, value) + text[found.end() :]
+
+
+def _above_tables(text: str, path: KeyPath, value: Any) -> str:
+    """tomlkit would put a top key between the first table and the comment that belongs to it."""
+    lines = text.splitlines(keepends=True)
+    place = next((number for number, line in enumerate(lines) if line.startswith("[")), 0)
+    while place and lines[place - 1].startswith("#"):
+        place -= 1
+    while place and not lines[place - 1].strip():
+        place -= 1
+    if len(path) > 1 or not place:
+        raise LookupError
+    return "".join([*lines[:place], _line(path, value), *lines[place:]])
 
 
 def _at_the_top(text: str, path: KeyPath, value: Any) -> str:

@@ -1,6 +1,6 @@
 """Names the user's file, opens it in their editor, and says so while it is broken."""
 
-from contextlib import suppress
+import os
 from pathlib import Path
 
 from PySide6.QtCore import QUrl, Signal
@@ -24,7 +24,7 @@ class FileBar(QWidget):
         self._hub, self._tasks, self._broken = hub, Tasks(self), False
         self.problem = Caution()
         path = Elided(str(hub.workbench.home.settings), "quiet", SMALL)
-        self.open_button = Button("Open the file", lambda: self._tasks.spawn(self._open()))
+        self.open_button = Button("Open your file", lambda: self._tasks.spawn(self._open()))
         self.setLayout(row(self.open_button, path, grow=path))
 
     def look(self) -> None:
@@ -42,14 +42,25 @@ class FileBar(QWidget):
             self.mended.emit()
 
     async def _open(self) -> None:
-        file = await self._hub.call(self._existing_file)
-        if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(file))):
-            self.problem.say(f"No program could be found to open {file}.")
+        if problem := await open_in_editor(self._hub, None):
+            self.problem.say(problem)
 
-    def _existing_file(self) -> Path:
+
+async def open_in_editor(hub: Hub, project: str | None) -> str:
+    """A missing file is written first, as by `init`. Returns what went wrong."""
+
+    def existing() -> Path:
         from workbench.client.settings import SettingsBook
 
-        book = SettingsBook(self._hub.workbench)
-        with suppress(BadInput):  # it is there already
+        book = SettingsBook(hub.workbench, project)
+        if not os.path.lexists(book.file):
             book.init()
+        if project and book.file.resolve().suffix != ".toml":  # the desktop would run whatever a link leads to
+            raise BadInput(f"{book.file} is a link to something that is not a settings file.")
         return book.file
+
+    try:
+        file = await hub.call(existing)
+    except MENDABLE as error:
+        return str(error)
+    return "" if QDesktopServices.openUrl(QUrl.fromLocalFile(str(file))) else f"No program was found to open {file}."

@@ -16,13 +16,14 @@ if TYPE_CHECKING:
     from workbench.store.settings.layers import Effective
 
 _ASKS = f"This is left out of the project's {PROJECT_FILE} until you trust it:"
+_LONGEST = 20_000
 
 
 class TrustOffer(QWidget):
     def __init__(self, trust: Callable[[Sequence[Withheld]], object]) -> None:
         super().__init__()
         self._shown: Sequence[Withheld] = ()
-        self._asked, self._others = code("", 1000), Caution()  # nothing that is trusted may be out of sight
+        self._asked, self._others = code("", 2000), Caution()
         self.button = Button("Trust the file", lambda: trust(self._shown))
         card = column(Prose(_ASKS), self._asked, row(self.button, None), margins=(12, 10, 12, 10))
         self._card = boxed(card, "callout")
@@ -32,7 +33,12 @@ class TrustOffer(QWidget):
 
     def offer(self, found: "Effective | None", problem: str = "") -> None:
         self._shown = found.project.untrusted if found else ()
-        self._asked.say("\n".join(f"{each}  # would {each.would}" for each in self._shown))
+        asked = "\n".join(f"{each}  # would {each.would}" for each in self._shown)
+        fits = len(asked) <= _LONGEST  # nothing that is trusted may be out of sight
+        self._asked.say(
+            asked if fits else "It is too much to show here. Read the file, then run: workbench settings trust"
+        )
+        self.button.setVisible(fits)
         self._card.setVisible(bool(self._shown))
         others = (
             [*found.project.lost_notes(), *found.project.misplaced_notes(), *found.stray_variables] if found else []

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -11,11 +12,12 @@ from workbench.core.errors import BadInput
 from workbench.store.settings.keys import GROUPS, Key
 from workbench.store.settings.paths import KeyPath, Leaves
 from workbench.ui.hub import Hub
+from workbench.ui.settings.file_bar import open_in_editor
 from workbench.ui.settings.trust import TrustOffer
 from workbench.ui.tasks import MENDABLE, Tasks
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Fold, Scroller
-from workbench.ui.widgets.fields import Field, WrongField, line
+from workbench.ui.widgets.fields import LABEL_WIDTH, Field, WrongField, line
 from workbench.ui.widgets.layout import Part, boxed, column, row
 from workbench.ui.widgets.text import Prose
 
@@ -155,35 +157,34 @@ def shared_page(hub: Hub) -> ValuesPage:
 class ProjectPage(ValuesPage):
     source = "project"
 
-    def __init__(self, hub: Hub, folder: str = "") -> None:
-        self._folder = folder
+    def __init__(self, hub: Hub) -> None:
         super().__init__(hub, _THEIRS, (*_RUN_GROUPS, "Rules"))
 
     def heading(self) -> tuple[Part, ...]:
         browse = Button("Browse…", lambda: self.folder.browse("Choose the project's folder"))
-        self.folder = Field("Folder", line("The project's folder", self._folder), browse)
+        self.folder = Field("Folder", line("The project's folder"), browse)
         self.folder.edited.connect(lambda *_: self._tasks.replace(self._move()))
         self.distrust = Button("Stop trusting the file", lambda: self._act(lambda book: book.distrust()), "link")
         self.distrust.hide()
-        return self.folder, row(self.distrust, None)
+        open_file = Button("Open its file", lambda: self._tasks.spawn(self._open()), "link")
+        return self.folder, row(open_file, self.distrust, None, gap=16, margins=(LABEL_WIDTH + 8, 0, 0, 0))
 
     def open_book(self) -> Callable[[], "SettingsBook"]:
-        typed, hub = self.folder.text, self._hub
+        return partial(_book, self._hub, self.folder.text)
 
-        def book() -> "SettingsBook":
-            if not (folder := typed or (None if self._read else hub.project())):
-                raise BadInput("Choose the project's folder.")
-            return _book(hub, folder)
-
-        return book
+    async def _load(self, *, afresh: bool = False, accept_changes: bool = False) -> None:
+        if not self.folder.text and not self._read and (usual := await self._hub.call(self._hub.project)):
+            with QSignalBlocker(self.folder.editor):
+                self.folder.write(self.folder.text or usual)
+        await super()._load(afresh=afresh, accept_changes=accept_changes)
 
     def loaded(self, found: "Effective") -> None:
         self.trust.offer(found)
         self.distrust.setVisible(found.project.trusted)
-        if not self.folder.text and self._read:
-            self.folder.editor.blockSignals(True)
-            self.folder.write(str(self._read[0].project))
-            self.folder.editor.blockSignals(False)
+
+    async def _open(self) -> None:
+        if problem := await open_in_editor(self._hub, self.folder.text):
+            self.error.say(problem)
 
     async def _move(self) -> None:
         """What was typed for the last folder is saved there first."""
