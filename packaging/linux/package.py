@@ -47,8 +47,9 @@ def libraries_in(folder: Path) -> list[Path]:
 def tidy(app: Path) -> None:
     """A Python that was compiled by hand names its builder's folders, and holds its debugging symbols."""
     (app / "python").symlink_to("python3")
+    for file in (*libraries_in(app), *app.glob("_internal/*.dist-info/**/*")):
+        file.chmod(0o755 if file.is_dir() else 0o644)
     for library in libraries_in(app):
-        library.chmod(0o644)
         if library.name.startswith("libpython") or library.parent.name == "lib-dynload":
             output("strip", "--strip-unneeded", "--remove-section=.comment", library)
             output("patchelf", "--remove-rpath", library)
