@@ -39,6 +39,8 @@ def test_every_example_is_of_a_kind_that_a_test_covers():
     for example in examples():
         assert example.file in files.get(example.language, (None,)), f"No test reads the file at {example}"
         assert example.language in ("sh", "json", "text", *files), f"No test reads the language at {example}"
+        if example.language == "python" and not (example.file or example.not_run):
+            assert example.page.name == "python.md", f"No test runs {example}"  # tests/client/test_scripts.py does
         assert example.language != "text" or "workbench " not in example.text, f"{example} hides a command"
 
 

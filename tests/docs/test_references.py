@@ -9,7 +9,7 @@ from tests.docs.manual import PAGES, README, ROOT, inline, tokens
 from workbench.cli.parser import build
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-OTHERS_FLAGS = {"--ak", "--ae", "--platform"}  # Harbor's and mypy's
+OTHERS_FLAGS = {"--ak", "--ae"}  # Harbor's
 
 
 def _anchors(page):
@@ -88,6 +88,6 @@ def test_the_pages_that_the_code_names_exist():
     made_up = {"docs/guide.md", "docs/style.md"}  # files of the projects that tests work on
     folders = ("workbench", "plugins", "resources", "packaging", "tests", ".ci")
     files = [path for folder in folders for path in (ROOT / folder).rglob("*") if path.suffix != ".pyc"]
-    for path in filter(lambda path: path.is_file(), files):
+    for path in [ROOT / "pyproject.toml", *filter(lambda path: path.is_file(), files)]:
         for name in set(re.findall(r"\bdocs/[\w-]+\.md", path.read_bytes().decode("latin-1"))) - made_up:
             assert (ROOT / name).is_file(), f"{path} names {name}"
