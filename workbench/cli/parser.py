@@ -132,6 +132,10 @@ def _reading(command: AddCommand) -> None:
 
 def _housekeeping(command: AddCommand) -> None:
     command("delete", "housekeeping:delete", "delete a run's record and snapshots; its folder stays")
+    relocate = command("relocate", "relocating:relocate", "tell a run where its folder is now; no file is moved")
+    relocate.add_argument("folder", metavar="DIR")
+    relocate.add_argument("--project", metavar="DIR", help="of a fork or a copy: where its original is now")
+    relocate.add_argument("--base-url", metavar="URL", help="where its models' own server is now")
     doctor = command("doctor", "doctor:doctor", "check keys, agents, servers, sandbox and plugins", run=False)
     doctor.add_argument("--project", metavar="DIR", help="also this folder's MCP servers and skills")
     agents = command("agents", "agents:agents", "list the agent programs, and what each can do", run=False)

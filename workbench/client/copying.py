@@ -1,5 +1,6 @@
 """A folder of its own for a run: a copy to work in, or a fork's."""
 
+import os
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from workbench.core.config import RunConfig
 from workbench.core.errors import BadInput
 from workbench.store.home import Home
+from workbench.store.input_files import typed_path
 
 Progress = Callable[[int, int], None]  # done, and in all; it may raise to call the work off
 
@@ -26,7 +28,7 @@ def new_folder(config: RunConfig, into: str | Path | None, home: Home, word: str
     source = Path(config.project)
     beside = (source.with_name(f"{source.name}-{word}{f'-{number}' if number > 1 else ''}") for number in count(1))
     try:
-        target = Path(into).expanduser().resolve() if into else next(path for path in beside if not path.exists())
+        target = typed_path(into).resolve() if into else next(path for path in beside if not path.exists())
         str(target).encode()
     except (OSError, ValueError, RuntimeError) as error:
         raise BadInput(f"{str(into)!r} cannot hold the {word}: {error}") from error
@@ -45,5 +47,8 @@ def moved_to(config: RunConfig, target: Path) -> RunConfig:
 
 
 def _moved(value: str, source: str, target: str) -> str:
-    parts = value.split(":")
-    return ":".join(target + part[len(source) :] if f"{part}/".startswith(f"{source}/") else part for part in parts)
+    return os.pathsep.join(moved_path(part, source, target) for part in value.split(os.pathsep))
+
+
+def moved_path(path: str, source: str, target: str) -> str:
+    return target + path[len(source) :] if f"{path}{os.sep}".startswith(f"{source}{os.sep}") else path

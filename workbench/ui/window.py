@@ -188,6 +188,7 @@ class MainWindow(QMainWindow):
                 "memory": self.memory.open,
                 "next_waiting": self._open_next_waiting,
                 "delete": self._confirm_delete,
+                "relocate": self._open_relocate,
                 "copy_id": lambda: hub.session and copy(hub.session.run.id),
                 "copy_folder": lambda: hub.session and copy(hub.session.summary.workspace),
                 "verdicts": partial(panes.inspector.setCurrentWidget, panes.verdicts),
@@ -245,6 +246,12 @@ class MainWindow(QMainWindow):
 
         if summary := next((run for run in self.hub.runs if run.id == self.hub.selected), None):
             ConfirmDelete(summary, partial(self.hub.delete, summary.id), self).open()
+
+    def _open_relocate(self) -> None:
+        from workbench.ui.runs.relocate import RelocateDialog
+
+        if session := self.hub.session:
+            RelocateDialog(self.hub, session, self).open()
 
     def _open_controls(self) -> None:
         from workbench.ui.controls.dialog import ControlsDialog

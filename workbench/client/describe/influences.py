@@ -74,6 +74,8 @@ def of_debugging(event: e.Event) -> Line | None:
             return Line("attention", f"Bisected: {one_line(event.check, 200)}", culprit_words(event.culprit))
         case e.RunForked():
             return Line("person", f"You forked run {event.parent} here", "\n".join(event.notes))
+        case e.WorkspaceMoved():
+            return Line("person", f"You located its folder at {event.config.workspace}", "\n".join(event.notes))
     return None
 
 

@@ -61,3 +61,11 @@ class RunForked(FilesEvent):
     notes: tuple[str, ...] = ()  # what could not come along, and what a fork cannot undo
     contest: str | None = None  # shared by the forks that try one contract
     foreign: bool = False  # the earlier events came in a bundle, so nothing that they allow holds here
+
+
+class WorkspaceMoved(Event):
+    """The person has said where the run's folder, or its models' server, is now."""
+
+    kind = "workspace_moved"
+    config: RunConfig
+    notes: tuple[str, ...] = ()

@@ -51,6 +51,8 @@ def _fold_stops(state: State, record: e.Record) -> State:
             return replace(state, checks={**state.checks, event.check: check}, worked=state.worked + event.seconds)
         case e.RunForked():
             return _forked(state, event, record.seq)
+        case e.WorkspaceMoved():
+            return replace(state, config=event.config, turn=state.turn and _moved_turn(state.turn, event))
         case e.RunImported() if event.format == e.BUNDLE:
             return _unbundled(state)
     return state
@@ -145,6 +147,11 @@ def _forked_turn(state: State, turn: Turn, event: e.RunForked) -> Turn:
     queue = tuple(map(_unjudged, queue)) if event.foreign else queue
     context = sizes.grown(context, size(prompt) + size(new.workspace))
     return redirected_turn(replace(turn, queue=queue, context=context, on_fallback=False), new)
+
+
+def _moved_turn(turn: Turn, event: e.WorkspaceMoved) -> Turn:
+    queue = tuple(replace(each, real_path=None) for each in turn.queue)
+    return redirected_turn(replace(turn, queue=queue), event.config)
 
 
 def _unjudged(pending: PendingCall) -> PendingCall:

@@ -27,7 +27,7 @@ def retold(
 
 def _without_environment(event: e.Event) -> e.Event:
     """It describes the person's machine, and no fork uses it."""
-    if isinstance(event, e.RunCreated | e.RunForked):
+    if isinstance(event, e.RunCreated | e.RunForked | e.WorkspaceMoved):
         return event.model_copy(update={"config": event.config.model_copy(update={"environment": {}})})
     return event
 

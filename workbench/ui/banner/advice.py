@@ -12,7 +12,9 @@ from workbench.core.text import count
 from workbench.ui.agenda.times import this
 from workbench.ui.looks import Look, run_look
 
-Mend = Literal["resume", "pause", "stop", "settings", "steps", "effect", "holder", "wake", "reschedule", "edit_agenda"]
+Mend = Literal[
+    "resume", "pause", "stop", "settings", "steps", "effect", "holder", "wake", "reschedule", "edit_agenda", "relocate"
+]
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,9 @@ def _held(state: State, summary: Summary, look: Look) -> Advice:
         case "workspace":
             where = "" if summary.workspace in why else f"The run works in {summary.workspace}. "
             then = f"{where}Its log and its snapshots are unharmed."
-            return Advice(look, why, then, (("Try again", "resume"), ("Stop…", "stop")))
+            return Advice(
+                look, why, then, (("Try again", "resume"), ("Locate the folder…", "relocate"), ("Stop…", "stop"))
+            )
         case "stuck":
             then = "Guide it below, or mend what is in its way, and then resume. Or stop the run."
             finding, _, evidence = why.partition("\n") if not state.turn else (why, "", "")

@@ -133,7 +133,7 @@ class Banner(Panel):
                 self._steer(Run.resume)
             case "wake":
                 self._steer(Run.wake)
-            case "pause" | "stop" | "reschedule" | "edit_agenda":
+            case "pause" | "stop" | "reschedule" | "edit_agenda" | "relocate":
                 self._actions[mend].trigger()
             case "holder" if session.summary.behind:
                 self._hub.open(session.summary.behind)

@@ -48,6 +48,7 @@ MENU: Menu = (
     (
         Entry("copy_id", "Copy the run's id", enabled=ANY_RUN),
         Entry("copy_folder", "Copy the folder's path", enabled=ANY_RUN),
+        Entry("relocate", "Locate the folder…", hint="After it was renamed, restored or moved", enabled=_LIVE),
     ),
     (Entry("delete", "Delete the run…", enabled=lambda hub: hub.selected is not None),),
 )
