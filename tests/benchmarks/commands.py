@@ -12,6 +12,7 @@ import time
 from tests.benchmarks.bench import Row, ms, scratch_desk
 from tests.benchmarks.long_log import RUN, long_home
 from tests.support.runs import Round, Script, write
+from tests.support.stored import share_log
 
 RUNS, EVENTS, TIMES = 5000, 1_000_000, 7
 
@@ -26,13 +27,15 @@ def timed(desk, *command):
 
 
 def crowd(desk, run, numbers):
-    """Rows of the index, which is all that these commands read of other runs."""
+    """Rows of the index, and logs to `stat`, which is all that these commands read of other runs."""
     columns = "going, alarm, events, last_seq"
     copy = (
         f"INSERT INTO runs (id, created_at, {columns}, summary) "
         f"SELECT ?1, created_at - ?2, {columns}, replace(summary, id, ?1) FROM runs WHERE id = ?3"
     )
     first = "1" if run.id[0] == "0" else "0"
+    for number in numbers:
+        share_log(desk.home, run.id, f"{first}{number:07x}")
     with desk.workbench.link.control.transaction() as connection:
         connection.executemany(copy, [(f"{first}{number:07x}", number, run.id) for number in numbers])
 

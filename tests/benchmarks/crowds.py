@@ -10,7 +10,6 @@ The first run that a window opens also builds the page for runs, once and at any
 """
 
 import asyncio
-import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +21,7 @@ from tests.benchmarks.sleepers import SLEEP
 from tests.support import runs
 from tests.support.model_server import Raw, Say
 from tests.support.runs import Round, Script, write
+from tests.support.stored import share_log
 from tests.support.wire_chat import stream
 from workbench.core.money import Usage
 from workbench.store.settings import change_setting
@@ -80,9 +80,7 @@ def populate(desk, count):
                 "created_at": model.created_at - number,
             }
             copies.append(copy := model.model_copy(update=changes))
-            desk.home.run(copy.id).mkdir()
-            for file in desk.home.run(model.id).glob("log.db*") if number < 10 else ():
-                os.link(file, desk.home.run(copy.id) / file.name)
+            share_log(desk.home, model.id, copy.id)
             connection.execute(
                 "INSERT INTO runs (id, created_at, going, alarm, events, last_seq, summary) "
                 "VALUES (?, ?, 0, ?, 'never', ?, ?)",
@@ -103,6 +101,8 @@ def churn(desk, copies, busy, over):
         if busy.exists():
             fresh = {"id": f"new{tick}", "created_at": time.time()} if tick % 20 == 0 else {}
             changes = {"last_seq": copy.last_seq + 1 + tick, "detail": f"Change {tick}", **fresh}
+            if fresh:
+                share_log(desk.home, copy.id, fresh["id"], draft=True)
             desk.workbench.link.control.index(copy.model_copy(update=changes))
 
 

@@ -2,18 +2,20 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from tests.support.runs import Script
+from tests.support.stored import share_log
 from tests.ui.driving import choose, click, fill
 
 
 def indexed(desk, count):
     """Rows in the index, newest first: every third has failed, and the rest are verified."""
     model = desk.workbench.create(desk.spec(Script())).summary()
-    desk.workbench.link.control.forget(model.id)
     for number in range(count):
         names = {"id": f"r{number}", "title": f"Mend Straße {number}", "created_at": 1e9 - number, "reason": None}
+        share_log(desk.home, model.id, names["id"])
         desk.workbench.link.control.index(
             model.model_copy(update={**names, "status": "verified" if number % 3 else "failed"})
         )
+    desk.workbench.delete(model.id)
 
 
 def test_a_long_list_is_filtered_by_words_and_status_and_says_when_nothing_matches(ui, desk):

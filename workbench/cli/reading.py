@@ -14,6 +14,7 @@ from workbench.cli.planning import plan_json, plan_words
 from workbench.cli.printing import gate_lines, headline, print_json, say
 from workbench.client import Run, Workbench, past
 from workbench.client.describe import cost_words, countdown, describe, forecast_words, status_words
+from workbench.client.soundness import with_damage
 from workbench.core import checks
 from workbench.core.amounts import parse_count
 from workbench.core.errors import BadInput
@@ -44,6 +45,9 @@ def list_runs(arguments: Namespace) -> int:
         lines.append(f"{run.id:<10}{status_words(run):<21}{run.round:<7}{cost:<15}{started:%Y-%m-%d %H:%M}  {goal}")
     if lines:
         say("\n".join(lines))
+    for run in runs:
+        if run.trouble:
+            say(f"\nRun {run.id}: {run.trouble_detail}")
     return 0
 
 
@@ -53,6 +57,8 @@ def show(arguments: Namespace) -> int:
         return _show_since(run, arguments)
     at = flag(arguments, "at", partial(past.parse_seq, run))
     state, summary = (run.state(), run.summary()) if at is None else past.moment(run, at)
+    if at is None:
+        summary = with_damage(run.link.home, summary, state)
     if not arguments.json:
         if at is not None:
             say(f"As it was after event {at:,} of {run.log.last_seq():,}.")
@@ -101,6 +107,7 @@ def _show_in_words(summary: Summary, state: State) -> None:
         for usage in [summary.usage_by_role[role]]
     ]
     sections = {
+        "Stored data": [summary.trouble_detail],
         "Goal": [state.config.goal, *state.follow_ups],
         "Workspace": [summary.workspace, *([state.protection.detail] if state.protection else [])],
         "Controls": [f"autonomy: {state.config.autonomy}", *(f"protected: {glob}" for glob in state.config.protect)],

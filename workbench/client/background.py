@@ -49,12 +49,14 @@ def start(workbench: Workbench) -> None:
     link = workbench.link
     link.refuse_agents()
     link.home.create()
+    workbench.runs()  # which puts back any sleeper that the index has lost
     ensure_service(link.home, without_secrets(link.environ), ANY_RUN, link.keys)
 
 
 def start_if_needed(workbench: Workbench) -> bool:
     """For the window, as it opens. Returns whether anything sleeps or waits for an event."""
     control = workbench.link.control
+    workbench.runs()
     needed = control.sleepers()[0] or control.has_triggers() or control.pending_events()
     if needed := bool(needed) or ServiceSettings(workbench.home).webhook_port is not None:
         start(workbench)

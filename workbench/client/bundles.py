@@ -27,6 +27,7 @@ from workbench.exchange.bundle.checking import Contents, check_run
 from workbench.exchange.bundle.meter import Meter
 from workbench.exchange.bundle.packing import pack
 from workbench.exchange.writing import replacing
+from workbench.store.input_files import typed_path
 from workbench.store.objects import CHUNK, MissingObject, ObjectStore
 from workbench.store.settings import load_settings
 
@@ -37,7 +38,7 @@ _OUTCOMES = {"failed": "not verified", "claimed": "claimed, not verified", "impo
 
 def is_bundle(path: str | Path) -> bool:
     """By its name or its content. It may still be damaged."""
-    path = Path(os.path.expanduser(path))
+    path = typed_path(path)
     if not os.path.isfile(path):
         return False
     if path.suffix.lower() == layout.SUFFIX:
@@ -60,7 +61,7 @@ def write_bundle(run: Run, path: str | Path, progress: Progress | None = None) -
 
 def open_bundle(link: Link, path: str | Path, progress: Progress | None = None) -> Run:
     """The same file gives the same run. Raises BadInput, having made nothing, if it is damaged."""
-    path, meter = Path(os.path.expanduser(path)), Meter(progress)
+    path, meter = typed_path(path), Meter(progress)
     if not os.path.isfile(path):
         raise BadInput(f"There is no file {str(path)!r}.")
     try:
@@ -80,6 +81,7 @@ def open_bundle(link: Link, path: str | Path, progress: Progress | None = None) 
     except OSError as error:
         raise BadInput(f"{path} cannot be opened: {error.strerror or error}.") from error
     run = Run(_id_for(link, digest), link)
+    link.home.draft_mark(run.id).unlink(missing_ok=True)
     link.control.index(summarise(run.id, run.state()))
     return run
 
@@ -142,6 +144,7 @@ def _store(link: Link, archive: Archive, contents: Contents, arrival: e.Event, d
                 meter.step()
             objects.flush()
             write_log(link, draft, records(), listed=False)
+            (folder / _DIGEST_FILE).touch(mode=0o600)
             (folder / _DIGEST_FILE).write_text(digest)
             meter.finish()
             with objects.leases.writing():  # a sweep must not look for it under both names and miss it

@@ -47,6 +47,7 @@ def by_the_person(state: State | None, events: Sequence[Event], hidden: Sequence
 @contextmanager
 def new_run(link: Link) -> Iterator[str]:
     """Its id. After a failure nothing is left of it."""
+    link.control.require_usable()
     link.home.create()
     run_id = secrets.token_hex(4)
     folder = link.home.run(run_id)
@@ -55,7 +56,9 @@ def new_run(link: Link) -> Iterator[str]:
     except OSError as error:
         raise WorkbenchError(f"Cannot make {folder}: {error.strerror}.") from error
     try:
+        link.home.draft_mark(run_id).touch(mode=0o600)
         yield run_id
+        link.home.draft_mark(run_id).unlink(missing_ok=True)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
@@ -71,4 +74,5 @@ def write_log(link: Link, run_id: str, records: Iterable[Record], *, listed: boo
             writer.append(page, state := fold_all(page, state))
     assert state
     if listed:
+        link.home.draft_mark(run_id).unlink(missing_ok=True)
         link.control.index(summarise(run_id, state))

@@ -28,9 +28,17 @@ class Link:
 
     def hand_over_keys(self, run: str) -> None:
         """Before a command is posted, so that no worker acts on it without them."""
+        self.require_indexed(run)
         ensure_service(self.home, without_secrets(self.environ), run, self.keys)
         self._vouched_for.add(run)
         self._ring_worker(run)
+
+    def require_indexed(self, run: str) -> None:
+        """The service sends no worker to a run that the index has lost. Raises StoreError for a newer index."""
+        if not self.control.run(run):
+            from workbench.client.listing import Listing
+
+            Listing(self).runs()
 
     def refuse_agents(self) -> None:
         """The sandbox hides the home from an agent. Without one, this keeps it from plainly answering its own gate."""
@@ -65,7 +73,7 @@ class Link:
             known = self._left_at.get(summary.id, summary)
             if known.last_seq != log.last_seq():
                 known = self._left_at[summary.id] = summarise(summary.id, log.state())
-            return known
+            return known.model_copy(update={"trouble": summary.trouble, "trouble_detail": summary.trouble_detail})
         return summary
 
     def _ask_service(self, run: str) -> dict[str, object]:

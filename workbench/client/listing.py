@@ -9,13 +9,16 @@ from typing import Any
 from pydantic import ValidationError
 
 from workbench.client.link import Link
+from workbench.client.upkeep import Upkeep
 from workbench.core.summary import Summary
 
 _PAGE = 500  # rows to a query, since no worker can write to the index while it is read
 _SETTLED_SECONDS = 2.5  # a file system's clock may be this coarse, so a younger stamp can hide a second write
 # One row for all runs: Python's SQLite gives up the interpreter's lock at each row, and must then wait to get it back.
-_ENTRIES = "SELECT json_group_object(id, last_seq * 2 + going) FROM runs"
-_SUMMARIES = "SELECT json_group_object(id, summary) FROM runs WHERE id IN (SELECT value FROM json_each(?))"
+_ENTRIES = "SELECT json_group_object(id, CAST(last_seq AS INTEGER) * 2 + (going != 0)) FROM runs"
+_SUMMARIES = (
+    "SELECT json_group_object(id, CAST(summary AS TEXT)) FROM runs WHERE id IN (SELECT value FROM json_each(?))"
+)
 
 
 class Listing:
@@ -24,6 +27,8 @@ class Listing:
         self._stamp: tuple[int, ...] | None = None
         self._versions: dict[str, int] = {}  # by run; odd while it is going
         self._summaries: dict[str, Summary] = {}
+        self._last_seqs: dict[str, int] = {}
+        self._upkeep = Upkeep(link)
         self._ordered: list[Summary] = []
         self._going: list[int] = []  # places in that order
 
@@ -33,7 +38,14 @@ class Listing:
             if (stamp := self._settled_stamp()) is None or stamp != self._stamp:
                 self._read()
                 self._stamp = stamp
-            runs, going = list(self._ordered), self._going
+            if mended := set(self._upkeep.tend(self._last_seqs, self._summaries)):
+                self._versions = {run: version for run, version in self._versions.items() if run not in mended}
+                self._read()
+            runs, going, troubled = list(self._ordered), self._going, dict(self._upkeep.troubled)
+        if troubled:
+            runs = [*(run for run in runs if run.id not in troubled), *troubled.values()]
+            runs.sort(key=lambda run: run.created_at, reverse=True)
+            going = [place for place, run in enumerate(runs) if run.going]
         for place in going:
             runs[place] = self._link.present(runs[place])
         return runs
@@ -56,9 +68,10 @@ class Listing:
                 try:
                     summaries[run] = Summary.model_validate_json(text)
                 except ValidationError:
-                    summaries.pop(run, None)  # written by another version; the run still opens by its id
+                    summaries.pop(run, None)  # the upkeep writes it again
         order = sorted(summaries, key=lambda run: summaries[run].created_at, reverse=True)
         self._versions, self._summaries, self._ordered = versions, summaries, [summaries[run] for run in order]
+        self._last_seqs = {run: version // 2 for run, version in versions.items()}
         self._going = [place for place, run in enumerate(order) if versions[run] % 2]
 
     def _query(self, query: str, *values: str) -> dict[str, Any]:

@@ -18,7 +18,7 @@ def stop_all(home: Home) -> int:
     # Experiments go before all else, since they would start the service again.
     experiments = end_owners([home.experiment_lock(folder.name) for folder in home.experiments.glob("*")])
     with suppress(OSError):  # a full disk must not keep the processes alive
-        home.service_stopped.touch()
+        home.service_stopped.touch(mode=0o600)
     # The service goes first, or it would start the workers again.
     service = end_owners([home.service_lock])
     return experiments + service + end_owners([home.worker_lock(run.name) for run in home.runs.iterdir()])

@@ -1,6 +1,6 @@
 """A run at a glance: what `--json` prints, and what the list of runs shows."""
 
-from typing import get_args
+from typing import Literal, get_args
 
 from pydantic import Field
 
@@ -92,6 +92,8 @@ class Summary(Frozen):
     trial: TrialOf | None = None  # an experiment attends to it; a fork or a follow-up is the person's again
     accepted: bool = False  # stopped by the person, who overruled its closing audit
     imported_from: str | None = None  # the format
+    trouble: Literal["damaged", "newer"] | None = None  # with what it has stored; the rest is then as last known
+    trouble_detail: str = ""
     answer: str | None = None
     created_at: float
     updated_at: float

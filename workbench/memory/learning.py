@@ -46,7 +46,8 @@ def catch_up(home: Home) -> None:
     """For the runs whose worker died, or has not yet got there."""
     query = (
         "SELECT id FROM runs LEFT JOIN memory_marks ON run = id WHERE last_seq > coalesce(seq, 0) AND NOT going "
-        "AND json_extract(summary, '$.status') NOT IN ('running', 'waiting') ORDER BY created_at"
+        "AND CASE WHEN json_valid(CAST(summary AS TEXT)) THEN json_extract(CAST(summary AS TEXT), '$.status') END "
+        "NOT IN ('running', 'waiting') ORDER BY created_at"
     )
     for (run,) in Control(home).read(query):
         with suppress(WorkbenchError), closing(LogReader(home.log(run))) as log:  # a damaged log says so when opened

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from workbench.memory.items import Item
-from workbench.store.home import Home
+from workbench.store.database import CACHE_STEPS, admitted, latest, make_private
+from workbench.store.home import Home, make_private_folder
 
 _PACKAGES = ("apsw", "sqlite_vec", "onnxruntime", "tokenizers", "huggingface_hub")
 _FILES = ("onnx/model.onnx", "tokenizer.json")
@@ -29,9 +30,12 @@ def nearest(home: Home, model: str, text: str, items: Sequence[Item], limit: int
     import sqlite_vec
 
     keys = [hashlib.sha256(f"{model}\n{item.text}".encode()).hexdigest() for item in items]
-    home.vectors.parent.mkdir(exist_ok=True)
+    make_private_folder(home.vectors.parent)
     with closing(apsw.Connection(str(home.vectors))) as connection:
         connection.set_busy_timeout(30_000)
+        if not admitted(connection.pragma("user_version"), home.vectors, CACHE_STEPS):
+            make_private(home.vectors)
+            connection.pragma("user_version", latest(CACHE_STEPS))
         connection.enable_load_extension(True)
         connection.load_extension(sqlite_vec.loadable_path())
         connection.execute("CREATE TABLE IF NOT EXISTS vectors (digest TEXT PRIMARY KEY, vector BLOB NOT NULL)")

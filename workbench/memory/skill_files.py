@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from workbench.core.errors import WorkbenchError
 from workbench.memory.items import USER, Item
-from workbench.store.home import Home
+from workbench.store.home import Home, make_private_folder
 
 
 def skill_file(item: Item) -> str:
@@ -21,8 +21,10 @@ def write_skills(home: Home, scope: str, skills: Sequence[Item]) -> None:
         for gone in (path for path in folder.glob("*") if path.is_dir() and path.name not in names):
             shutil.rmtree(gone)
         for skill in skills:
-            (folder / skill.name).mkdir(parents=True, exist_ok=True)
+            for each in (folder.parent.parent, folder.parent, folder, folder / skill.name):
+                make_private_folder(each)
             draft = folder / skill.name / ".draft"  # a run may be reading the file
+            draft.touch(mode=0o600)
             draft.write_text(skill_file(skill), encoding="utf-8")
             draft.replace(draft.with_name("SKILL.md"))
     except OSError as error:

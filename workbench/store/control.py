@@ -5,13 +5,13 @@ import sqlite3
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from workbench.store import doorbell, triggers, wakes
-from workbench.store.database import StoreError, explain, is_disk_full, set_up
+from workbench.store.database import CONTROL_STEPS, StoreError, explain, is_damage, is_disk_full, set_up
 from workbench.store.home import Home
 from workbench.store.locks import owner
 from workbench.store.polling import Polling
@@ -37,6 +37,10 @@ class Receipt:
     rejection: str | None
 
 
+class _Replaced(StoreError):
+    pass
+
+
 def _definitions() -> list[str]:
     from workbench.store import tables
 
@@ -51,7 +55,7 @@ class Control:
         self._home, self._make_room = home, make_room
         self._polling = Polling(home.control)
 
-    def index(self, summary: "Summary") -> None:
+    def index(self, summary: "Summary", only_if: Callable[[sqlite3.Connection], bool] = bool) -> None:
         """The run's triggers follow in the same transaction, and so do the events for those who await its end."""
         # A run that waits for a person, or for its cap on wakes, can only log an event.
         held = summary.status == "waiting" or (summary.status == "sleeping" and summary.unanswered)
@@ -59,6 +63,8 @@ class Control:
         row = summary.id, summary.created_at, summary.going, summary.alarm, events, summary.last_seq
 
         def write(connection: sqlite3.Connection) -> None:
+            if not only_if(connection):
+                return
             connection.execute(
                 "INSERT INTO runs (id, created_at, going, alarm, events, last_seq, summary) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET going = excluded.going, "
@@ -90,6 +96,10 @@ class Control:
     def ids(self, start: str) -> list[str]:
         """Of the runs whose id starts with these letters and digits."""
         return [run for (run,) in self.read("SELECT id FROM runs WHERE id GLOB ? ORDER BY id", f"{start[:100]}*")]
+
+    def require_usable(self) -> None:
+        """Raises for a newer version's database, before anything else in its home is touched."""
+        self.read("SELECT 1")
 
     def run(self, run: str) -> Indexed | None:
         return next(iter(self._indexed("WHERE id = ?", run)), None)
@@ -180,7 +190,7 @@ class Control:
             with self.transaction() as connection:
                 return change(connection)
         except StoreError as error:
-            if not is_disk_full(error.__cause__) or not self._make_room():
+            if not self._may_retry(error):
                 raise
         return self.write(change)
 
@@ -207,7 +217,7 @@ class Control:
     def _indexed(self, where: str, *values: str) -> list[Indexed]:
         if not self._home.control.exists():
             return []
-        query = f"SELECT id, going, last_seq, summary, fault FROM runs {where} ORDER BY created_at DESC"
+        query = f"SELECT id, going, last_seq, CAST(summary AS TEXT), fault FROM runs {where} ORDER BY created_at DESC"
         return [Indexed(run, bool(going), *rest) for run, going, *rest in self._execute(query, *values)]
 
     def _execute(self, query: str, *values: object) -> list[Any]:
@@ -215,17 +225,36 @@ class Control:
             with self._open() as connection:
                 return connection.execute(query, values).fetchall()
         except StoreError as error:
-            if not is_disk_full(error.__cause__) or not self._make_room():
+            if not self._may_retry(error):
                 raise
         return self._execute(query, *values)
+
+    def _may_retry(self, error: StoreError) -> bool:
+        return isinstance(error, _Replaced) or (is_disk_full(error.__cause__) and self._make_room())
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
         path = self._home.control
+        file = _identity(path)
         try:
             with closing(sqlite3.connect(path, isolation_level=None, timeout=30)) as connection:
+                connection.text_factory = lambda data: data.decode(errors="replace")  # one bad row must hide no other
                 connection.execute("PRAGMA secure_delete = ON")
-                set_up(connection, path, _definitions)
+                set_up(connection, path, CONTROL_STEPS, _definitions)
                 yield connection
         except sqlite3.Error as error:
+            if is_damage(error):
+                from workbench.store.salvaging import salvage
+
+                with suppress(OSError, sqlite3.Error):
+                    salvage(self._home, _definitions)
+                if _identity(path) != file:
+                    raise _Replaced(f"{path} was damaged, and has been rebuilt. Try again.") from error
             raise explain(error, path) from error
+
+
+def _identity(path: Path) -> int | None:
+    try:
+        return path.stat().st_ino
+    except OSError:
+        return None

@@ -4,12 +4,23 @@ from __future__ import annotations
 
 import hashlib
 import os
+import stat
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.core.errors import BadInput
 
 ERRAND = "errand-"  # begins the id of a client's short task, which needs a lock and scratch space as a run does
+
+
+def make_private_folder(folder: Path) -> None:
+    """Also one that is there already, unless it has other uses: the person's home folder, or one like /tmp."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    mode = folder.stat().st_mode
+    if mode & 0o077 and not mode & stat.S_ISVTX and not Path(os.path.expanduser("~")).resolve().is_relative_to(folder):
+        with suppress(OSError):  # some file systems have no modes
+            folder.chmod(0o700)
 
 
 @dataclass(frozen=True)
@@ -27,13 +38,17 @@ class Home:
     def create(self) -> None:
         try:
             for folder in (self.root, self.objects, self.runs):
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                make_private_folder(folder)
         except OSError as error:
             raise BadInput(f"Cannot keep data in {self.root}: {error.strerror}. Set WORKBENCH_HOME.") from error
 
     @property
     def control(self) -> Path:
         return self.root / "control.db"
+
+    def damaged_controls(self) -> list[Path]:
+        """Those that were set aside."""
+        return sorted(self.root.glob("control.damaged-*.db"))
 
     @property
     def settings(self) -> Path:
@@ -100,6 +115,20 @@ class Home:
 
     def run(self, run_id: str) -> Path:
         return (self.root / "errands" if run_id.startswith(ERRAND) else self.runs) / run_id
+
+    def run_ids(self) -> list[str]:
+        """Of the folders on the disk, whatever the index says."""
+        try:
+            return [name for name in os.listdir(self.runs) if name.isascii() and name.isalnum()]
+        except OSError:
+            return []
+
+    def draft_mark(self, run_id: str) -> Path:
+        """It is there until the beginning of the log is whole. Half of a fork's log would pass for its parent's."""
+        return self.run(run_id) / "draft"
+
+    def is_made(self, run_id: str) -> bool:
+        return os.path.exists(self.log(run_id)) and not os.path.exists(self.draft_mark(run_id))
 
     def log(self, run_id: str) -> Path:
         return self.run(run_id) / "log.db"

@@ -1,8 +1,10 @@
 """Reads a run's log while its worker writes. Every read is by key, so its cost does not grow with the log."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +12,8 @@ from workbench.core.events import Record
 from workbench.core.fold import fold_all
 from workbench.core.state import State
 from workbench.store.checkpoints import Loader
-from workbench.store.codec import decode_event
-from workbench.store.database import RESTORE, StoreError, explain, is_set_up
+from workbench.store.codec import decode_event, known_type
+from workbench.store.database import LOG_STEPS, RESTORE, Damaged, StoreError, explain, format_of, latest
 from workbench.store.refolding import Progress, Refolds
 
 _PAGE = 500
@@ -19,6 +21,11 @@ _NEAR = 32  # events; folding more costs more than reading a checkpoint
 _FAR = 1024  # events; no log that has checkpoints of this layout has such a gap
 _COLUMNS = "seq, at, round, kind, version, author, command, more, body"
 _LAST = 2**62
+# No version appends to a log that holds an event which it does not know, so the last of a kind is the newest.
+_LAST_OF_EACH_KIND = """WITH RECURSIVE kinds(name) AS (
+    SELECT min(kind) FROM events
+    UNION ALL SELECT (SELECT min(kind) FROM events WHERE kind > name) FROM kinds WHERE name IS NOT NULL
+) SELECT kind, version FROM kinds JOIN events ON seq = (SELECT max(seq) FROM events WHERE kind = name)"""
 
 
 class LogReader:
@@ -36,12 +43,39 @@ class LogReader:
                 f"{path.as_uri()}?mode=ro", uri=True, check_same_thread=False, timeout=30
             )
         except sqlite3.Error as error:
+            if not os.path.lexists(path):
+                raise Damaged(f"The log {path} is missing. {RESTORE}") from error
             raise explain(error, path) from error
         try:
-            is_set_up(self._connection, path)
+            self._admit()
         except (sqlite3.Error, StoreError) as error:
             self.close()
             raise error if isinstance(error, StoreError) else explain(error, path) from None
+
+    def _admit(self) -> None:
+        """Before anything is read, since a checkpoint would hide a newer event from the fold."""
+        if not (version := format_of(self._connection, self.path, LOG_STEPS)):
+            raise Damaged(f"The log {self.path} is empty. {RESTORE}")
+        if version < latest(LOG_STEPS):
+            from workbench.store.upgrading import upgrade_log
+
+            upgrade_log(self.path)
+        for kind, version in self.query(_LAST_OF_EACH_KIND):
+            with suppress(Damaged):  # that spoils only its own row
+                known_type(kind, version)
+
+    def require_known(self) -> None:
+        """Raises Newer if any event at all is. Unlike every other read, it goes through the whole log."""
+        for kind, version in self.query("SELECT DISTINCT kind, version FROM events"):
+            with suppress(Damaged):
+                known_type(kind, version)
+
+    def require_whole(self) -> None:
+        """Raises Damaged if events are missing, and Newer as `require_known` does."""
+        self.require_known()
+        [(count, last)] = self.query("SELECT count(*), max(seq) FROM events")
+        if count != last:
+            raise Damaged(f"The log {self.path} is damaged: events are missing. {RESTORE}")
 
     def close(self) -> None:
         with self._lock:
@@ -61,7 +95,7 @@ class LogReader:
     def records(self, after: int = 0, *, kinds: Collection[str] = (), through: int = _LAST) -> Iterator[Record]:
         while page := self.after(after, kinds=kinds, through=through):
             if not kinds and page[-1].seq != max(after, 0) + len(page):
-                raise StoreError(f"The log {self.path} is damaged: events are missing before {page[-1].seq}. {RESTORE}")
+                raise Damaged(f"The log {self.path} is damaged: events are missing before {page[-1].seq}. {RESTORE}")
             yield from page
             after = page[-1].seq
 
@@ -75,16 +109,16 @@ class LogReader:
         except StoreError:
             while seq < self.last_seq():
                 if not (found := self.after(seq, 1, through=seq + 1)):
-                    raise StoreError(f"Event {seq + 1} is missing.") from None
+                    raise Damaged(f"Event {seq + 1} is missing.") from None
                 yield found[0]
                 seq += 1
 
     def state(self, at: int = _LAST, known: State | None = None) -> State:
         """The state after event `at`. `known` is an earlier state to go on from, if that is quicker."""
         at = min(at, self.last_seq())
-        if (latest := self._latest) is None or latest.seq != at:
-            latest = self._latest = self._fold(at, known)
-        return latest
+        if (found := self._latest) is None or found.seq != at:
+            found = self._latest = self._fold(at, known)
+        return found
 
     def _fold(self, at: int, known: State | None) -> State:
         start = known if known and known.seq <= at else None
@@ -97,8 +131,8 @@ class LogReader:
                     self.records(done, through=at), start, at, self.refolding
                 )
             return fold_all(self.records(done, through=at), start)
-        except (ValueError, LookupError, StopIteration, AssertionError) as error:
-            raise StoreError(f"The log {self.path} is damaged: {error!r}. {RESTORE}") from error
+        except (ValueError, LookupError, StopIteration, AssertionError, TypeError, AttributeError) as error:
+            raise Damaged(f"The log {self.path} is damaged: {error!r}. {RESTORE}") from error
 
     def _checkpoint(self, at: int, after: int) -> State | None:
         return self._checkpoints.load(self.query, at, after) or Refolds(self.path, self._checkpoints).load(at, after)

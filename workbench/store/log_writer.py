@@ -14,8 +14,9 @@ from workbench.core.state import State
 from workbench.store import tables
 from workbench.store.checkpoints import PARTS, Saver
 from workbench.store.codec import encode_event
-from workbench.store.database import explain, is_disk_full, set_up
+from workbench.store.database import LOG_STEPS, explain, is_disk_full, make_private, set_up
 from workbench.store.projections import WORDS, project
+from workbench.store.seal import seal
 
 CHECKPOINT_EVERY = 64  # a jump in time folds up to this many events
 _RESERVE_BYTES = 2**20
@@ -26,10 +27,12 @@ class LogWriter:
         self._path = path
         self._reserve = path.with_name("reserve")
         self._has_reserve = False
+        self._last_event_at: float | None = None
         self.release_reserve()  # a killed worker's; on a full disk, opening the log needs the room
         try:
             raw = sqlite3.connect(path, isolation_level=None, timeout=30)
-            set_up(raw, path, lambda: [*tables.definitions(tables.LOG_TABLES), WORDS])
+            set_up(raw, path, LOG_STEPS, lambda: [*tables.definitions(tables.LOG_TABLES), WORDS])
+            make_private(path)
             raw.execute(PARTS)
             raw.execute("PRAGMA journal_mode = WAL")
             # An intent must outlast a power cut, or its effect could repeat. Only a simulation is never resumed.
@@ -53,11 +56,13 @@ class LogWriter:
                 self._write(records, state)
         except (DBAPIError, sqlite3.Error) as error:
             raise explain(_cause(error), self._path) from error
+        self._last_event_at = state.at
 
     def trouble(self) -> str | None:
         """Holds a little of the disk back, so that a full disk still has room for the last result and its cause."""
         if not self._has_reserve:
             try:
+                self._reserve.touch(mode=0o600)
                 self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))  # zeros may be compressed away
             except OSError as error:
                 self._reserve.unlink(missing_ok=True)
@@ -80,6 +85,8 @@ class LogWriter:
             self._raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
         self._connection.close()
         self._engine.dispose()
+        if self._last_event_at is not None:
+            seal(self._path, self._last_event_at)
 
     def _write(self, records: Sequence[Record], state: State) -> None:
         rows = [

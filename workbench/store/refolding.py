@@ -6,7 +6,7 @@ That file has a rollback journal, since several may do so at once. It is never n
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from workbench.core.events import Record
 from workbench.core.fold import fold_all
 from workbench.core.state import State
 from workbench.store.checkpoints import PARTS, Loader, Saver, state_layout
+from workbench.store.database import CACHE_STEPS, Newer, format_of, is_damage, latest
 
 Progress = Callable[[int, int], None]  # events done, and in all; it may raise to cancel, and what is done stays
 _TABLE = "CREATE TABLE IF NOT EXISTS checkpoints (seq INTEGER PRIMARY KEY, layout TEXT NOT NULL, state BLOB NOT NULL)"
@@ -51,19 +52,24 @@ class Refolds:
                 self._path.touch(mode=0o600)
             with closing(self._connect()) as kept, kept:
                 kept.execute("BEGIN IMMEDIATE")
+                kept.execute(f"PRAGMA user_version = {latest(CACHE_STEPS)}")
                 kept.execute(_TABLE)
                 kept.execute(PARTS)
                 for state in states:
                     saver.save(kept, state)
 
     def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(f"{self._path.as_uri()}?mode=rw", uri=True, timeout=5)
+        with ExitStack() as stack:
+            kept = stack.enter_context(closing(sqlite3.connect(f"{self._path.as_uri()}?mode=rw", uri=True, timeout=5)))
+            format_of(kept, self._path, CACHE_STEPS)
+            stack.pop_all()
+        return kept
 
     @contextmanager
     def _tolerating(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
-            if getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+        except (sqlite3.Error, OSError, Newer) as error:
+            if is_damage(error):
                 with suppress(OSError):
                     self._path.unlink()

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from workbench.core.text import excerpt, one_line
@@ -42,9 +43,11 @@ def tell_of_end(connection: sqlite3.Connection, other: str) -> None:
         return
     text = f"Run {other} was deleted."
     if found:
-        summary = json.loads(found[1])
-        text = f"Run {other} ({one_line(summary['title'], 120)}) has ended: {summary['status']}."
-        text += f"\n{excerpt(summary['answer'], 3000)}" if summary.get("answer") else ""
+        text = f"Run {other} has ended."
+        with suppress(ValueError, LookupError, TypeError):  # a damaged row must not hold up those who wait
+            summary = json.loads(found[1])
+            text = f"Run {other} ({one_line(summary['title'], 120)}) has ended: {summary['status']}."
+            text += f"\n{excerpt(summary['answer'], 3000)}" if summary.get("answer") else ""
     query = "SELECT number, run FROM triggers WHERE kind = 'run' AND target = ? AND seen IS NULL"
     for number, run in connection.execute(query, (other,)).fetchall():
         wakes.queue(connection, run, text, "run", bounded=False)  # a run awaits few, and nobody could try again

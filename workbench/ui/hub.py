@@ -4,12 +4,15 @@ import asyncio
 import os
 from collections.abc import Callable, Mapping
 from contextlib import closing
+from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from workbench.client import Run, Workbench, background
 from workbench.core.summary import Summary
+from workbench.store.database import salvage_words
+from workbench.store.input_files import typed_path
 from workbench.ui.preferences import Preferences
 from workbench.ui.roster import Roster
 from workbench.ui.session import RunSession, read
@@ -36,6 +39,7 @@ class Hub(QObject):
         self.session: RunSession | None = None
         self.unreadable: dict[str, str] = {}  # by run: why it cannot be opened
         self._listed, self._list_problem = False, ""
+        self._salvaged: set[Path] = set()  # damaged control databases that the person has been told of
         self._ready = asyncio.Event()
         self._tasks, self._opening, self._listing = Tasks(self), Tasks(self), Reload(self, self._list)
 
@@ -71,7 +75,7 @@ class Hub(QObject):
     def project(self) -> str | None:
         """The folder of the open run, or else of the last one started, if it is still there."""
         folder = self.session.state.config.project if self.session else self.preferences.folder
-        return os.path.expanduser(folder) if os.path.isdir(os.path.expanduser(folder)) else None
+        return str(path) if folder.strip() and os.path.isdir(path := typed_path(folder)) else None
 
     async def call(self, call: Callable[[], T]) -> T:
         await self._ready.wait()
@@ -166,6 +170,8 @@ class Hub(QObject):
         session.failed.connect(lambda why: self._lose(run.id, why))
         self._show(session)
         session.start()
+        if (listed := self._indexed.get(run.id)) and listed.trouble:
+            self.problem.emit(f"Not all of this run can be read. {listed.trouble_detail}")
         self._listing.request()
         self.save_preferences()
 
@@ -190,6 +196,9 @@ class Hub(QObject):
             self._indexed = await in_thread(self._read_index)
             self._merge(self._indexed)
             self._list_problem = ""
+            for kept in set(await in_thread(self.workbench.home.damaged_controls)) - self._salvaged:
+                self._salvaged.add(kept)
+                self.problem.emit(f"{salvage_words(kept)} Delete that file once you have looked over the memory.")
         except MENDABLE as error:
             if str(error) != self._list_problem:
                 self._list_problem = str(error)
@@ -213,7 +222,10 @@ class Hub(QObject):
     def _merge(self, roster: Roster) -> None:
         """The index lags a working run, so the open run speaks for itself."""
         if self.session:
-            roster = roster.with_run(self.session.present.summary)
+            own = self.session.present.summary
+            if (listed := self._indexed.get(own.id)) and listed.trouble:
+                own = own.model_copy(update={"trouble": listed.trouble, "trouble_detail": listed.trouble_detail})
+            roster = roster.with_run(own)
         if roster.runs != self.runs:
             self.roster = roster
             self.runs_changed.emit()

@@ -43,6 +43,8 @@ def node_look(state: State, node_id: str) -> Look:
 
 def run_look(summary: Summary) -> Look:
     word = status_words(summary)
+    if summary.trouble:
+        return Look("alert", word, "bad" if summary.trouble == "damaged" else "attention")
     if summary.status == "verified":
         return VERIFIED
     if summary.status == "claimed":

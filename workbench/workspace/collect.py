@@ -19,14 +19,17 @@ def collect(objects: ObjectStore, roots: Callable[[], Roots]) -> int:
         return objects.remove_except(leased | reachable(objects, *roots()))
 
 
-def reachable(objects: ObjectStore, trees: Iterable[str], blobs: Iterable[str]) -> set[str]:
+def reachable(objects: ObjectStore, trees: Iterable[str], blobs: Iterable[str], *, strict: bool = False) -> set[str]:
+    """`strict`: a tree that cannot be read raises MissingObject."""
     # A file can have the very bytes of a tree, so having kept a ref is not having walked it.
     found, walked, ahead = set(blobs), set[str](), set(trees)
     while ahead:
         walked.add(tree := ahead.pop())
         try:
             entries = read_tree(objects, tree).values()
-        except MissingObject:  # one damaged run must not stop others from being deleted
+        except MissingObject:
+            if strict:
+                raise
             continue
         found.update(entry.ref for entry in entries if entry.kind == "file")
         ahead.update(entry.ref for entry in entries if entry.kind == "folder" and entry.ref not in walked)

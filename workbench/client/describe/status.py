@@ -20,6 +20,8 @@ _ENDED = {
 
 
 def status_words(summary: Summary) -> str:
+    if summary.trouble:
+        return "Damaged" if summary.trouble == "damaged" else "From a newer version"
     if summary.behind:
         return "Queued"
     if summary.interrupted and summary.reason == "paused":

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from workbench.client.doctor.findings import Check, Finding
+from workbench.client.doctor.stored import stored_runs
 from workbench.client.workbench import Workbench
 from workbench.core.config import SandboxConfig
 from workbench.core.errors import BadInput, WorkbenchError
 from workbench.core.text import count
+from workbench.store.database import Newer
 from workbench.workspace.sandbox import probe
 
 _GB = 10**9
@@ -19,6 +21,7 @@ def checks(workbench: Workbench) -> list[Check]:
     return [
         Check("data", "Settings file", partial(_settings, workbench)),
         Check("data", "Data folder", partial(_folder, workbench)),
+        Check("data", "Stored runs", partial(stored_runs, workbench), 120),
         Check("sandbox", "bubblewrap", partial(_sandbox, workbench), 70),
     ]
 
@@ -40,6 +43,9 @@ def _folder(workbench: Workbench, check: Check) -> Iterator[Finding]:
         with tempfile.TemporaryFile(dir=root, buffering=0) as trial:
             trial.write(b"trial")
         free, runs = shutil.disk_usage(root).free, len(workbench.runs())
+    except Newer as error:
+        yield check.found("problem", str(error), "Or set WORKBENCH_HOME to another folder.")
+        return
     except (OSError, WorkbenchError) as error:
         yield check.found("problem", str(error), "Make the folder writable, or set WORKBENCH_HOME to another.")
         return

@@ -16,6 +16,7 @@ from workbench.evaluate.experiments import grid, store
 from workbench.evaluate.experiments.model import Experiment, Setup, Trial
 from workbench.evaluate.experiments.runner import STOPPED_BY_HAND, holding
 from workbench.evaluate.experiments.verifier import require_sandbox
+from workbench.store.home import make_private_folder
 from workbench.system import itself
 from workbench.workspace.environment import without_secrets
 from workbench.workspace.removal import remove_tree
@@ -27,7 +28,7 @@ def create_experiment(bench: Workbench, setup: Setup, name: str = "") -> Experim
     experiment = grid.plan(bench, setup, name)
     require_sandbox()
     try:
-        bench.home.trials.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private_folder(bench.home.trials)
     except OSError as error:
         raise BadInput(f"Cannot keep the trials' folders in {bench.home.trials}: {error.strerror}.") from error
     store.save_experiment(bench.home, experiment)

@@ -19,7 +19,7 @@ from workbench.evaluate.experiments import files, grid, store
 from workbench.evaluate.experiments.attending import Attendant, Rest
 from workbench.evaluate.experiments.model import SAID_DONE, Experiment, Status, status_of
 from workbench.evaluate.experiments.verifier import Examiner, Halted, require_sandbox
-from workbench.store.home import Home
+from workbench.store.home import Home, make_private_folder
 from workbench.store.locks import own
 
 MOST_ERRORS = 3  # of runs in a row, after which the rest would probably end the same way
@@ -84,7 +84,7 @@ class _Runner:
         self._adopt_runs()
         saved, saved_at = self._save(), time.monotonic()
         on_progress(saved)
-        self._home.trials.mkdir(mode=0o700, exist_ok=True)
+        make_private_folder(self._home.trials)
         self._mind_tokens()
         places = [place for place, trial in enumerate(self._trials) if not trial.over]
         places.sort(key=lambda place: self._trials[place].run is None)  # those under way come first

@@ -20,7 +20,7 @@ from workbench.evaluate.experiments.files import to_hide
 from workbench.evaluate.experiments.model import reward_of
 from workbench.evaluate.experiments.tasks import Task
 from workbench.evaluate.experiments.variables import variables
-from workbench.store.home import Home
+from workbench.store.home import Home, make_private_folder
 from workbench.workspace import mapping, orphans
 from workbench.workspace.commands import Commands, Finished
 from workbench.workspace.environment import recordable
@@ -70,6 +70,7 @@ class Examiner:
         """On copies, so that it can be done again, and no test is left where a follow-up would find it."""
         scratch, seconds = results.with_name(f"{results.name}.scratch"), task.verifier_seconds * self.time_factor
         orphans.end_marked(orphans.run_mark(scratch))
+        make_private_folder(results.parent)
         for folder in (scratch, results):
             remove_tree(folder)
             folder.mkdir(mode=0o700, parents=True)

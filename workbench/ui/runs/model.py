@@ -44,7 +44,8 @@ class RunsModel(QStringListModel):
             return self._row(run).spoken
         if role == Qt.ItemDataRole.ToolTipRole:
             started = time.strftime("%d %b %Y, %H:%M", time.localtime(run.created_at))
-            return tip(f"{run.title}\n\n{run.workspace}\nRun {run.id}, started {started}, {cost_words(run.usage)}")
+            about = run.trouble_detail or run.workspace
+            return tip(f"{run.title}\n\n{about}\nRun {run.id}, started {started}, {cost_words(run.usage)}")
         return None
 
     def update(self, runs: list[Listed]) -> int:
@@ -66,8 +67,10 @@ class RunsModel(QStringListModel):
         return added
 
     def _row(self, run: Summary) -> Row:
-        if run.id in self._hub.unreadable:
+        if run.id in self._hub.unreadable and not run.trouble:
             return Row(run.title, _UNREADABLE)
+        if run.trouble:
+            return Row(run.title, run_look(run))
         where = "scripted" if run.scripted else PurePath(run.workspace).name
         day = time.localtime(run.created_at)
         when = time.strftime("%H:%M" if day[:3] == time.localtime()[:3] else "%d %b", day)
