@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from workbench.store import durable, objects
 from workbench.store.objects import CHUNK, MissingObject, NoRoom, ObjectStore
+from workbench.system import fs
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def test_an_object_torn_before_its_flush_is_not_trusted_and_the_next_put_mends_i
 def test_a_flush_covers_an_object_that_its_first_writer_never_flushed(store, monkeypatch):
     ref = store.put(b"shared")
     synced = []
-    monkeypatch.setattr(objects, "make_durable", lambda root, files: synced.extend(files))
+    monkeypatch.setattr(fs, "flush_all", lambda root, files: synced.extend(files))
     other = ObjectStore(store.root)
     other.put(b"shared")
     other.flush()
@@ -79,7 +79,7 @@ def test_a_flush_covers_an_object_that_its_first_writer_never_flushed(store, mon
     assert synced == [str(path_of(store, ref))]
 
 
-@pytest.mark.parametrize(("number", "calls"), [(1, 3), (durable.FEW + 1, 0)])
+@pytest.mark.parametrize(("number", "calls"), [(1, 3), (100, 0)])
 def test_few_objects_are_synced_one_by_one_and_many_at_once(store, monkeypatch, number, calls):
     synced = []
     monkeypatch.setattr(os, "fsync", synced.append)

@@ -8,6 +8,7 @@ import pytest
 
 from workbench.core.config import REBUILDABLE
 from workbench.store.objects import ObjectStore
+from workbench.system import fs
 from workbench.workspace import snapshots
 from workbench.workspace.mirror import Mirror
 from workbench.workspace.snapshots import Snapshotter
@@ -65,8 +66,8 @@ def test_it_follows_every_kind_of_change_and_so_does_a_mirror(watched):
 
 def test_it_looks_at_no_folder_that_nobody_touched(watched, monkeypatch):
     root, _, quick, _ = watched
-    before, looked, stat = quick.take(quick=True), [], os.stat
-    monkeypatch.setattr(os, "stat", lambda path, **how: looked.append(path) or stat(path, **how))
+    before, looked, stat = quick.take(quick=True), [], fs.lstat
+    monkeypatch.setattr(fs, "lstat", lambda path, **how: looked.append(path) or stat(path, **how))
     (root / "top").write_text("changed")
     assert quick.take(quick=True) != before
     assert "top" in looked and not {"a", "b", "one"} & set(looked)

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from workbench.core.errors import BadInput
 from workbench.store.input_files import typed_path
+from workbench.system import fs
 
 
 def destination(given: str | Path, home: Path | None = None) -> Path:
@@ -17,7 +18,7 @@ def destination(given: str | Path, home: Path | None = None) -> Path:
     if not str(given).strip() or "\0" in str(given):
         raise BadInput("Name the file to write.")
     path = Path(os.path.realpath(typed_path(given)))
-    if os.path.isdir(path) or str(given).endswith(os.sep):
+    if os.path.isdir(path) or str(given).endswith((os.sep, "/")):
         raise BadInput(f"Cannot write {given}: it is a folder. Name a file.")
     if os.path.exists(typed_path(given)) and not os.path.isfile(path):
         raise BadInput(f"Cannot write {given}: it is not a regular file.")
@@ -36,13 +37,13 @@ def replacing(given: str | Path) -> Iterator[BinaryIO]:
     try:
         with draft.open("xb") as file:
             with suppress(FileNotFoundError, PermissionError):  # some file systems have no modes
-                os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode))
+                fs.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode))
             yield file
             file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+            fs.flush(file.fileno())
+        fs.replace(draft, path)
     except OSError as error:
         raise BadInput(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         with suppress(OSError):
-            draft.unlink()
+            fs.unlink(draft)

@@ -1,6 +1,5 @@
 """Keeps a sweep away from objects that a live process uses and that no log names yet."""
 
-import fcntl
 import os
 import tempfile
 import threading
@@ -8,6 +7,8 @@ import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+
+from workbench.system import fs, locking
 
 
 class Leases:
@@ -22,11 +23,11 @@ class Leases:
 
     def writing(self) -> AbstractContextManager[None]:
         """No sweep runs meanwhile. Writers do not wait for each other."""
-        return self._locked(fcntl.LOCK_SH)
+        return self._locked("writing")
 
     def sweeping(self) -> AbstractContextManager[None]:
         """Nobody else writes or sweeps meanwhile. It cannot begin inside `writing`."""
-        return self._locked(fcntl.LOCK_EX)
+        return self._locked("sweeping")
 
     def hold(self, ref: str, *, tree: bool = False) -> None:
         """Call it inside `writing`. Holding a tree holds all that is in it."""
@@ -36,8 +37,8 @@ class Leases:
                 return
             if self._file is None:
                 self._file, _ = tempfile.mkstemp(suffix=".lease", dir=self._folder)
-                self._close = weakref.finalize(self, os.close, self._file)
-                fcntl.flock(self._file, fcntl.LOCK_EX)
+                self._close = weakref.finalize(self, locking.close, self._file)
+                locking.lock(self._file)
             data = line.encode()
             while data:
                 data = data[os.write(self._file, data) :]
@@ -58,34 +59,32 @@ class Leases:
         """The trees and the other objects that live writers hold. Call it inside `sweeping`."""
         refs: dict[str, set[str]] = {"tree": set(), "blob": set()}
         for path in self._folder.glob("*.lease"):
-            with path.open() as file:
-                try:
-                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    for line in file:
-                        kind, _, ref = line.strip().partition(" ")
-                        refs.get(kind, set()).add(ref)
-                else:
-                    path.unlink()
+            with locking.lockable(path, create=False) as file:
+                alive = not locking.lock(file, wait=False)
+            if alive:
+                for line in path.read_text(encoding="utf-8").splitlines():
+                    kind, _, ref = line.strip().partition(" ")
+                    refs.get(kind, set()).add(ref)
+            else:
+                fs.unlink(path)
         return refs["tree"], refs["blob"]
 
     @contextmanager
-    def _locked(self, mode: int) -> Iterator[None]:
+    def _locked(self, mode: str) -> Iterator[None]:
         if outer := getattr(self._thread, "mode", None):
-            if (outer, mode) == (fcntl.LOCK_SH, fcntl.LOCK_EX):
+            if (outer, mode) == ("writing", "sweeping"):
                 raise RuntimeError("A sweep cannot begin inside a write.")
             yield
             return
         self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        lock = os.open(self._folder / "lock", os.O_RDWR | os.O_CREAT, 0o600)
-        try:
-            fcntl.flock(lock, mode)
+        with locking.lockable(self._folder / "lock") as file:
+            locking.lock(file, shared=mode == "writing")
             self._thread.mode = mode
-            yield
-        finally:
-            self._thread.mode = None
-            os.close(lock)
+            try:
+                yield
+            finally:
+                self._thread.mode = None
 
 
 def _line(ref: str, tree: bool) -> str:

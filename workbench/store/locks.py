@@ -1,23 +1,23 @@
 """Ownership by OS file lock. Unlike a heartbeat, it ends with its process and outlasts a laptop's sleep."""
 
-import fcntl
 import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+
+from workbench.system.locking import lock, lockable
 
 
 @contextmanager
 def own(path: Path, patience: float = 1.0) -> Iterator[bool]:
     """Yields whether this process is the owner. Patience is needed because looking takes the lock for an instant."""
-    with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b", buffering=0) as file:
+    with lockable(path) as file:
         deadline = time.monotonic() + patience
-        while not (owned := _try(file, fcntl.LOCK_EX)) and time.monotonic() < deadline:
+        while not (owned := _try(file)) and time.monotonic() < deadline:
             time.sleep(0.01)
         if owned:
-            file.write(b"%-20d" % os.getpid())  # in place, so that it needs no room on a full disk
+            os.write(file, b"%-20d" % os.getpid())  # in place, so that it needs no room on a full disk
         yield owned
 
 
@@ -25,10 +25,10 @@ def owner(path: Path) -> int | None:
     """The id of the process that holds the lock."""
     for _ in range(100):
         try:
-            with path.open("rb", buffering=0) as file:
-                if _try(file, fcntl.LOCK_SH):
+            with lockable(path, create=False) as file:
+                if _try(file, shared=True):
                     return None
-                written = file.read(20).strip()
+                written = os.read(file, 20).strip()
         except (FileNotFoundError, NotADirectoryError):
             return None
         if written.isdigit() and _exists(int(written)):
@@ -37,12 +37,11 @@ def owner(path: Path) -> int | None:
     return None
 
 
-def _try(file: IO[bytes], kind: int) -> bool:
+def _try(file: int, *, shared: bool = False) -> bool:
     try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
+        return lock(file, shared=shared, wait=False)
     except OSError:
         return False
-    return True
 
 
 def _exists(pid: int) -> bool:

@@ -4,7 +4,6 @@ An object is made read-only once it is known to be on the disk. Until then a pow
 so whoever did not write it checks its hash first.
 """
 
-import fcntl
 import hashlib
 import os
 import re
@@ -13,12 +12,12 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from workbench.core.errors import WorkbenchError
 from workbench.store.database import RESTORE
-from workbench.store.durable import make_durable
 from workbench.store.leases import Leases
+from workbench.system import fs, locking
 
 CHUNK = 1 << 20
 _REF = re.compile("[0-9a-f]{64}")
@@ -54,7 +53,7 @@ class ObjectStore:
         with path.open("rb") as file:
             return self.put_open(file)
 
-    def put_open(self, file: BinaryIO, *, room: int | None = None) -> str:
+    def put_open(self, file: IO[bytes], *, room: int | None = None) -> str:
         """The ref always names the bytes that were stored, even if the file changes meanwhile."""
         size = os.fstat(file.fileno()).st_size
         if size <= CHUNK:
@@ -69,7 +68,7 @@ class ObjectStore:
             return
         with self.leases.writing(), self._mutex:
             paths = [path for path in map(self._path, self._unflushed) if os.access(path, os.F_OK)]
-            make_durable(self.root, paths)
+            fs.flush_all(self.root, paths)
             for path in paths:
                 os.chmod(path, stat.S_IRUSR)
             self._tally()
@@ -86,7 +85,7 @@ class ObjectStore:
     def copy(self, ref: str, target: int) -> None:
         """Writes it to an open file. A fork does this for every file, so it takes as few steps as it can."""
         try:
-            source = os.open(self._path(ref) if _REF.fullmatch(ref) else "", os.O_RDONLY)
+            source = fs.open_file(self._path(ref) if _REF.fullmatch(ref) else "", os.O_RDONLY)
         except FileNotFoundError:
             raise _missing(ref) from None
         try:
@@ -119,7 +118,7 @@ class ObjectStore:
             unwanted = [path for path in self.root.glob("??/*") if path.parent.name + path.name not in keep]
             for path in (*unwanted, *self.root.glob("*.part")):
                 freed += path.stat().st_size
-                path.unlink()
+                fs.unlink(path)
         return freed
 
     def _path(self, ref: str) -> str:
@@ -152,7 +151,7 @@ class ObjectStore:
             raise NoRoom(f"No room for {size:,} more bytes.")
         digest = hashlib.sha256()
         part = f"{self.root}/{os.urandom(12).hex()}.part"
-        descriptor = os.open(part, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        descriptor = fs.open_file(part, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         try:
             try:
                 for chunk in chunks:
@@ -166,7 +165,7 @@ class ObjectStore:
             self._publish(part, ref, size)
         finally:
             with suppress(FileNotFoundError):
-                os.unlink(part)
+                fs.unlink(part)
         return ref
 
     def _publish(self, part: str, ref: str, size: int) -> None:
@@ -175,19 +174,19 @@ class ObjectStore:
             with suppress(FileExistsError):
                 os.mkdir(folder, 0o700)
         try:
-            os.link(part, path)  # a rename could put unflushed bytes in the place of another writer's durable ones
+            fs.name_once(part, path)  # or unflushed bytes could take the place of another writer's durable ones
         except OSError:
             if self._adopt(ref):
                 return
-            os.replace(part, path)  # what is there is torn, or the file system has no hard links
+            fs.replace(part, path)  # what is there is torn, or the file system has no hard links
         with self._mutex:
             self._unflushed.add(ref)
             self.added += size
 
     def _tally(self) -> int:
         """Adds this store's new bytes to the shared total, which is counted afresh when it is lost."""
-        with open(os.open(self.root / "usage", os.O_RDWR | os.O_CREAT, 0o600), "r+b") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
+        with locking.lockable(self.root / "usage") as opened, open(opened, "r+b", closefd=False) as file:
+            locking.lock(opened)
             if (recorded := file.read()).isdigit():
                 total = int(recorded) + self.added - self._tallied
             else:
@@ -208,7 +207,7 @@ def _write_all(descriptor: int, data: bytes) -> None:
         data = data[os.write(descriptor, data) :]
 
 
-def _chunks(file: BinaryIO, size: int) -> Iterator[bytes]:
+def _chunks(file: IO[bytes], size: int) -> Iterator[bytes]:
     """No more than `size` bytes, so that a file that keeps growing has an end."""
     file.seek(0)
     while size and (chunk := file.read(min(size, CHUNK))):
@@ -216,7 +215,7 @@ def _chunks(file: BinaryIO, size: int) -> Iterator[bytes]:
         yield chunk
 
 
-def _hash(file: BinaryIO, size: int) -> str:
+def _hash(file: IO[bytes], size: int) -> str:
     digest = hashlib.sha256()
     for chunk in _chunks(file, size):
         digest.update(chunk)

@@ -9,8 +9,8 @@ from contextlib import closing
 from pathlib import Path
 
 from workbench.store.database import LOG_STEPS, Step, StoreError, explain, format_of, is_disk_full, latest
-from workbench.store.durable import make_durable
 from workbench.store.locks import own, owner
+from workbench.system import fs
 
 BACKUPS = "*.format-*.backup"
 _PATIENCE = 30.0  # seconds, for another process that may be upgrading the same log
@@ -64,6 +64,6 @@ def _back_up(path: Path, backup: Path) -> None:
             target.execute("PRAGMA journal_mode = OFF")
             source.backup(target)
         draft.replace(backup)
-        make_durable(path.parent, [str(backup)])
+        fs.flush_all(path.parent, [str(backup)])
     finally:
         draft.unlink(missing_ok=True)

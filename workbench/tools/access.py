@@ -6,6 +6,7 @@ import stat
 from pathlib import Path
 
 from workbench.core.text import one_line
+from workbench.system import fs
 from workbench.tools.base import ToolError
 from workbench.workspace.trees import shown
 from workbench.workspace.world import Place, World
@@ -80,7 +81,7 @@ class WorldFiles:
 
 def _only_roots_power_reads(place: Place) -> bool:
     """A root worker has that power, but the shell in its sandbox does not."""
-    if os.geteuid() != 0 or place.mode is None:
+    if not fs.is_root() or place.mode is None:
         return False
     host = Path(place.hosts[0])
     for step in (host, *host.parents):

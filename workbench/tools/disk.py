@@ -14,10 +14,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from workbench.core.text import one_line
+from workbench.system import fs
 from workbench.tools.base import ToolError
 from workbench.workspace.trees import label
 
-_PASS_THROUGH = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 _CAUSES = {
     errno.ENOENT: "it does not exist. Check the path, or list its folder with read_file",
     errno.ENOTDIR: "a part of the path is not a folder",
@@ -46,8 +47,8 @@ def named(path: str) -> str:
 def open_regular(path: Path) -> BinaryIO:
     """Never blocks, and never opens a device, which can itself have effects."""
     with _parent(path) as folder:
-        _require_regular(os.stat(path.name or ".", dir_fd=folder, follow_symlinks=False))
-        opened = os.open(path.name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY, dir_fd=folder)
+        _require_regular(fs.lstat(path.name or ".", dir_fd=folder))
+        opened = fs.open_to_read(path.name, dir_fd=folder)
     try:
         _require_regular(os.fstat(opened))
     except OSError:
@@ -60,28 +61,27 @@ def replace(path: Path, data: bytes) -> None:
     """Atomic. It creates missing folders, and keeps the mode and, where it may, the owner."""
     with _parent(path, create=True) as folder:
         try:
-            old = os.stat(path.name or ".", dir_fd=folder, follow_symlinks=False)
+            old = fs.lstat(path.name or ".", dir_fd=folder)
             _require_regular(old)
         except FileNotFoundError:
             old = None
         part = f".{uuid.uuid4().hex}.part"
         unnamed = _open_unnamed(folder)
-        opened = unnamed or os.open(part, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if old else 0o666, dir_fd=folder)
+        opened = unnamed or fs.open_file(part, _CREATE, 0o600 if old else 0o666, dir_fd=folder)
         try:
             with open(opened, "wb") as file:
                 file.write(data)
                 file.flush()
                 if old:
-                    with suppress(OSError):
-                        os.fchown(opened, old.st_uid, old.st_gid)
-                    os.fchmod(opened, stat.S_IMODE(old.st_mode))
-                os.fsync(opened)
+                    fs.give_to(opened, old)
+                    fs.fchmod(opened, stat.S_IMODE(old.st_mode))
+                fs.flush(opened)
                 if unnamed:
                     os.link(f"/proc/self/fd/{opened}", part, dst_dir_fd=folder, follow_symlinks=True)
-            os.replace(part, path.name, src_dir_fd=folder, dst_dir_fd=folder)
+            fs.replace(part, path.name, dir_fd=folder)
         finally:
             with suppress(FileNotFoundError):
-                os.unlink(part, dir_fd=folder)
+                fs.unlink(part, dir_fd=folder)
 
 
 def require_replaceable(path: Path) -> None:
@@ -107,17 +107,17 @@ def _require_regular(status: os.stat_result) -> None:
 
 @contextmanager
 def _parent(path: Path, *, create: bool = False) -> Iterator[int]:
-    folder = os.open(path.anchor, _PASS_THROUGH)
+    folder = fs.open_folder(path.anchor, passing=True)
     try:
         for name in path.parts[1:-1]:
             try:
-                inner = os.open(name, _PASS_THROUGH, dir_fd=folder)
+                inner = fs.open_folder(name, dir_fd=folder, passing=True)
             except FileNotFoundError:
                 if not create:
                     raise
                 with suppress(FileExistsError):
-                    os.mkdir(name, dir_fd=folder)
-                inner = os.open(name, _PASS_THROUGH, dir_fd=folder)
+                    fs.mkdir(name, dir_fd=folder)
+                inner = fs.open_folder(name, dir_fd=folder, passing=True)
             os.close(folder)
             folder = inner
         yield folder

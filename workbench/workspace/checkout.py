@@ -8,11 +8,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from workbench.core.config import TOOL_CACHES
+from workbench.core.filenames import folded
 from workbench.store.objects import ObjectStore
+from workbench.system import fs
 from workbench.workspace import faults, inplace
 from workbench.workspace.inplace import matches, status_at
 from workbench.workspace.linemerge import Conflict
-from workbench.workspace.scan import OPEN_FOLDER
 from workbench.workspace.trees import UNHELD, Entry, children, label
 
 _MOVED_ON = "it has changed since the snapshot"
@@ -50,13 +51,13 @@ class _Checkout:
                         raise
                     self.conflicts.append(f"{label(prefix + name)}: it cannot be changed ({error.strerror})")
         with suppress(OSError):  # not every file system can
-            os.fsync(folder)
+            fs.flush(folder)
 
     def _entry(self, folder: int, name: str, old: Entry | None, new: Entry | None, path: str) -> None:
         for entry in (old, new):
             if entry and entry.kind in UNHELD:
                 raise Conflict(f"no snapshot holds it, since it is or was {UNHELD[entry.kind]}")
-        if name == ".git" and not self._is_between(folder, name, old, new, path):
+        if folded(name) == ".git" and not self._is_between(folder, name, old, new, path):
             raise Conflict("the repository has changed since the snapshot, and is only ever taken whole")
         inplace.discard_part(folder, name)
         if new and new.kind == "folder":
@@ -74,7 +75,7 @@ class _Checkout:
         if matches(folder, name, new):
             return
         if new is None and matches(folder, name, old):
-            os.unlink(name, dir_fd=folder)
+            fs.unlink(name, dir_fd=folder)
         elif new is None or not inplace.replace(self._objects, folder, name, old, new):
             raise Conflict(_MOVED_ON)
 
@@ -84,15 +85,15 @@ class _Checkout:
             if old_mode is not None:
                 raise Conflict(_MOVED_ON)
             self._file(parent, name, old, None)
-            os.mkdir(name, new.mode | stat.S_IRWXU, dir_fd=parent)
+            fs.mkdir(name, new.mode | stat.S_IRWXU, dir_fd=parent)
         with _opened(name, parent) as folder:
             if created:
-                inplace.give_to(folder, os.fstat(parent))
-                os.fchmod(folder, new.mode)
-            elif old_mode not in (None, new.mode):
-                if stat.S_IMODE(os.fstat(folder).st_mode) not in (old_mode, new.mode):
+                fs.give_to(folder, os.fstat(parent))
+                fs.fchmod(folder, new.mode)
+            elif old_mode is not None and old_mode != new.mode:
+                if fs.fstat(folder).st_mode not in [fs.kept_mode(stat.S_IFDIR | mode) for mode in (old_mode, new.mode)]:
                     raise Conflict("its mode has changed since the snapshot")
-                os.fchmod(folder, new.mode)
+                fs.fchmod(folder, new.mode)
             self.fill(folder, old, new, f"{path}/")
 
     def _remove_folder(self, parent: int, name: str, old: Entry, path: str) -> bool:
@@ -103,9 +104,9 @@ class _Checkout:
             return True
         with _opened(name, parent) as folder:
             self.fill(folder, old, None, f"{path}/")
-            left = set(os.listdir(folder))
+            left = set(fs.listdir(folder))
         if not left:
-            os.rmdir(name, dir_fd=parent)
+            fs.rmdir(name, dir_fd=parent)
         elif left - children(self._objects, old).keys() - set(TOOL_CACHES):
             raise Conflict("the folder stays, for what it has that no snapshot holds")
         return not left
@@ -121,7 +122,7 @@ class _Checkout:
             return False
         was, wanted = children(self._objects, old), children(self._objects, new)
         with _opened(name, folder) as inner:
-            names = [child for child in {*was, *wanted, *os.listdir(inner)} if not inplace.is_part(child)]
+            names = [child for child in {*was, *wanted, *fs.listdir(inner)} if not inplace.is_part(child)]
             return all(
                 self._is_between(inner, child, was.get(child), wanted.get(child), f"{path}/{child}")
                 for child in names
@@ -142,7 +143,7 @@ def _is_special(parent: int, name: str) -> bool:
 
 @contextmanager
 def _opened(name: str | Path, parent: int | None = None) -> Iterator[int]:
-    folder = os.open(name, OPEN_FOLDER, dir_fd=parent)
+    folder = fs.open_folder(name, dir_fd=parent)
     try:
         yield folder
     finally:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from workbench.store.objects import CHUNK, ObjectStore
+from workbench.system import fs
 from workbench.workspace.statcache import SECOND, status_of
 from workbench.workspace.trees import Entry
 
@@ -19,7 +20,7 @@ _SET_ID = stat.S_ISUID | stat.S_ISGID
 
 def status_at(folder: int, name: str) -> os.stat_result | None:
     try:
-        return os.stat(name, dir_fd=folder, follow_symlinks=False)
+        return fs.lstat(name, dir_fd=folder)
     except FileNotFoundError:
         return None
 
@@ -30,11 +31,11 @@ def matches(folder: int, name: str, entry: Entry | None) -> bool:
     if status is None or entry is None:
         return status is None and entry is None
     if entry.kind == "link":
-        return stat.S_ISLNK(status.st_mode) and os.readlink(name, dir_fd=folder) == entry.ref
-    same_mode = status.st_mode | _SET_ID == stat.S_IFREG | entry.mode | _SET_ID
+        return stat.S_ISLNK(status.st_mode) and fs.readlink(name, dir_fd=folder) == entry.ref
+    same_mode = status.st_mode | _SET_ID == fs.kept_mode(stat.S_IFREG | entry.mode) | _SET_ID
     if entry.kind != "file" or not same_mode or status.st_size != entry.size:
         return False
-    with open(os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder), "rb") as file:
+    with open(fs.open_to_read(name, dir_fd=folder), "rb") as file:
         ref = hashlib.file_digest(file, "sha256").hexdigest()
     after = status_at(folder, name)  # reading takes time, in which it may have been saved again
     return ref == entry.ref and after is not None and status_of(after) == status_of(status)
@@ -45,11 +46,11 @@ def replace(objects: ObjectStore, folder: int, name: str, old: Entry | None, new
     part = _part(name)
     try:
         if new.kind == "link":
-            os.symlink(new.ref, part, dir_fd=folder)
+            fs.symlink(new.ref, part, dir_fd=folder)
         else:
             _write(objects, folder, part, new, status_at(folder, name))
         if unchanged := matches(folder, name, old):
-            os.replace(part, name, src_dir_fd=folder, dst_dir_fd=folder)
+            fs.replace(part, name, dir_fd=folder)
         return unchanged
     finally:
         discard_part(folder, name)
@@ -57,23 +58,17 @@ def replace(objects: ObjectStore, folder: int, name: str, old: Entry | None, new
 
 def discard_part(folder: int, name: str) -> None:
     with suppress(FileNotFoundError):
-        os.unlink(_part(name), dir_fd=folder)
+        fs.unlink(_part(name), dir_fd=folder)
 
 
 def is_part(name: str) -> bool:
     return bool(_PART.fullmatch(name))
 
 
-def give_to(opened: int, owner: os.stat_result) -> None:
-    """So that what root restores in a person's folder is still theirs."""
-    with suppress(OSError):
-        os.fchown(opened, owner.st_uid, owner.st_gid)
-
-
 @contextmanager
 def writable(folder: int | Path) -> Iterator[None]:
     """Lends the owner of a read-only folder the right to change it."""
-    mode = stat.S_IMODE(os.stat(folder).st_mode)
+    mode = stat.S_IMODE(fs.kept_mode(os.stat(folder).st_mode))
     if lent := mode & stat.S_IRWXU != stat.S_IRWXU:
         os.chmod(folder, mode | stat.S_IRWXU)
     try:
@@ -89,14 +84,14 @@ def _part(name: str) -> str:
 
 
 def _write(objects: ObjectStore, folder: int, part: str, entry: Entry, old: os.stat_result | None) -> None:
-    created = os.open(part, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder)
+    created = fs.open_file(part, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder)
     with open(created, "wb") as file, objects.open(entry.ref) as source:
         shutil.copyfileobj(source, file, CHUNK)
         file.flush()
-        give_to(created, old or os.fstat(folder))
+        fs.give_to(created, old or os.fstat(folder))
         # A tree names no owner, so it cannot say whose rights these bits would hand out.
-        os.fchmod(created, entry.mode & (~_SET_ID | (old.st_mode if old else 0)))
+        fs.fchmod(created, entry.mode & (~_SET_ID | (old.st_mode if old else 0)))
         now = os.fstat(created).st_mtime_ns
         if old and old.st_size == entry.size and old.st_mtime_ns // SECOND == now // SECOND:
-            os.utime(created, ns=(now, (now // SECOND + 1) * SECOND))  # Python's caches compare whole seconds
-        os.fsync(created)
+            fs.utime(created, (now, (now // SECOND + 1) * SECOND))  # Python's caches compare whole seconds
+        fs.flush(created)

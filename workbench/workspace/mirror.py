@@ -14,8 +14,9 @@ from pathlib import Path
 
 from workbench.api.workplace import WorkplaceError
 from workbench.store.objects import MissingObject, ObjectStore
+from workbench.system import fs
 from workbench.workspace.removal import open_folder, remove_at, remove_tree
-from workbench.workspace.scan import OPEN_FOLDER, Folder, by_folder
+from workbench.workspace.scan import Folder, by_folder
 from workbench.workspace.statcache import Stamps, written
 from workbench.workspace.trees import Entry, read_tree
 
@@ -48,11 +49,11 @@ class Mirror:
                 self.folder.mkdir(parents=True)
                 writer.write(self.folder, None, tree)
             self._dated_by, self._guessed = stamps, writer.guessed
-            self._note.write_text(f"{tree} {_boot()}")
+            self._note.write_text(f"{tree} {_boot()}", encoding="utf-8")
 
     def _held(self) -> str | None:
         try:
-            tree, _, boot = self._note.read_text(errors="replace").partition(" ")
+            tree, _, boot = self._note.read_text(encoding="utf-8", errors="replace").partition(" ")
         except FileNotFoundError:
             return None
         # The files are never forced to the disk, so they are not trusted after a restart of the machine.
@@ -112,7 +113,7 @@ class _Writer:
         self._now = time.time_ns()
 
     def write(self, root: Path, before: str | None, after: str) -> None:
-        folder = os.open(root, OPEN_FOLDER)
+        folder = fs.open_folder(root)
         try:
             self._fill(folder, before, after, "")
         finally:
@@ -139,29 +140,29 @@ class _Writer:
             elif entry.kind == "file" and redate:
                 self._redate(folder, name, entry, path)
             elif entry.kind == "link" and was is None:
-                os.symlink(entry.ref, name, dir_fd=folder)
+                fs.symlink(entry.ref, name, dir_fd=folder)
 
     def _folder(self, parent: int, name: str, was: Entry | None, entry: Entry, path: str) -> None:
         if was is None:
-            os.mkdir(name, 0o700, dir_fd=parent)
+            fs.mkdir(name, 0o700, dir_fd=parent)
         folder = open_folder(parent, name)
         try:
             self._fill(folder, was.ref if was else None, entry.ref, f"{path}/")
-            if stat.S_IMODE(os.fstat(folder).st_mode) != entry.mode:
-                os.fchmod(folder, entry.mode)
+            if stat.S_IMODE(fs.fstat(folder).st_mode) != entry.mode:
+                fs.fchmod(folder, entry.mode)
         finally:
             os.close(folder)
 
     def _file(self, folder: int, name: str, entry: Entry, path: str) -> os.stat_result:
         # The copy may have another owner, whose rights it must not hand out.
         mode, changed = entry.mode & ~(stat.S_ISUID | stat.S_ISGID), self._time(entry, path)
-        created = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode & 0o777, dir_fd=folder)
+        created = fs.open_file(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode & 0o777, dir_fd=folder)
         try:
             self._objects.copy(entry.ref, created)
-            os.utime(created, ns=(self._now, changed))
-            if stat.S_IMODE((status := os.fstat(created)).st_mode) != mode:
-                os.fchmod(created, mode)
-                status = os.fstat(created)
+            fs.utime(created, (self._now, changed))
+            if stat.S_IMODE((status := fs.fstat(created)).st_mode) != mode:
+                fs.fchmod(created, mode)
+                status = fs.fstat(created)
         finally:
             os.close(created)
         self._times[path] = changed
@@ -178,7 +179,7 @@ class _Writer:
 
     def _redate(self, folder: int, name: str, entry: Entry, path: str) -> None:
         if self._times.get(path) != (changed := self._time(entry, path)):
-            os.utime(name, ns=(self._now, changed), dir_fd=folder, follow_symlinks=False)
+            fs.utime(name, (self._now, changed), dir_fd=folder)
             self._times[path] = changed
 
 

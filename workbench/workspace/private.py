@@ -2,11 +2,12 @@
 
 import contextlib
 import os
-import pwd
 import stat
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
+
+from workbench.system.fs import account_home as account_home
 
 # Paths in a home folder. Those in .config and .local/share are also looked for where XDG variables point.
 _CREDENTIALS = """
@@ -59,13 +60,6 @@ _MOVED = {
     ".password-store": "PASSWORD_STORE_DIR",
 }
 _NAMED_BY = ("GOOGLE_APPLICATION_CREDENTIALS", "AWS_SHARED_CREDENTIALS_FILE", "XAUTHORITY")
-
-
-def account_home() -> str:
-    try:
-        return pwd.getpwuid(os.getuid()).pw_dir
-    except KeyError:  # a container's user may have no entry
-        return "/nonexistent"
 
 
 def credentials(environment: Mapping[str, str]) -> set[Path]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from workbench.core.config import TOOL_CACHES
+from workbench.system import fs
 
 # These names are also given to source folders, so one of the marks must be there too.
 MARKS = {
@@ -29,7 +30,7 @@ def fingerprint(root: Path, paths: Iterable[str]) -> str:
     while ahead:
         path = ahead.pop()
         try:
-            status = os.lstat(f"{root}/{path}")
+            status = fs.lstat(f"{root}/{path}")
             if stat.S_ISDIR(status.st_mode):
                 # Not a folder's times, which change when a tool cache appears in it.
                 mark = str(status.st_mode)

@@ -4,13 +4,13 @@ import os
 import stat
 from pathlib import Path
 
-from workbench.workspace.scan import OPEN_FOLDER
+from workbench.system import fs
 
 
 def remove_tree(path: Path) -> None:
     """A link is removed, not followed. A missing path is no error."""
     try:
-        parent = os.open(path.parent, os.O_RDONLY | os.O_DIRECTORY)
+        parent = fs.open_folder(path.parent, follow=True)
     except FileNotFoundError:
         return
     try:
@@ -28,32 +28,32 @@ def remove_at(parent: int, name: str) -> None:
         while ahead or trail:
             if not ahead:
                 expected, emptied, ahead = trail.pop()
-                folder = _move(folder, os.open("..", OPEN_FOLDER, dir_fd=folder))
+                folder = _move(folder, fs.open_folder("..", dir_fd=folder))
                 if not os.path.samestat(os.fstat(folder), expected):
                     raise OSError(0, "a folder was moved while it was being removed")
-                os.rmdir(emptied, dir_fd=folder)
+                fs.rmdir(emptied, dir_fd=folder)
             elif not _unlink(folder, child := ahead.pop()):
                 trail.append((os.fstat(folder), child, ahead))
                 folder = _move(folder, open_folder(folder, child))
-                ahead = os.listdir(folder)
+                ahead = fs.listdir(folder)
     finally:
         os.close(folder)
 
 
 def open_folder(parent: int, name: str) -> int:
     """Opens a real folder, and gives its owner the rights to change it."""
-    mode = os.stat(name, dir_fd=parent, follow_symlinks=False).st_mode
+    mode = fs.lstat(name, dir_fd=parent).st_mode
     if stat.S_ISDIR(mode) and mode & stat.S_IRWXU != stat.S_IRWXU:
         os.chmod(name, stat.S_IRWXU, dir_fd=parent)
-    return os.open(name, OPEN_FOLDER, dir_fd=parent)
+    return fs.open_folder(name, dir_fd=parent)
 
 
 def _unlink(folder: int, name: str) -> bool:
     """False for a real folder."""
     try:
-        if stat.S_ISDIR(os.stat(name, dir_fd=folder, follow_symlinks=False).st_mode):
+        if stat.S_ISDIR(fs.lstat(name, dir_fd=folder).st_mode):
             return False
-        os.unlink(name, dir_fd=folder)
+        fs.unlink(name, dir_fd=folder)
     except FileNotFoundError:
         pass
     return True

@@ -15,14 +15,13 @@ from functools import partial
 
 from workbench.core.config import TOOL_CACHES
 from workbench.store.objects import ObjectStore
+from workbench.system import fs
 from workbench.workspace.notices import Notices
 from workbench.workspace.rebuildable import MARKS, is_rebuildable, status_mark
 from workbench.workspace.statcache import Known, Stamps, learn, status_of
 from workbench.workspace.trees import Entry, encode_tree, read_tree
 
 DEEPEST = 200  # each level holds a descriptor and stack frames, here and in whatever reads the tree
-OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
-_OPEN_FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
 _REPLACED = (errno.ELOOP, errno.ENOTDIR, errno.EINVAL, errno.ENXIO)
 _EXHAUSTED = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 
@@ -84,7 +83,7 @@ class Scan:
             return self._touched.get(prefix, ())
         if self._notices:
             self._notices.watch(opened, prefix)
-        listed = os.listdir(opened)
+        listed = fs.listdir(opened)
         if not before:
             return listed
         gone = before.entries.keys() - listed
@@ -105,9 +104,9 @@ class Scan:
         path, status, opened, names = into.prefix + name, None, None, None
         try:
             try:
-                status = os.stat(name, dir_fd=folder, follow_symlinks=False)
+                status = fs.lstat(name, dir_fd=folder)
                 if stat.S_ISLNK(status.st_mode):
-                    return Entry("link", ref=os.readlink(name, dir_fd=folder))
+                    return Entry("link", ref=fs.readlink(name, dir_fd=folder))
                 if stat.S_ISDIR(status.st_mode):
                     if name in MARKS:
                         into.restless[path] = None
@@ -115,14 +114,14 @@ class Scan:
                         return _leave_out(name, into)
                     if path.count("/") >= DEEPEST:
                         return _unread(path, into, status, f"nested more than {DEEPEST} folders deep")
-                    opened = os.open(name, OPEN_FOLDER, dir_fd=folder)
+                    opened = fs.open_folder(name, dir_fd=folder)
                     names = self.names(opened, f"{path}/", inner)
                 else:
                     if status.st_nlink > 1:
                         into.restless[path] = None
                     if not self._needs_reading(path, status):
                         return self._without_reading(path, into, status)
-                    opened = os.open(name, _OPEN_FILE, dir_fd=folder)
+                    opened = fs.open_to_read(name, dir_fd=folder)
             except FileNotFoundError:
                 return None
             except OSError as error:
@@ -158,7 +157,7 @@ class Scan:
         return Entry("file", stat.S_IMODE(status.st_mode), known.size, known.ref)
 
     def _read(self, opened: int, path: str, into: Folder) -> Entry | None:
-        now, status = time.time_ns(), os.fstat(opened)
+        now, status = time.time_ns(), fs.fstat(opened)
         if not self._needs_reading(path, status):  # it was replaced since the first look
             return self._without_reading(path, into, status)
         with open(opened, "rb", buffering=0, closefd=False) as file:
@@ -180,7 +179,7 @@ def stored_folder(objects: ObjectStore, tree: str, prefix: str = "") -> Folder:
 
 def _doubtful(opened: int, names: list[str], before: Folder) -> Iterator[str]:
     """All but the files that are as they were; the ctime stands for the mode too. Most of a scan's time goes here."""
-    prefix, find, lstat = before.prefix, before.known.get, os.lstat
+    prefix, find, lstat = before.prefix, before.known.get, fs.lstat
     for name in names:
         try:
             if (
@@ -217,4 +216,4 @@ def _unread(path: str, into: Folder, status: os.stat_result | None, why: str) ->
 
 
 def _exists(folder: int, path: str) -> bool:
-    return os.access(path, os.F_OK, dir_fd=folder)
+    return fs.exists(path, dir_fd=folder)

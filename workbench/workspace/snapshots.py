@@ -9,10 +9,11 @@ from pathlib import Path
 from workbench.api.workplace import WorkplaceError
 from workbench.core.results import Snapshot
 from workbench.store.objects import NoRoom, ObjectStore
+from workbench.system import fs
 from workbench.workspace import statcache
 from workbench.workspace.notices import Notices
 from workbench.workspace.rebuildable import fingerprint
-from workbench.workspace.scan import OPEN_FOLDER, Folder, Scan
+from workbench.workspace.scan import Folder, Scan
 from workbench.workspace.statcache import Known, Stamps
 from workbench.workspace.trees import label
 
@@ -142,7 +143,7 @@ class Snapshotter:
 
     def _open_root(self) -> int:
         try:
-            return os.open(self._root, OPEN_FOLDER)
+            return fs.open_folder(self._root)
         except PermissionError as error:
             raise WorkplaceError(f"The workspace {self._root} cannot be read. Allow that, then resume.") from error
         except OSError as error:

@@ -37,7 +37,8 @@ def learn(before: Known | None, status: os.stat_result, read_at_ns: int, ref: st
         changed = before.changed_ns
     else:  # `mv` and `cp -p` bring new bytes with an old mtime, which a build tool would take for no change
         changed = max(status.st_mtime_ns, status.st_ctime_ns)
-    return Known(status_of(status), status.st_ctime_ns + tick < read_at_ns, ref, size, changed)
+    settled = 0 < status.st_ctime_ns < read_at_ns - tick  # with no ctime, only reading can tell
+    return Known(status_of(status), settled, ref, size, changed)
 
 
 def written(status: os.stat_result, ref: str) -> Known:
@@ -62,5 +63,5 @@ def save(file: Path, known: Stamps) -> None:
     part = file.with_name(f"{file.name}.part")
     with suppress(OSError):
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        part.write_text(json.dumps([_VERSION, known], separators=(",", ":"), check_circular=False))
+        part.write_bytes(json.dumps([_VERSION, known], separators=(",", ":"), check_circular=False).encode())
         part.replace(file)

@@ -1,6 +1,5 @@
 """Asks for a file or a folder, imports it, and says what it lacks."""
 
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
