@@ -81,7 +81,8 @@ def test_mcp_servers_and_web_pages_are_read(installed):
 
 def test_a_simulation_meets_its_expectation(installed):
     (installed.root / "frost.toml").write_text(SCENARIO, encoding="cp1252")  # whose reader has data files of its own
-    assert "Gelée annoncée" in installed("simulate", "frost.toml")
+    report = installed.json("simulate", "frost.toml")
+    assert report["passed"] and report["commitments"] == 1 and "une gelée" in installed("show", report["run"])
 
 
 def test_the_doctor_and_completion_answer(installed):
