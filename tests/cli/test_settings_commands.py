@@ -69,6 +69,8 @@ def test_each_value_is_shown_with_where_it_comes_from(here, settings, monkeypatc
         (["set", "max_usd", "five"], "not an amount"),
         (["set", "model", "a", "b"], "one value"),
         (["set", "daily_usd", "5", "--project", "."], "only your own file"),
+        (["set", "auditor", "openai:a"], "such as `auditor.model`"),
+        (["set", "model", "openai:\udcff"], "not text"),
         (["trust"], "There is no"),
     ],
 )
@@ -91,6 +93,15 @@ def test_trust_covers_the_values_that_were_there_and_those_that_the_person_sets(
     assert "no longer has the trusted check `a`" in settings()["notes"][0]
     settings("distrust")
     assert settings("get", "autonomy")["value"] == "guarded"
+
+
+def test_a_table_that_is_unset_takes_its_trust_with_it(here, settings):
+    settings("set", "prices.openai:a.1", "1,2", "--project", ".")
+    text = here.file.read_text()
+    assert settings()["untrusted"] == []
+    settings("unset", "prices.openai:a.1", "--project", ".")
+    here.file.write_text(text)
+    assert len(settings()["untrusted"]) == 3
 
 
 def test_flags_and_scripts_get_the_same_defaults_and_win_over_them(here):

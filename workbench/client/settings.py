@@ -39,6 +39,8 @@ def read_key(text: str) -> KeyPath:
 
 def read_values(path: KeyPath, words: Sequence[str]) -> Leaves:
     """From what was typed to what the file gets. Raises BadInput."""
+    if any("\ud800" <= character <= "\udfff" for character in "".join((*path, *words))):
+        raise BadInput("The value holds bytes that are not text.")
     if path[0] in ("hooks", *RECORDS):
         raise BadInput(f"`{path[0]}` cannot be set from here. Edit the file.")
     if path[0] == "prices" and len(path) == 2:
@@ -140,7 +142,8 @@ class SettingsBook:
             for path in changes:
                 record = trust_record(str(self.project), path)
                 if path not in now:
-                    steps[record] = None
+                    gone = (each for each in under(values, record[:3]) if each[-1].startswith(f"{record[-1]}."))
+                    steps |= dict.fromkeys((record, *gone))  # it may be a whole table
                 elif path[0] in ADDED_UP:
                     had = values.get(record, [])
                     items = [item for item in now[path] if item in had or item not in stood.get(path, ())]

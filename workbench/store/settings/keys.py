@@ -120,7 +120,7 @@ GROUPS: dict[str, tuple[Key, ...]] = {
     "All runs together": (
         Key("daily_usd", "Dollars a day", '"$20"', "The most that all runs may spend in a day.", "money"),
         Key("max_workers", "Runs at once", "20", "Runs at work at once; the rest queue.", "count"),
-        Key("storage_gb", "Storage in GB", "20", "Gigabytes for the snapshots of all runs."),
+        Key("storage_gb", "Storage in GB", "20", "Gigabytes for the snapshots of all runs.", "count"),
         Key("memory_tokens", "Memory", "1000", "Tokens of a briefing for what earlier runs left; 0 is off.", "count"),
         Key(
             "embedding_model",

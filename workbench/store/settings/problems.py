@@ -51,7 +51,7 @@ def _explain(problem: Any) -> str:
         close = difflib.get_close_matches(path[-2].lower(), PROVIDERS, 1, 0)[0]
         return f"`{_shown(path[:-1])}` is not a provider. Did you mean `providers.{close}`?"
     if kind == "missing":
-        return f"`{_shown(path)}` is missing."
+        return f"`{_shown(path)}` is missing.{' A price needs input and output.' * (path[0] == 'prices')}"
     if kind == "value_error":
         return f"`{_shown(path)}`: {one_line(str(problem['ctx']['error']), 300).removesuffix('.')}."
     if path == ("hooks",):
@@ -66,6 +66,8 @@ def unknown(path: KeyPath, table: dict[str, Any] | None = None) -> str:
     said, name = f"`{_shown(path)}` is not a setting.", _plain(path[-1])
     if _SECRET.search(name) and not name.startswith("max"):
         return f"{said} Keys are never kept in a file: use the environment, or `workbench provider set NAME --key`."
+    if inside := next((each for each in _known(path) if each[:-1] == path), None):
+        return f"`{_shown(path)}` is a table. Name a key in it, such as `{dotted(inside)}`."
     right = _nearest(path, table is not None)
     if right is None:
         inner = next((each for each in table or () if (each,) in _known(())), None)
