@@ -14,7 +14,7 @@ from workbench.core.schema import why
 from workbench.core.text import one_line, printable
 from workbench.memory.items import USER, Item, checked, skill_name
 from workbench.store.input_files import MB, read_text, typed_path
-from workbench.tools.skills import read_skill, skill_file
+from workbench.tools.skills import parse_skill, skill_file
 
 FORMAT, VERSION = "horizon-workbench-memory", 1
 _LARGEST_FILE, _MOST_ITEMS, _MOST_LINES = 20 * MB, 5000, 200_000
@@ -50,7 +50,7 @@ def _entries(path: Path) -> list[Any]:
     text = saved.strip()
     front = _FRONT.match(text + "\n")
     if path.name.upper() == "SKILL.MD" or (front and re.search("(?mi)^name:", front[0])):
-        skill = read_skill(path, "user", path.resolve().parent.name)
+        skill = parse_skill(saved, path, "user", path.resolve().parent.name)
         return [{"kind": "skill", "name": skill_name(skill.name), "text": skill.description, "body": skill.body}]
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'\{|\[\s*["{]', text):
         return _json(saved, str(path)) if text else []

@@ -1,5 +1,6 @@
 """Field types for files that people write: `$5`, `200k`, `90m`, and a choice in any letter case."""
 
+import math
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Annotated
@@ -12,7 +13,7 @@ from workbench.core.errors import BadInput
 
 def _typed(parse: Callable[[str], object]) -> BeforeValidator:
     def read(value: object) -> object:
-        if isinstance(value, bool):
+        if isinstance(value, bool) or (isinstance(value, float) and math.isnan(value)):
             raise ValueError("a number is expected")
         try:
             return parse(value) if isinstance(value, str) else value

@@ -24,6 +24,7 @@ from workbench.exchange.importing.source import Source
 from workbench.exchange.writing import replacing
 from workbench.store.input_files import typed_path
 from workbench.store.locks import own
+from workbench.system import fs
 from workbench.workspace.environment import is_secret
 
 _FORMAT = 1
@@ -97,7 +98,7 @@ def import_job(workbench: Workbench, path: str | Path, progress: Progress | None
         )
         ledger_file.parent.mkdir(mode=0o700, exist_ok=True)
         with replacing(ledger_file) as file:
-            os.fchmod(file.fileno(), 0o600)
+            fs.fchmod(file.fileno(), 0o600)
             file.write(ledger.model_dump_json().encode())
         save_experiment(home, experiment)
         for place, name in enumerate(entries):

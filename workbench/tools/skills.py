@@ -106,7 +106,11 @@ def _is_inside(real: Path, folder: Path, hidden: Collection[Path]) -> bool:
 
 def read_skill(file: Path, scope: Scope, usual_name: str) -> Skill:
     """Raises BadInput, naming the file."""
-    parts = _FRONT.fullmatch(read_text(file, _LARGEST_FILE))
+    return parse_skill(read_text(file, _LARGEST_FILE), file, scope, usual_name)
+
+
+def parse_skill(text: str, file: Path, scope: Scope, usual_name: str) -> Skill:
+    parts = _FRONT.fullmatch(text)
     if not parts:
         raise BadInput(f"{file} must start with a name and a description between two lines of ---.")
     if len(parts[1]) > _LONGEST_FRONT:

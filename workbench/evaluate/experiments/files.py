@@ -78,7 +78,7 @@ def to_hide(task: Task) -> list[Path]:
         if git.is_dir():
             hidden.append(git)
         with suppress(OSError, ValueError):  # a linked worktree or a submodule names its repository
-            own = (git.parent / git.read_text().removeprefix("gitdir:").strip()).resolve()
+            own = (git.parent / git.read_text(encoding="utf-8").removeprefix("gitdir:").strip()).resolve()
             hidden.append(own.parent.parent if own.parent.name == "worktrees" else own)
     # A link to a program gives nothing away, and the agent needs that too.
     return [path for path in hidden if path == task.folder or not (path == path.parent or within(path, *_PROGRAMS))]
