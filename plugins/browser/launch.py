@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 from workbench.api.plugin import McpServer, Options, Place, WorkbenchError
@@ -17,7 +18,17 @@ _QUIET = (
     "--disable-component-update",
     "--disable-sync",
 )
-_SHORT_TMPDIR = {"TMPDIR": "/tmp"}  # both keep sockets there, whose paths hold about 100 bytes
+if sys.platform == "win32":
+    _SHORT_TMPDIR: dict[str, str] = {}
+    _INSTALLED = (
+        r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+        r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
+    )
+    _IS_ROOT = False
+else:
+    _SHORT_TMPDIR = {"TMPDIR": "/tmp"}  # both keep sockets there, whose paths hold about 100 bytes
+    _INSTALLED = tuple(f"/Applications/{app}.app/Contents/MacOS/{app}" for app in ("Google Chrome", "Chromium"))
+    _IS_ROOT = os.geteuid() == 0
 _START_SECONDS = 180  # the first start downloads the package
 
 
@@ -25,7 +36,7 @@ def server(place: Place, options: Options, folder: Path) -> McpServer:
     if not place.network:
         raise WorkbenchError("this run has the network off, and a browser runs outside the sandbox.")
     chosen = options.get("executable")
-    chromium = _program(place, os.path.expanduser(chosen)) if chosen else _program(place, *_NAMES)
+    chromium = _program(place, os.path.expanduser(chosen)) if chosen else _program(place, *_NAMES, *_INSTALLED)
     if not chromium:
         what = f"there is no program {chosen}" if chosen else "no Chromium is on the PATH"
         raise WorkbenchError(f"{what}. Install it, or set `executable` under [plugins.browser] in settings.toml.")
@@ -38,7 +49,7 @@ def server(place: Place, options: Options, folder: Path) -> McpServer:
     launch = {
         "executablePath": chromium,
         "headless": True,
-        "chromiumSandbox": bool(options.get("sandbox", os.geteuid() != 0)),  # it cannot start as root with it
+        "chromiumSandbox": bool(options.get("sandbox", not _IS_ROOT)),  # it cannot start as root with it
         "args": _QUIET,
         "env": {**kept, **_SHORT_TMPDIR, "PATH": os.defpath, "HOME": str(folder)},
     }
@@ -66,6 +77,7 @@ def _program(place: Place, *names: str) -> str | None:
     for name in names:
         for folder in filter(os.path.isabs, place.environment.get("PATH", os.defpath).split(os.pathsep)):
             found = shutil.which(name, path=folder)
+            found = found and os.path.abspath(found)  # Windows looks in the current folder too
             if found and not any(path.is_relative_to(place.workspace) for path in (Path(found), Path(found).resolve())):
                 return found
     return None

@@ -14,6 +14,8 @@ from contextlib import suppress
 
 from tests.support import nursery
 
+WINDOWS_ONLY = (".fs.windows", ".fs.kernel", ".system.jobs", ".jobbed")
+
 
 def warm_up():
     import anthropic
@@ -28,7 +30,7 @@ def warm_up():
     for package in pkgutil.iter_modules(workbench.__path__, "workbench."):
         if package.ispkg and package.name != "workbench.ui":
             for module in pkgutil.walk_packages(importlib.import_module(package.name).__path__, f"{package.name}."):
-                if not module.name.endswith((".__main__", ".keeper", ".harbor_agent")):  # the last needs an extra
+                if not module.name.endswith((".__main__", ".harbor_agent", *WINDOWS_ONLY)):  # Harbor is an extra
                     importlib.import_module(module.name)
     where = {"api_key": "none", "base_url": "http://127.0.0.1"}
     sdk = openai.AsyncOpenAI(**where)

@@ -1,16 +1,16 @@
 import os
 
 from workbench.core.config import SandboxConfig
-from workbench.workspace.sandbox import probe_protection
+from workbench.workspace.sandbox import probe
 
 
 def test_a_machine_without_bubblewrap_is_told_to_install_it(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(os, "defpath", str(tmp_path))
-    protection = probe_protection(SandboxConfig(network=False))
+    protection = probe(config := SandboxConfig(network=False), None).protection(config)
     assert protection.level == "copy"
     assert "install bubblewrap" in protection.detail and "network cannot be turned off" in protection.detail
 
 
 def test_the_persons_choice_needs_no_probe():
-    assert probe_protection(SandboxConfig(enabled=False)).level == "off"
+    assert probe(SandboxConfig(enabled=False), None).level == "off"

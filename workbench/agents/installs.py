@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -14,6 +13,7 @@ from workbench.api.model import ModelError
 from workbench.core.errors import BadInput
 from workbench.core.messages import Json
 from workbench.core.text import one_line
+from workbench.system.shell import find_program
 
 # How long a call of our tools may wait at a gate. Node's timers overflow at 24 days.
 PATIENCE_SECONDS = 20 * 24 * 3600
@@ -21,15 +21,15 @@ PATIENCE_SECONDS = 20 * 24 * 3600
 
 def find(name: str, environment: Mapping[str, str], title: str, mend: str) -> tuple[str, tuple[Path, ...]]:
     """The program's full path, and the places that it needs in order to start."""
-    folders = os.pathsep.join(filter(os.path.isabs, environment.get("PATH", os.defpath).split(os.pathsep)))
+    folders = os.get_exec_path(environment)
     if name.startswith("~/"):
         name = str(home(environment) / name[2:])
-    found = shutil.which(name, path=folders)
-    if not found or not os.path.isabs(found):
+    found = _which(name, folders)
+    if not found:
         raise BadInput(f"{title} is not installed: there is no program `{one_line(name)}` on the PATH. {mend}")
     real = Path(found).resolve()
     places = [Path(found), *_installation(real)]
-    if interpreter := shutil.which(_interpreter(real), path=folders):
+    if interpreter := _which(_interpreter(real), folders):
         places += _installation(Path(interpreter)) + _installation(Path(interpreter).resolve())
     return found, tuple(dict.fromkeys(places))
 
@@ -41,9 +41,15 @@ def as_installed(backend: Backend, environment: Mapping[str, str], workspace: st
     needs = backend.needs({**environment, "PATH": path})
     with suppress(OSError), open(needs.program[0], "rb") as file:
         script = re.fullmatch(rb"#! *\S*/env +([\w.-]+)\s*", file.readline(400))
-        if script and (interpreter := shutil.which(script[1].decode(), path=path)):
+        if script and (interpreter := _which(script[1].decode(), path.split(os.pathsep))):
             return replace(needs, program=(interpreter, *needs.program))
     return needs
+
+
+def _which(name: str, folders: list[str]) -> str | None:
+    """A name or a full path. One that depends on the current folder is no installed program."""
+    folder, name = os.path.split(name)
+    return find_program(name, [folder] if folder else folders) if name else None
 
 
 def _installation(program: Path) -> list[Path]:

@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from workbench.system import fs
 from workbench.workspace.environment import is_secret, settings_in
 
 _RENEWED = re.compile(r"(?i)(token|^access|^refresh)$|^expir|expires_?(at|in)?(_?ms)?$|^last_?refresh$")
@@ -94,7 +95,7 @@ def _parsed(content: bytes) -> Any:
 
 def _read(path: Path) -> bytes:
     _refuse_links(path)
-    with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+    with open(fs.open_to_read(path), "rb") as file:
         facts = os.fstat(file.fileno())
         if not stat.S_ISREG(facts.st_mode) or facts.st_size > _LARGEST:
             raise OSError(f"{path} is no login")
@@ -108,8 +109,11 @@ def _write(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
+            file.close()  # Windows renames no open file
             os.replace(file.name, path)
         except OSError:
+            with suppress(OSError):
+                file.close()
             os.unlink(file.name)
             raise
 

@@ -3,9 +3,7 @@
 import asyncio
 import base64
 import hmac
-import os
 import secrets
-import shutil
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -18,6 +16,7 @@ from mcp.server.stdio import stdio_server
 from workbench.agents.telling import SERVER
 from workbench.api.agent import ToolServer
 from workbench.core.messages import Json, ToolMessage, ToolSpec
+from workbench.system.shell import find_bash
 
 Answer = Callable[[str, Json], Awaitable[ToolMessage]]
 
@@ -25,7 +24,7 @@ _LONGEST_LINE = 1 << 26
 # In bash, since every run has that, and the sandbox may not show our Python.
 _BRIDGE = """exec 3<>/dev/tcp/127.0.0.1/{port} || exit
 echo {token} >&3
-PATH={path}
+PATH=/bin:/usr/bin:"$PATH"
 cat <&3 &
 cat >&3
 kill $!
@@ -72,10 +71,9 @@ async def serving(
 
     listener = await asyncio.start_server(accept, "127.0.0.1", 0, limit=_LONGEST_LINE)
     try:
-        bridge, path = private / "workbench-tools.sh", os.pathsep.join([os.defpath, '"$PATH"'])
-        bridge.write_text(_BRIDGE.format(port=listener.sockets[0].getsockname()[1], token=token, path=path))
-        bash = shutil.which("bash", path=os.defpath) or "bash"
-        yield ToolServer(SERVER, (bash, str(bridge)), tuple(tool.name for tool in tools))
+        bridge = private / "workbench-tools.sh"
+        bridge.write_bytes(_BRIDGE.format(port=listener.sockets[0].getsockname()[1], token=token).encode())
+        yield ToolServer(SERVER, (find_bash() or "bash", str(bridge)), tuple(tool.name for tool in tools))
     finally:
         listener.close()
         for task in connections:

@@ -1,20 +1,18 @@
 """A conversation with no run around it, in which a backend tries its program for `doctor`."""
 
 import asyncio
-import os
-import signal
 import tempfile
 import uuid
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 from workbench.agents.logins import Logins
 from workbench.api.agent import Backend, Child, Conversation, Probe
 from workbench.core.errors import WorkbenchError
 from workbench.core.text import one_line
+from workbench.system import shell
+from workbench.system.children import Family, heading_a_family
 from workbench.workspace.environment import recordable
 from workbench.workspace.orphans import MARK, end_marked
 
@@ -26,10 +24,11 @@ class _Child:
     stdin: asyncio.StreamWriter
     stdout: asyncio.StreamReader
     process: asyncio.subprocess.Process
-    log: IO[bytes]
+    family: Family
+    log: Path
 
     def errors(self) -> str:
-        return os.pread(self.log.fileno(), 1 << 20, 0).decode(errors="replace")[-4000:].strip()
+        return self.log.read_bytes()[-4000:].decode(errors="replace").strip()
 
     async def wait(self) -> int:
         return await self.process.wait()
@@ -45,21 +44,21 @@ async def trial(
     except WorkbenchError as problem:
         cause, _, rest = str(problem).partition(". ")
         return Probe(problem=f"{cause}.", mend=rest)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, tempfile.TemporaryFile() as log:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, open(Path(scratch, "errors"), "ab") as log:
         root = Path(scratch).resolve()
         for name in ("home", "work", "private"):
             (root / name).mkdir()
         own = {name: value for name, value in theirs.items() if not name.startswith("XDG_")}
-        own |= {**needs.environment, "HOME": str(root / "home"), MARK: mark}
+        own |= {**needs.environment, **shell.home_folder(root / "home"), MARK: mark}
 
         async def spawn(argv: Sequence[str], environment: Mapping[str, str] | None = None) -> Child:
             pipe = asyncio.subprocess.PIPE
             process = await asyncio.create_subprocess_exec(
-                *argv, stdin=pipe, stdout=pipe, stderr=log, limit=1 << 26, start_new_session=True,
-                cwd=root / "work", env={**own, **(environment or {})},
+                *shell.as_under_bash(argv), stdin=pipe, stdout=pipe, stderr=log, limit=1 << 26,
+                cwd=root / "work", env={**own, **(environment or {})}, **heading_a_family(),
             )  # fmt: skip
             assert process.stdin and process.stdout
-            children.append(_Child(process.stdin, process.stdout, process, log))
+            children.append(_Child(process.stdin, process.stdout, process, Family(process.pid), Path(log.name)))
             return children[-1]
 
         logins = Logins(root / "private", needs.logins)
@@ -75,8 +74,7 @@ async def trial(
             return Probe(problem=one_line(str(problem), 900).removesuffix(f" {mend}"), mend=mend)
         finally:
             for child in children:
-                with suppress(ProcessLookupError):
-                    os.killpg(child.process.pid, signal.SIGKILL)
+                child.family.kill()
                 child.stdin.close()
             await asyncio.to_thread(end_marked, mark)
             await asyncio.gather(*(child.wait() for child in children))

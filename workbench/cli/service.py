@@ -41,9 +41,9 @@ def login(arguments: Namespace) -> int:
     workbench = Workbench()
     if arguments.verb:
         background.set_start_at_login(workbench, arguments.verb == "on")
-    on, entry = background.starts_at_login(workbench), background.login_entry(workbench)
+    on, entry = background.starts_at_login(workbench), background.login_entry(workbench).place
     words = f"The service starts when you log in, by {entry}." if on else "The service does not start at login."
-    return answer(arguments.json, {"at_login": on, "entry": str(entry)}, words)
+    return answer(arguments.json, {"at_login": on, "entry": entry}, words)
 
 
 def webhook(arguments: Namespace) -> int:

@@ -1,10 +1,8 @@
 """The background service: start it, see what it waits for, and have it start at login. These functions block."""
 
 import hashlib
-import re
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 from workbench.client.workbench import Workbench
 from workbench.core.errors import WorkbenchError
@@ -12,7 +10,7 @@ from workbench.store import doorbell
 from workbench.store.launch import ANY_RUN, ensure_service
 from workbench.store.locks import owner
 from workbench.store.service_settings import ServiceSettings
-from workbench.system import itself
+from workbench.system import itself, login
 from workbench.workspace.environment import without_secrets
 
 
@@ -70,32 +68,21 @@ def starts_at_login(workbench: Workbench) -> bool:
 def set_start_at_login(workbench: Workbench, on: bool) -> None:
     workbench.link.refuse_agents()
     entry = login_entry(workbench)
-    if on and sys.platform in ("darwin", "win32"):
-        raise WorkbenchError("Here, add `workbench service start` to the system's login items yourself.")
-    words = ["env", f"WORKBENCH_HOME={workbench.home.root}", *itself.command("workbench", "service")]
-    lines = ["[Desktop Entry]", "Type=Application", "Name=Horizon Workbench service", "Comment=Wakes sleeping agents"]
-    lines += [f"Exec={' '.join(map(_quoted, [*words, 'start', '--stay']))}", "Terminal=false", ""]
     try:
         if on:
-            entry.parent.mkdir(parents=True, exist_ok=True)
-            entry.write_text("\n".join(lines), encoding="utf-8", errors="surrogateescape")
+            entry.write(_login_command(str(workbench.home.root)))
         else:
-            entry.unlink(missing_ok=True)
+            entry.remove()
     except OSError as error:
-        raise WorkbenchError(f"Cannot change {entry}: {error.strerror}.") from error
+        raise WorkbenchError(f"Cannot change {entry.place}: {error.strerror}.") from error
 
 
-def login_entry(workbench: Workbench) -> Path:
-    """An XDG autostart entry. Each home has its own."""
-    environ = workbench.link.environ
-    folder = Path(environ.get("XDG_CONFIG_HOME") or Path(environ.get("HOME") or Path.home(), ".config"))
-    name = hashlib.sha256(bytes(workbench.home.root)).hexdigest()[:8]
-    return folder / "autostart" / f"horizon-workbench-{name}.desktop"
+def login_entry(workbench: Workbench) -> login.Entry:
+    """Each home has its own."""
+    return login.Entry(hashlib.sha256(bytes(workbench.home.root)).hexdigest()[:8], workbench.link.environ)
 
 
-def _quoted(word: str) -> str:
-    """A desktop entry escapes twice: for the command line, and for the value that holds it."""
-    if re.fullmatch(r"[\w/.=-]+", word):
-        return word
-    inner = re.sub(r'(["`$\\])', r"\\\1", word)
-    return '"' + inner.replace("\\", "\\\\").replace("\n", "\\n").replace("%", "%%") + '"'
+def _login_command(home: str) -> list[str]:
+    if sys.platform == "win32":
+        return itself.without_console(itself.command("workbench.client.at_login", home))
+    return ["env", f"WORKBENCH_HOME={home}", *itself.command("workbench", "service", "start", "--stay")]

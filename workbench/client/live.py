@@ -1,15 +1,18 @@
 """Follows a run as it happens: a nudge for each commit, and a model's reply as it is written."""
 
 import asyncio
+import socket
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from workbench.client.run import Run
 from workbench.core.messages import Delta
 from workbench.store import doorbell
+from workbench.system import sockets
 
 POLL_SECONDS = 0.25
 _LONGEST_LINE = 2**24
@@ -31,11 +34,11 @@ async def follow(run: Run) -> AsyncIterator[Look | Streamed]:
     deltas = TypeAdapter(Delta)
     while True:
         yield Look()
-        connection = doorbell.connect(run.link.home.worker_socket(run.id))
+        connection = await _connect(run.link.home.worker_socket(run.id))
         if connection is None:
             await asyncio.sleep(POLL_SECONDS)
             continue
-        reader, writer = await asyncio.open_unix_connection(sock=connection, limit=_LONGEST_LINE)
+        reader, writer = await asyncio.open_connection(sock=connection, limit=_LONGEST_LINE)
         try:
             writer.write(doorbell.encode({"follow": True}))
             with suppress(OSError, ValueError, ValidationError):
@@ -46,3 +49,7 @@ async def follow(run: Run) -> AsyncIterator[Look | Streamed]:
         finally:
             writer.close()
         await asyncio.sleep(POLL_SECONDS / 5)
+
+
+async def _connect(path: Path) -> socket.socket | None:
+    return await asyncio.to_thread(doorbell.connect, path) if sockets.CONNECTING_WAITS else doorbell.connect(path)

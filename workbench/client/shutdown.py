@@ -8,6 +8,7 @@ import psutil
 
 from workbench.store.home import Home
 from workbench.store.locks import owner
+from workbench.system import signals
 
 _PATIENCE = 20.0
 
@@ -29,7 +30,7 @@ def end_owners(locks: list[Path]) -> int:
     for pid in filter(None, map(owner, locks)):
         with suppress(psutil.NoSuchProcess):
             processes.append(psutil.Process(pid))
-            processes[-1].terminate()
+            signals.ask_to_stop(pid)
     deadline = time.monotonic() + _PATIENCE
     while left := [process for process in processes if _alive(process)]:
         if time.monotonic() > deadline:

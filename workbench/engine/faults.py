@@ -1,7 +1,6 @@
 """Named boundaries at which tests kill a worker, to prove that a run survives dying there."""
 
 import os
-import signal
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,4 +17,4 @@ def boundary(name: str) -> None:
         first, _, rest = Path(_DIE_AT).read_text().partition("\n")
         if first == name:
             Path(_DIE_AT).write_text(rest)
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), 9)  # SIGKILL, which has no name on Windows but is as sudden

@@ -25,7 +25,7 @@ from workbench.core.errors import BadInput
 from workbench.core.summary import UsageSummary
 from workbench.store.home import Home
 from workbench.store.locks import own
-from workbench.system import itself
+from workbench.system import children, itself, signals
 
 NAME = "workbench"
 BUNDLE, TRAJECTORY, OUTPUT = "run.workbench", "trajectory.json", "workbench.txt"
@@ -128,7 +128,7 @@ class Trial:
         os.makedirs(orders.logs, exist_ok=True)
         with open(Path(orders.logs, OUTPUT), "wb") as output:
             return subprocess.Popen(
-                argv, env=environ, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+                argv, env=environ, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **children.detached()
             )
 
     def _can_snapshot(self, folder: str) -> bool:
@@ -159,7 +159,7 @@ class Trial:
         if not working():
             return False
         with contextlib.suppress(psutil.Error):
-            psutil.Process(pid).terminate()
+            signals.ask_to_stop(pid)
             if not _wait(lambda: not working(), _STOP_SECONDS):
                 psutil.Process(pid).kill()
         return True

@@ -2,10 +2,7 @@
 
 import asyncio
 import json
-import os
-import signal
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from dataclasses import asdict, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -17,6 +14,7 @@ from workbench.core.events import CallGuarded
 from workbench.core.text import one_line
 from workbench.extensions.loading import cause
 from workbench.store.settings import HookSettings
+from workbench.system import children
 
 Guard = tuple[str, Callable[[Action], Awaitable[object]]]
 
@@ -73,14 +71,14 @@ async def run_hook(hook: HookSettings, folder: Path, action: Action) -> object:
         return None
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_shell(
-        hook.command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, start_new_session=True
+        hook.command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, **children.heading_a_family()
     )
+    family = children.Family(process.pid)
     try:
         async with asyncio.timeout(hook.timeout):
             said, complaint = await process.communicate(json.dumps(asdict(action)).encode())
     finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+        family.kill()
         await process.wait()
     if process.returncode:
         return Decision("block", complaint.decode(errors="replace").strip() or f"It exited with {process.returncode}.")

@@ -14,6 +14,7 @@ from workbench.store import doorbell
 from workbench.store.home import Home
 from workbench.store.launch import spawn
 from workbench.store.locks import owner
+from workbench.system import pipes
 
 MOST_CRASHES = 5  # in a row, with no progress between them
 _PROGRESS_EVENTS = 6  # more than a worker writes in recovering and trying the same action again
@@ -51,7 +52,7 @@ class Charge:
     def hand(self, keys: Mapping[str, str]) -> None:
         """A worker that is starting has no socket yet. It reads this pipe once it has one."""
         if self.process and self.process.stdin:
-            os.set_blocking(self.process.stdin.fileno(), False)
+            pipes.never_block_writes(self.process.stdin.fileno())
             with suppress(OSError):
                 os.write(self.process.stdin.fileno(), doorbell.encode({"keys": dict(keys)}))
 

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import select
 import sqlite3
 import sys
 import threading
@@ -21,6 +20,7 @@ from workbench.store.control import Control
 from workbench.store.database import StoreError
 from workbench.store.home import Home
 from workbench.store.settings import load_settings
+from workbench.system import pipes
 
 AGAIN_SECONDS = 30.0
 _LOOK_SECONDS = 1.0
@@ -42,7 +42,7 @@ def serve_source(home: Home, name: str) -> None:
                 newest, (source, _, argument) = number, target.partition(":")[2].partition(":")
                 if source == name:
                     threading.Thread(target=_Feed(home, finder, number, run, argument).serve, daemon=True).start()
-        if select.select([sys.stdin], [], [], _LOOK_SECONDS)[0]:
+        if pipes.stirs_within(sys.stdin.fileno(), _LOOK_SECONDS):
             os._exit(0)  # a plugin's own threads must not keep it alive
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import signal
 import subprocess
 import time
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from workbench.store.control import Control
 from workbench.store.home import Home
 from workbench.store.launch import spawn
 from workbench.store.service_settings import ServiceSettings
+from workbench.system.children import Family
 
 if TYPE_CHECKING:
     from workbench.service.watcher import Watcher
@@ -115,6 +115,7 @@ class _PluginProcess:
     def __init__(self, home: Home, name: str) -> None:
         self._home, self._name = home, name
         self._process: subprocess.Popen[bytes] | None = None
+        self._family: Family | None = None
         self._started_at, self._wait = -_LONGEST_WAIT, 1.0
         self.problem: str | None = None
 
@@ -130,12 +131,13 @@ class _PluginProcess:
         elif age >= self._wait:
             self._started_at = time.monotonic()
             self._process = spawn(self._home, ["source", self._name], os.environ, self._home.service_log)
+            self._family = Family(self._process.pid)
 
     def close(self) -> None:
         process, self._process = self._process, None
         if process and process.stdin:
-            with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL)  # with whatever it started
+            if self._family:
+                self._family.kill()
             process.stdin.close()
             with suppress(subprocess.TimeoutExpired):
                 process.wait(1)

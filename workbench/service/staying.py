@@ -2,11 +2,11 @@
 
 import asyncio
 import os
-import signal
 from contextlib import suppress
 from pathlib import Path
 
 from workbench.service.agent_workplace import AgentWorkplace
+from workbench.system import signals
 
 STAY = "WORKBENCH_STAY"  # asks for this, and names a file that the worker makes when its work is over
 
@@ -18,8 +18,7 @@ class StayingWorkplace(AgentWorkplace):
     async def stay(self) -> None:
         """Until the last background process ends, or a signal comes."""
         dismissed = asyncio.Event()
-        for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, dismissed.set)
+        signals.on_stop(dismissed.set)
         Path(os.environ[STAY]).touch()
         while self.background() and not dismissed.is_set():
             with suppress(TimeoutError):

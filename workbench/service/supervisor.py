@@ -17,6 +17,7 @@ from workbench.store.home import Home
 from workbench.store.launch import ANY_RUN
 from workbench.store.locks import own, owner
 from workbench.store.service_settings import ServiceSettings
+from workbench.system import signals
 
 _BUSY_POLL, _IDLE_POLL, _IDLE_EXIT = 0.1, 1.0, 120.0
 _KEYS_SECONDS = 2.0  # for whoever holds a run's keys to notice that the service is a new one
@@ -47,7 +48,7 @@ class Supervisor:
         self._needed_at = self._started_at = time.monotonic()
 
     async def serve(self) -> None:
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._stop)
+        signals.on_stop(self._stop, (signal.SIGTERM,))
         # Runs that a reboot interrupted are left alone: they are offered to the person instead.
         for entry in self._control.runs(going_only=True):
             if owner(self._home.worker_lock(entry.id)):
@@ -55,7 +56,7 @@ class Supervisor:
             elif came_to_rest(self._home, entry.id):  # only the index missed it, and a worker mends that
                 self._charge(entry.id)
         listener = doorbell.listen(self._home.service_socket)
-        server = await asyncio.start_unix_server(self._answer, sock=listener) if listener else None
+        server = await doorbell.serve(listener, self._answer) if listener else None
         while not self._stopping and time.monotonic() - self._needed_at < _IDLE_EXIT and self._home.root.exists():
             self._bell.clear()
             self._settings.refresh()
@@ -82,7 +83,8 @@ class Supervisor:
         """A worker that is still starting holds no lock yet, so only its parent can find it."""
         children = [charge.process for charge in self._charges.values() if charge.process]
         for child in children:
-            child.terminate()
+            if child.poll() is None:
+                signals.ask_to_stop(child.pid)
         for child in children:
             with suppress(subprocess.TimeoutExpired):
                 child.wait(15)

@@ -23,13 +23,13 @@ class Switchboard:
     @asynccontextmanager
     async def listening(self, path: Path) -> AsyncIterator[None]:
         listener = doorbell.listen(path)
-        server = await asyncio.start_unix_server(self._answer, sock=listener) if listener else None
+        server = await doorbell.serve(listener, self._answer) if listener else None
         try:
             yield
         finally:
             if server:
                 server.close()
-                path.unlink(missing_ok=True)
+                doorbell.remove(path)
             for follower in self._followers:
                 follower.close()
 

@@ -11,14 +11,17 @@ from workbench.store import doorbell
 from workbench.store.home import Home
 from workbench.store.launch import ensure_service
 from workbench.store.locks import owner
+from workbench.system import pipes
 
 _CHECK_SECONDS = 0.5
 
 
 def piped_keys() -> dict[str, str]:
     """The latest that the service wrote to standard input."""
-    os.set_blocking(sys.stdin.fileno(), False)
-    lines = (sys.stdin.buffer.read() or b"").splitlines()
+    written = b""
+    while chunk := pipes.read_now(sys.stdin.fileno()):
+        written += chunk
+    lines = written.splitlines()
     return doorbell.keys_in(doorbell.decode(lines[-1])) if lines else {}
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import math
 import os
-import signal
 import time
 from contextlib import AsyncExitStack
 
@@ -21,6 +20,7 @@ from workbench.store.home import Home
 from workbench.store.locks import own
 from workbench.store.objects import ObjectStore
 from workbench.store.settings import settings_or_defaults
+from workbench.system import signals
 from workbench.tools.outfit import Outfit
 from workbench.workspace import orphans
 
@@ -66,8 +66,7 @@ async def work(home: Home, run: str, keys: dict[str, str], *, supervised: bool, 
             engine.shut_down()
             board.bell.set()
 
-        for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, shut_down)
+        signals.on_stop(shut_down)
         if supervised:
             board.keys.update(piped_keys())  # only now, so that a key handed over meanwhile came one way or the other
             stack.callback(asyncio.create_task(mind_the_service(home, run, board.keys)).cancel)

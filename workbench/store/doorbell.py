@@ -4,46 +4,48 @@ They carry no authority. Commands go through the control database, which everyon
 """
 
 import json
-import os
 import socket
-import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-_LONGEST_ADDRESS = 100
+from workbench.system import loopback, sockets
+
+if TYPE_CHECKING:
+    from asyncio import Server, StreamReader, StreamWriter
 
 
 def listen(path: Path) -> socket.socket | None:
     """The caller holds the lock that goes with `path`. None where such sockets cannot be had."""
     try:
-        path.unlink(missing_ok=True)
-        listener = socket.socket(socket.AF_UNIX)
-    except (OSError, AttributeError):
-        return None
-    try:
-        with _address(path) as address:
-            listener.bind(address)
-        listener.listen(64)
+        return sockets.listen(path)
     except OSError:
-        listener.close()
         return None
-    return listener
+
+
+async def serve(listener: socket.socket, answer: "Callable[[StreamReader, StreamWriter], Awaitable[None]]") -> "Server":
+    import asyncio  # the window's first paint does without it
+
+    async def admit(reader: "StreamReader", writer: "StreamWriter") -> None:
+        if isinstance(listener, loopback.Listener) and not await listener.admits(reader, writer):
+            writer.close()
+        else:
+            await answer(reader, writer)
+
+    return await asyncio.start_server(admit, sock=listener)
+
+
+def remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
 
 
 def connect(path: Path) -> socket.socket | None:
     try:
-        connection = socket.socket(socket.AF_UNIX)
-    except (OSError, AttributeError):
-        return None
-    try:
-        connection.settimeout(5)
-        with _address(path) as address:
-            connection.connect(address)
+        return sockets.connect(path)
     except OSError:
-        connection.close()
         return None
-    return connection
 
 
 def ring(path: Path, message: Mapping[str, object]) -> bool:
@@ -79,16 +81,3 @@ def decode(line: bytes) -> dict[str, object]:
 def keys_in(message: Mapping[str, object]) -> dict[str, str]:
     keys = message.get("keys")
     return {str(name): str(key) for name, key in keys.items()} if isinstance(keys, dict) else {}
-
-
-@contextmanager
-def _address(path: Path) -> Iterator[str]:
-    """An address holds about 100 bytes, and a home's path can be longer."""
-    if len(os.fsencode(path)) <= _LONGEST_ADDRESS or sys.platform != "linux":
-        yield str(path)
-        return
-    folder = os.open(path.parent, os.O_PATH)
-    try:
-        yield f"/proc/self/fd/{folder}/{path.name}"
-    finally:
-        os.close(folder)

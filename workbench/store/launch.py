@@ -1,32 +1,28 @@
 """Starts the background processes of a home."""
 
 import os
-import signal
 import subprocess
 import threading
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from workbench.core.errors import WorkbenchError
 from workbench.store import doorbell
 from workbench.store.home import Home
 from workbench.store.locks import owner
-from workbench.system import itself
+from workbench.system import children, itself
 
 ANY_RUN = "*"  # keys that are handed over under this name serve the runs that have none of their own
 _START_SECONDS = 60
-_LARGEST_LOG = 2**20
-_NICENESS = 5  # a worker's commands inherit it, and on a busy machine they must still end in time
 
 
 def spawn(home: Home, words: list[str], environ: Mapping[str, str], log: Path) -> subprocess.Popen[bytes]:
-    """In a session of its own, so that closing the terminal or the window stops nothing."""
+    """Closing the terminal or the window does not stop it."""
+    humble = words[0] == "work"
     try:
-        if log.exists() and log.stat().st_size > _LARGEST_LOG:
-            log.replace(log.with_suffix(".old"))
         output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        os.lseek(output, 0, os.SEEK_END)  # on Windows a child inherits the position, but not the appending
     except OSError:
         output = os.open(os.devnull, os.O_WRONLY)
     try:
@@ -37,22 +33,13 @@ def spawn(home: Home, words: list[str], environ: Mapping[str, str], log: Path) -
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
-            start_new_session=True,
+            **children.detached(humble=humble),
         )
     finally:
         os.close(output)
-    if words[0] == "work":
-        _give_way(process.pid)
+    if humble:
+        children.give_way(process.pid)
     return process
-
-
-def _give_way(pid: int) -> None:
-    """So that many runs at once leave the window, and the person's other programs, their turn."""
-    with suppress(OSError):
-        os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
-    with suppress(OSError):  # Linux may share time between sessions first, and then only this counts
-        if os.getsid(pid) == pid:
-            Path(f"/proc/{pid}/autogroup").write_text(str(_NICENESS))
 
 
 def ensure_service(
@@ -75,7 +62,7 @@ def ensure_service(
             silent_since = silent_since or now
             if now - silent_since > 5:
                 break  # it has no socket, so it polls, and its workers use the keyring
-        elif started is None or (started.poll() in (0, -signal.SIGKILL, -signal.SIGTERM) and now < deadline):
+        elif started is None or (started.poll() in (0, *children.ENDED_FROM_OUTSIDE) and now < deadline):
             if asked:
                 home.service_stopped.unlink(missing_ok=True)
             silent_since, started = None, spawn(home, ["supervise"], environ, home.service_log)

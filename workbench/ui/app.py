@@ -9,6 +9,7 @@ from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
 from workbench.system.itself import APP_ID
+from workbench.ui.file_opening import FileOpeningApplication
 from workbench.ui.window import NAME, MainWindow
 
 _PAINT_SECONDS = 0.5  # a window that opens minimised is never painted
@@ -17,7 +18,9 @@ _UNSEEN = ("offscreen", "minimal")  # nobody could close a dialog there
 
 def open_window(run_id: str | None = None, *, demo: bool = False, listener: socket.socket | None = None) -> int:
     gc.disable()  # a launch makes much and drops little; `collector` takes over
-    app = QApplication.instance() or QApplication(sys.argv[:1])
+    app = QApplication.instance() or (FileOpeningApplication if sys.platform == "darwin" else QApplication)(
+        sys.argv[:1]
+    )
     assert isinstance(app, QApplication)
     app.setApplicationName(NAME)
     app.setDesktopFileName(APP_ID)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.client import Workbench
 from workbench.store import doorbell
+from workbench.system import signals
 from workbench.ui.collector import collect_on_this_thread
 from workbench.ui.tasks import finish_threads
 from workbench.ui.warming import warm_up
@@ -69,10 +70,10 @@ async def _answer_launches(window: MainWindow, listener: socket.socket) -> async
             writer.write(doorbell.encode({"granted": True}))
             await writer.drain()
 
-    return await asyncio.start_unix_server(answer, sock=listener)
+    return await doorbell.serve(listener, answer)
 
 
 def _close_on_signals(window: MainWindow) -> None:
     # Python handles a signal when it next runs, which the poll of the runs sees to.
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in signals.STOPS:
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))

@@ -16,6 +16,8 @@ from pathlib import Path
 from workbench.core.errors import WorkbenchError
 from workbench.store import doorbell
 from workbench.store.home import Home
+from workbench.system.locking import lock as take
+from workbench.system.locking import lockable
 
 SCREENS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 _PATIENCE_SECONDS = 15.0
@@ -44,10 +46,10 @@ def be_first(home: Home, wish: Wish, patience: float = _PATIENCE_SECONDS) -> Ite
     path, deadline = address(home), time.monotonic() + patience
     with ExitStack() as held:
         listener = None
-        with suppress(OSError, ImportError, WorkbenchError):  # a window says what is wrong with its home
+        with suppress(OSError, WorkbenchError):  # a window says what is wrong with its home
             home.create()
-            lock = held.enter_context(open(os.open(path.with_suffix(".lock"), os.O_RDWR | os.O_CREAT, 0o600), "rb"))
-            while not (first := _take(lock.fileno())) and time.monotonic() < deadline:
+            lock = held.enter_context(lockable(path.with_suffix(".lock")))
+            while not (first := take(lock, wait=False)) and time.monotonic() < deadline:
                 if doorbell.ring(path, asdict(wish)):
                     raise HandedOver
                 time.sleep(0.02)  # it is about to listen, or about to end
@@ -55,23 +57,7 @@ def be_first(home: Home, wish: Wish, patience: float = _PATIENCE_SECONDS) -> Ite
                 print("workbench: The open window does not answer, so this is a second one.", file=sys.stderr)
             elif listener := doorbell.listen(path):
                 held.enter_context(listener)
-                held.callback(_remove, path)
-                path.chmod(0o600)
+                held.callback(doorbell.remove, path)
         if listener is None:
             held.close()  # or the next launch would wait for an answer
         yield listener
-
-
-def _take(lock: int) -> bool:
-    import fcntl  # where there is none, `be_first` still opens a window
-
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
-def _remove(path: Path) -> None:
-    with suppress(OSError):
-        path.unlink()

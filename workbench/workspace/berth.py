@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from workbench.system import pipes
 from workbench.workspace.mirror import remove_tree
 from workbench.workspace.processes import Process
 from workbench.workspace.site import Site
@@ -74,18 +75,16 @@ class Berth:
         def keep(chunk: bytes) -> None:
             written[:] = (written + chunk)[-_KEPT_ERRORS:]
 
-        (given, inlet), (outlet, taken) = os.pipe(), os.pipe()
+        (inlet, given), (outlet, taken) = pipes.for_writing(), pipes.for_reading()
         try:
-            reading, _ = await loop.connect_read_pipe(
-                lambda: asyncio.StreamReaderProtocol(stdout), os.fdopen(outlet, "rb", 0)
-            )
+            reading, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(stdout), outlet)
             self._pipes.callback(reading.close)
             writing, protocol = await loop.connect_write_pipe(
-                lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), os.fdopen(inlet, "wb", 0)
+                lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), inlet
             )
             self._pipes.callback(writing.close)
-            command = f"exec <&{given} >&{taken} {given}<&- {taken}>&-; IFS= read -r -d '' start; eval \"$start\""
-            process = self._site.commands.start(world, command, keep, inherited=(given, taken))
+            command = "IFS= read -r -d '' start; eval \"$start\""
+            process = self._site.commands.start(world, command, keep, streams=(given, taken))
         finally:
             os.close(given)
             os.close(taken)

@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from workbench.system import fs
 from workbench.workspace.sandbox import ISOLATION, Sandbox
 from workbench.workspace.world import Mount, World
 
@@ -16,7 +17,7 @@ _KERNEL_CONTROLS = ("/proc/sys", "/proc/sysrq-trigger")
 def arguments(sandbox: Sandbox, world: World, environment: Mapping[str, str]) -> list[str]:
     argv = [*sandbox.bwrap, *ISOLATION]
     mapped = world.mounts[0].kind == "blank"  # its folder is one that we made, and has another path here
-    if os.geteuid() == 0 and not mapped and world.folder.stat().st_uid != 0:
+    if fs.is_root() and not mapped and world.folder.stat().st_uid != 0:
         # Root, as in a container, on someone else's files. Read-only mounts hold even so.
         argv += ["--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_FOWNER"]
     for mount in world.mounts:

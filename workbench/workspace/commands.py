@@ -1,23 +1,23 @@
 """Runs a run's commands, each in the world of its role."""
 
 import asyncio
-import contextlib
 import os
-import shutil
 import subprocess
 import time
-import uuid
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.api.workplace import WorkplaceError
 from workbench.core.text import SHORTEST_SECRET, one_line
+from workbench.system import children
+from workbench.system.shell import HOW_TO_GET_BASH, basic_environment, find_bash
 from workbench.workspace import bubblewrap
 from workbench.workspace.orphans import run_mark
 from workbench.workspace.output import Capture
-from workbench.workspace.processes import SHELL_SCRIPT, Keeper, Launch, Process
-from workbench.workspace.sandbox import Sandbox, find_program
+from workbench.workspace.processes import SHELL_SCRIPT, Launch, Process
+from workbench.workspace.sandbox import Sandbox
+from workbench.workspace.starting import Starter
 from workbench.workspace.world import World
 
 Secrets = Callable[[], Sequence[str]]
@@ -34,14 +34,13 @@ class Finished:
 class Commands:
     def __init__(self, sandbox: Sandbox, scratch: Path, network: bool, secrets: Secrets) -> None:
         self._sandbox, self._network, self._secrets = sandbox, network, secrets
-        self._mark = run_mark(scratch)
+        self._starter = Starter(run_mark(scratch))
         self._namespaces: tuple[int, ...] = ()
         self._running: set[Process] = set()
-        self._spare: Keeper | None = None
         self._closed = False
-        bash = shutil.which("bash", path=os.defpath) or find_program("bash")
+        bash = find_bash()
         if not bash:
-            raise WorkplaceError("Commands need bash, which is not installed.")
+            raise WorkplaceError(f"Commands need bash, which is not installed. {HOW_TO_GET_BASH}")
         self._bash = os.path.realpath(bash)
 
     async def share_loopback(self, world: World) -> bool:
@@ -59,7 +58,7 @@ class Commands:
         *,
         linger: bool = False,
         confined: bool = True,
-        inherited: Sequence[int] = (),
+        streams: tuple[int, int] | None = None,
     ) -> Process:
         """A call that a person lets out of the sandbox passes `confined=False`, with `Layout.outside`."""
         keys = [secret for secret in self._secrets() if len(secret) >= SHORTEST_SECRET]
@@ -68,10 +67,10 @@ class Commands:
         if confined and self._sandbox.level == "sandbox":
             argv = bubblewrap.arguments(self._sandbox, world, environment)
             argv += [] if self._network or self._namespaces else ["--unshare-net"]
-            launch = Launch([*argv, *shell], "/", {}, confined=True, namespaces=self._namespaces, inherited=inherited)
+            launch = Launch([*argv, *shell], "/", {}, confined=True, namespaces=self._namespaces, streams=streams)
         else:
-            launch = Launch(shell, str(world.folder), environment, inherited=inherited)
-        process = Process(self._keeper((*launch.namespaces, *inherited)), launch, command, sink, linger=linger)
+            launch = Launch(shell, str(world.folder), environment, streams=streams)
+        process = self._starter.start(launch, command, sink, linger=linger)
         self._running.add(process)
         process.ended.add_done_callback(lambda _: self._running.discard(process))
         return process
@@ -83,14 +82,16 @@ class Commands:
         for _ in range(2):
             finished, started = await self._attempt(await world(), command, seconds, confined)
             if started or finished.code is None:
-                self._start_a_spare()
+                if not self._closed:
+                    self._starter.prepare(self._namespaces)
                 return finished
         raise WorkplaceError(f"Commands cannot start: {one_line(finished.output, 300) or 'the shell ended at once'}")
 
     def parses(self, command: str) -> bool:
         """Blocks. Runs nothing."""
         argv = [self._bash, "-n", "-O", "extglob"]
-        return not subprocess.run(argv, input=command.encode(errors="replace"), env={}, capture_output=True).returncode
+        text, variables = command.encode(errors="replace"), basic_environment()
+        return not subprocess.run(argv, input=text, env=variables, capture_output=True, **children.unseen()).returncode
 
     async def close(self) -> None:
         self._closed = True
@@ -108,27 +109,8 @@ class Commands:
         output = await asyncio.to_thread(capture.text, self._secrets())
         return Finished(ending.code if in_time else None, output, elapsed, ending.left_behind), ending.started
 
-    def _keeper(self, passed: tuple[int, ...]) -> Keeper:
-        spare = self._spare
-        if spare and spare.passed == passed and spare.process.poll() is None:
-            self._spare = None
-            return spare
-        self._dismiss_the_spare()
-        return Keeper(self._mark + uuid.uuid4().hex, passed)
-
-    def _start_a_spare(self) -> None:
-        """Python takes longer to start than the sandbox, so the next keeper starts while the model thinks."""
-        if not self._closed:
-            with contextlib.suppress(OSError):
-                self._spare = self._keeper(self._namespaces)
-
-    def _dismiss_the_spare(self) -> None:
-        if self._spare:
-            self._spare.dismiss()
-        self._spare = None
-
     def _leave_network(self) -> None:
-        self._dismiss_the_spare()
+        self._starter.close()
         for namespace in self._namespaces:
             os.close(namespace)
         self._namespaces = ()

@@ -26,6 +26,7 @@ _SESSION = re.compile(
     r"|.*(?:DISPLAY|SOCK|_SOCKET|ASKPASS)|BASH_FUNC_.*"
     r"|XAUTHORITY|ICEAUTHORITY|XDG_RUNTIME_DIR|SESSION_MANAGER|GPG_AGENT_INFO|GPG_TTY|KRB5CCNAME|PULSE_SERVER|STY"
     r"|WSL_INTEROP|WINDOWID|DESKTOP_STARTUP_ID|XDG_ACTIVATION_TOKEN|INVOCATION_ID|JOURNAL_STREAM"
+    r"|XPC_.*|__CFBundleIdentifier|SECURITYSESSIONID|LaunchInstanceID|I?TERM_SESSION_ID|SESSIONNAME|WT_SESSION"
     r"|PWD|OLDPWD|SHLVL|_|COLUMNS|LINES|LS_COLORS|PS1"
 )
 _SETTING = re.compile(r"""(?m)(?<![\w.-])([\w.-]+)["']?[ \t]*[=:>][ \t]*("[^"\n]*"|'[^'\n]*'|[^\s<;"']+)""")
@@ -73,11 +74,13 @@ def blank_secrets(settings: str) -> str:
 
 def login_environment(seconds: float = _LOGIN_SECONDS) -> dict[str, str]:
     """The login shell's variables. A desktop launch lacks them, and with them the person's PATH."""
-    import contextlib
-    import signal
     import subprocess
     import tempfile
 
+    from workbench.system import children
+
+    if os.name == "nt":  # which gives every program the person's variables
+        return dict(os.environ)
     mark = "--workbench-environment--"
     # Interactive too, since most people set PATH in the file that only such shells read.
     argv = [os.environ.get("SHELL") or "/bin/sh", "-l", "-i", "-c", f"echo {mark}; env -0; echo {mark}"]
@@ -85,12 +88,11 @@ def login_environment(seconds: float = _LOGIN_SECONDS) -> dict[str, str]:
         # A file, because an agent that the profile starts would hold a pipe open.
         with tempfile.TemporaryFile() as output:
             quiet = subprocess.DEVNULL
-            shell = subprocess.Popen(argv, stdin=quiet, stdout=output, stderr=quiet, start_new_session=True)
+            shell = subprocess.Popen(argv, stdin=quiet, stdout=output, stderr=quiet, **children.heading_a_family())
             try:
                 shell.wait(seconds)
             except subprocess.TimeoutExpired:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(shell.pid, signal.SIGKILL)
+                children.Family(shell.pid).kill()
                 shell.wait()
             output.seek(0)
             parts = os.fsdecode(output.read(4 << 20)).split(f"{mark}\n")

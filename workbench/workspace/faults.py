@@ -3,12 +3,14 @@
 import errno
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from workbench.api.workplace import WorkplaceError
 from workbench.core.errors import WorkbenchError
+from workbench.system import fs
 
 _LEAST_FREE_BYTES = 1 << 18
 
@@ -24,10 +26,14 @@ def require_space(*folders: Path) -> None:
     """A command on a full disk only fails, and its failure would be blamed on the work."""
     for folder in folders:
         usage = shutil.disk_usage(folder)
-        free = usage.total - usage.used if os.geteuid() == 0 else usage.free  # root may use the reserve
+        free = usage.total - usage.used if fs.is_root() else usage.free  # root may use the reserve
         # Some network file systems report no size at all, and read-only ones never have room.
-        if usage.total and free < _LEAST_FREE_BYTES and not os.statvfs(folder).f_flag & os.ST_RDONLY:
+        if usage.total and free < _LEAST_FREE_BYTES and not _is_read_only(folder):
             raise WorkplaceError(f"The disk that holds {folder} is full. Free some space, then resume.")
+
+
+def _is_read_only(folder: Path) -> bool:
+    return sys.platform != "win32" and bool(os.statvfs(folder).f_flag & os.ST_RDONLY)
 
 
 @contextmanager

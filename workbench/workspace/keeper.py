@@ -20,9 +20,14 @@ import signal
 import sys
 import time
 
+assert sys.platform != "win32"
+
 SERVE = "--serve"
+ADOPTS_ORPHANS = sys.platform == "linux"  # elsewhere a keeper knows only the command's process group
+_POLL = 0.05  # for what no signal tells of
 _PATIENCE = 0.25  # for children to finish by themselves, and again after SIGTERM
 _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 36, 38
+_IGNORED = (signal.SIGPIPE, signal.SIGXFSZ)  # by Python; a pipeline needs them back
 _LANDLOCK_CREATE_RULESET, _LANDLOCK_RESTRICT_SELF = 444, 446
 
 
@@ -47,9 +52,9 @@ def _set_up_linux(namespaces: list[int], confined: bool) -> None:
 
 
 def _descendants() -> dict[int, bytes]:
-    """The living ones, with their names. Empty where there is no /proc, and the process group must do."""
+    """The living ones, with their names."""
     children: dict[int, list[tuple[int, bytes, bool]]] = {}
-    for entry in filter(str.isdigit, os.listdir("/proc") if sys.platform == "linux" else ()):
+    for entry in filter(str.isdigit, os.listdir("/proc")):
         with contextlib.suppress(OSError, ValueError), open(f"/proc/{entry}/stat", "rb") as file:
             name, _, rest = file.read().partition(b"(")[2].rpartition(b")")
             state, parent, *fields = rest.split()
@@ -78,6 +83,9 @@ class _Keeper:
 
     def _note(self, number: int, _frame: object) -> None:
         self.stopping |= number != signal.SIGCHLD
+
+    def start(self, argv: list[str], environment: dict[str, str]) -> None:
+        self.command = os.posix_spawn(argv[0], argv, environment, setsid=True, setsigdef=_IGNORED)
 
     def has_children(self) -> bool:
         try:
@@ -108,9 +116,12 @@ class _Keeper:
         return True
 
     def send(self, number: int) -> None:
-        for target in _descendants() if sys.platform == "linux" else (-self.command,):
+        for target in _descendants():
             with contextlib.suppress(OSError):
                 os.kill(target, number)
+
+    def left_behind(self) -> int:
+        return sum(name != b"bwrap" for name in _descendants().values())
 
     def keep(self, linger: bool) -> int:
         """Returns when nothing runs any more, with the number of processes that the command left behind."""
@@ -118,8 +129,8 @@ class _Keeper:
             self.sleep(None)
         left = 0
         if not self.stopping and not self.outlast(_PATIENCE):
-            left = sum(name != b"bwrap" for name in _descendants().values())
-        if self.has_children() or sys.platform != "linux":
+            left = self.left_behind()
+        if self.has_children():
             self.send(signal.SIGTERM)  # so that git and the like remove their locks
             self.outlast(_PATIENCE)
         for _ in range(200):  # bounded, since a child under sudo cannot be ended
@@ -129,13 +140,51 @@ class _Keeper:
         return left
 
 
+class _GroupKeeper(_Keeper):
+    """For macOS, where orphans go to launchd and there is no /proc."""
+
+    def __init__(self, line: int) -> None:
+        super().__init__(line)
+        self.parent = os.getppid()
+
+    def start(self, argv: list[str], environment: dict[str, str]) -> None:
+        self.command = os.posix_spawn(argv[0], argv, environment, setpgroup=0, setsigdef=_IGNORED)
+
+    def has_children(self) -> bool:
+        if super().has_children():
+            return True
+        try:
+            os.killpg(self.command, 0)
+        except OSError:
+            return False
+        return True
+
+    def sleep(self, seconds: float | None) -> None:
+        # A server's input is not ours to read, and macOS's poll cannot wait for its closing alone.
+        watched = [self.signals, self.line] if self.line and not self.stopping else [self.signals]
+        ready = select.select(watched, [], [], 5 * _POLL if seconds is None else min(seconds, _POLL))[0]
+        self.stopping |= self.line in ready or os.getppid() != self.parent
+        if self.signals in ready:
+            os.read(self.signals, 4096)
+
+    def send(self, number: int) -> None:
+        with contextlib.suppress(OSError):
+            os.killpg(self.command, number)
+
+    def left_behind(self) -> int:
+        with os.popen(f"/usr/bin/pgrep -g {self.command} 2>/dev/null") as found:
+            return max(1, len(found.read().split()))
+
+
+_KIND = _Keeper if ADOPTS_ORPHANS else _GroupKeeper
+
+
 def serve(argv: list[str]) -> None:
-    keeper = _Keeper(0)
+    keeper = _KIND(0)
     try:
         if sys.platform == "linux":
             _set_up_linux([], False)
-        ignored = (signal.SIGPIPE, signal.SIGXFSZ)
-        keeper.command = os.posix_spawn(argv[0], argv, os.environ, setsid=True, setsigdef=ignored)
+        keeper.start(argv, dict(os.environ))
     except (OSError, ValueError) as error:
         sys.exit(str(error))
     while keeper.has_children() and not keeper.stopping and keeper.code is None:
@@ -156,14 +205,12 @@ def main() -> None:
         return
     with open(int(sys.argv[2]), "rb") as file:
         orders = marshal.load(file)
-    keeper = _Keeper(line)
+    keeper = _KIND(line)
     try:
         if sys.platform == "linux":
             _set_up_linux(orders["namespaces"], orders["confined"])
         os.chdir(orders["folder"])
-        ignored = (signal.SIGPIPE, signal.SIGXFSZ)  # by Python; a pipeline needs them back
-        argv = orders["argv"]
-        keeper.command = os.posix_spawn(argv[0], argv, orders["environment"], setsid=True, setsigdef=ignored)
+        keeper.start(orders["argv"], orders["environment"])
     except (OSError, ValueError) as error:
         print(error, file=sys.stderr, flush=True)
         keeper.code, left = 126, 0

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from workbench.core.config import RunConfig
+from workbench.system import fs, shell
 from workbench.workspace import mapping, private, toolchain
 from workbench.workspace.environment import blank_secrets
 from workbench.workspace.sandbox import Sandbox
@@ -35,7 +36,7 @@ class Layout:
         self._workdir = Path(config.workdir)
         self._private = (home, *map(Path, config.sandbox.hidden))
         self._writable = tuple(map(Path, config.sandbox.writable))
-        defaults = {"PATH": f"/usr/local/bin:{os.defpath}", "HOME": private.account_home()}
+        defaults = shell.basic_environment() | {"HOME": fs.account_home()}
         self._environment = defaults | config.environment | _UNATTENDED
         self.empty_folder, self._empty_file = scratch / "empty", scratch / "nothing"
         self.empty_folder.mkdir(exist_ok=True)
@@ -86,14 +87,11 @@ class Layout:
     def _unconfined(self, files: Sequence[Mount], folder: Path, own: Path) -> World:
         temporary = _made(own / "tmp")
         environment = {
-            name: os.pathsep.join(
-                f"{folder}{part[len(str(self.workspace)) :]}" if f"{part}/".startswith(f"{self.workspace}/") else part
-                for part in value.split(os.pathsep)
-            )
+            name: os.pathsep.join(_moved(part, self.workspace, folder) for part in value.split(os.pathsep))
             for name, value in self._environment.items()
         }
         mounts = [Mount.same(_ROOT, "read"), *_SYSTEM, Mount.same(temporary, "write"), *files]
-        return self._guarded(World(mounts, folder, environment | {"TMPDIR": str(temporary)}))
+        return self._guarded(World(mounts, folder, environment | shell.temporary_folder(temporary)))
 
     def _confined(self, files: Sequence[Mount], own: Path, caches: Path, skip: tuple[Path, ...]) -> World:
         environment = {
@@ -177,6 +175,11 @@ def _frames(mounts: Sequence[Mount], own: Path) -> Iterator[Mount]:
             yield Mount(folder, "blank")
         else:
             yield Mount(folder, "write", (_made(own / f"tmp-{hashlib.sha256(bytes(folder)).hexdigest()[:16]}"),))
+
+
+def _moved(path: str, old: Path, new: Path) -> str:
+    inside = os.path.normcase(f"{path}/").startswith(os.path.normcase(f"{old}/"))
+    return f"{new}{path[len(str(old)) :]}" if inside else path
 
 
 def _is_real_folder(path: Path) -> bool:

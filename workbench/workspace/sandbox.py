@@ -1,7 +1,6 @@
 """Finds out which protection this machine can give, by trying it."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,10 +12,12 @@ from typing import Literal
 from workbench.core.config import SandboxConfig
 from workbench.core.results import Protection
 from workbench.core.text import one_line
+from workbench.system.shell import find_program
 from workbench.workspace.mirror import remove_tree
 
 ISOLATION = ("--unshare-pid", "--unshare-ipc", "--new-session", "--cap-drop", "ALL")
 _PROBE_SECONDS = 20
+_LINUX_HERE = "WSL 2" if sys.platform == "win32" else "a virtual machine"
 
 
 @dataclass(frozen=True)
@@ -39,18 +40,15 @@ class Sandbox:
         return Protection(level=self.level, detail=detail)
 
 
-def probe_protection(config: SandboxConfig) -> Protection:
-    """Blocks for some tens of milliseconds."""
-    return probe(config, None).protection(config)
-
-
 def probe(config: SandboxConfig, folder: Path | None, untrusted: Sequence[str] = ()) -> Sandbox:
     """Overlays are tried in `folder`, since they depend on its file system."""
     if not config.enabled:
         return Sandbox("off")
     if sys.platform != "linux":
-        return Sandbox("copy", problem="the sandbox needs Linux")
-    program = find_program("bwrap", (*untrusted, *config.writable))
+        return Sandbox("copy", problem=f"the sandbox needs Linux, such as in {_LINUX_HERE}")
+    # Never one from a folder that the executor can write, since it would run outside the sandbox.
+    folders = (*os.get_exec_path(), *os.defpath.split(os.pathsep))
+    program = find_program("bwrap", folders, (*untrusted, *config.writable))
     if not program:
         return Sandbox("copy", problem="install bubblewrap (such as with `sudo apt install bubblewrap`)")
     basics: tuple[str, ...] = (*ISOLATION, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
@@ -72,17 +70,6 @@ def probe(config: SandboxConfig, folder: Path | None, untrusted: Sequence[str] =
         return Sandbox("sandbox", bwrap, overlays=True)
     mend = "overlays need bubblewrap 0.11 or newer, and the Workbench home on a local disk"
     return Sandbox("sandbox", bwrap, problem=f"{mend} ({failure})")
-
-
-def find_program(name: str, untrusted: Sequence[str] = ()) -> str | None:
-    """Never one from a folder that the executor can write, since it would run outside the sandbox."""
-    for folder in filter(os.path.isabs, (*os.get_exec_path(), *os.defpath.split(os.pathsep))):
-        found = shutil.which(name, path=folder)
-        if found and not any(
-            path.is_relative_to(place) for place in untrusted for path in (Path(found), Path(found).resolve())
-        ):
-            return found
-    return None
 
 
 def _attempt(*argv: str, writing: str = "") -> str | None:

@@ -3,10 +3,13 @@
 import errno
 import os
 import stat
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+from workbench.system import paths
 
 _MOST_LINKS = 40
 
@@ -62,15 +65,17 @@ class World:
         self.mounts = sorted(self._at.values(), key=lambda mount: len(mount.target.parts))
         self._leading: dict[str, set[str]] = {}  # the names in a folder that lead to a mount
         for path in self._at:
-            while path not in ("/", ""):
-                above, _, name = path.rpartition("/")
-                self._leading.setdefault(path := above or "/", set()).add(name)
+            while os.sep in path and path != os.sep:
+                above, _, name = path.rpartition(os.sep)
+                self._leading.setdefault(path := above or os.sep, set()).add(name)
 
     def adding(self, mounts: Iterable[Mount]) -> "World":
         return World((*self.mounts, *mounts), self.folder, self.environment)
 
     def find(self, path: str | Path) -> Place:
         """Follows links one step at a time, as the kernel would inside the sandbox."""
+        if paths.DRIVES:
+            return self._find_on_drives(path)
         trail = [self._enter("/")]
         ahead, links = os.path.join(self.folder, path).split("/")[::-1], 0
         while ahead:
@@ -78,7 +83,7 @@ class World:
             if name == "..":
                 del trail[max(len(trail) - 1, 1) :]
             elif name not in ("", "."):
-                place = self._step(trail[-1], name)
+                place = self._step(trail[-1], paths.as_stored(trail[-1].hosts, name))
                 if place.mode is None or not stat.S_ISLNK(place.mode):
                     trail.append(place)
                     continue
@@ -97,6 +102,29 @@ class World:
                 names.update(os.listdir(host))
         places = {name: self._step(folder, name) for name in sorted(names)}
         return {name: place for name, place in places.items() if place.mode is not None}
+
+    def _find_on_drives(self, path: str | Path) -> Place:
+        """Windows has no sandbox to agree with, so it can say itself where junctions and short names lead."""
+        named = paths.from_bash(self.folder, path)
+        if not paths.is_plain(named, {mount.target.drive for mount in self.mounts}):
+            return Place(str(named), Mount(named, "system"), (), None)
+        mount, host = self._around(named)
+        if mount.layers and mount.kind != "hidden":
+            real, top = Path(os.path.realpath(host)), mount.layers[0]
+            named = mount.target / real.relative_to(top) if real.is_relative_to(top) else real
+        else:
+            named = Path(os.path.realpath(named))
+        mount, host = self._around(named)
+        if not mount.layers:
+            return Place(str(named), mount, (), stat.S_IFDIR if named == mount.target else None)
+        return Place(str(named), mount, (str(host),), _mode(str(host)))
+
+    def _around(self, path: Path) -> tuple[Mount, Path]:
+        """The innermost mount, and the path on the host. The root stands for every drive."""
+        for mount in reversed(self.mounts[1:]):
+            if path.is_relative_to(mount.target):
+                return mount, mount.layers[0] / path.relative_to(mount.target) if mount.layers else path
+        return self.mounts[0], path
 
     def _enter(self, path: str) -> Place:
         mount = self._at[path]
@@ -131,16 +159,19 @@ def _merged(layers: tuple[str, ...]) -> tuple[str, ...]:
         if mode is None:
             continue
         if not stat.S_ISDIR(mode):
-            deleted = stat.S_ISCHR(mode) and os.lstat(layer).st_rdev == 0
-            return tuple(shown) if shown or deleted else (layer,)
+            return tuple(shown) if shown or _is_deleted(layer, mode) else (layer,)
         shown.append(layer)
         if _is_opaque(layer):
             break
     return tuple(shown)
 
 
+def _is_deleted(layer: str, mode: int) -> bool:
+    return sys.platform == "linux" and stat.S_ISCHR(mode) and os.lstat(layer).st_rdev == 0
+
+
 def _is_opaque(folder: str) -> bool:
     try:
-        return os.getxattr(folder, "user.overlay.opaque") == b"y"
+        return sys.platform == "linux" and os.getxattr(folder, "user.overlay.opaque") == b"y"
     except OSError:
         return False

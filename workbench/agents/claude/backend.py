@@ -3,7 +3,6 @@
 import asyncio
 import importlib.util
 import os
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -15,7 +14,8 @@ from workbench.api.agent import Abilities, Conversation, Needs, Overseer, Probe
 from workbench.core.config import Provider
 from workbench.core.errors import BadInput
 from workbench.core.text import one_line
-from workbench.system import itself
+from workbench.system import children, itself
+from workbench.system.shell import basic_environment, find_program, home_folder
 
 _INSTALL = (
     "Install it so that `claude` is on the PATH."  # the stand-alone app has the SDK, but not its program
@@ -63,8 +63,7 @@ def _program(environment: Mapping[str, str]) -> Path | None:
     sdk = importlib.util.find_spec("claude_agent_sdk")
     if sdk is None or sdk.origin is None:
         return None
-    bundled = Path(sdk.origin).parent / "_bundled" / "claude"
-    found = bundled if bundled.is_file() else shutil.which("claude", path=environment.get("PATH"))
+    found = find_program("claude", [str(Path(sdk.origin).parent / "_bundled"), *os.get_exec_path(environment)])
     return Path(os.path.realpath(found)) if found else None
 
 
@@ -75,7 +74,13 @@ def _login(environment: Mapping[str, str]) -> Path:
 
 def _version(program: Path, environment: Mapping[str, str]) -> str:
     with tempfile.TemporaryDirectory() as scratch:
-        variables = {"PATH": environment.get("PATH", os.defpath), "HOME": scratch, **launch.QUIET}
+        variables = basic_environment() | {"PATH": environment.get("PATH", os.defpath)}
         return subprocess.check_output(
-            [program, "--version"], env=variables, cwd=scratch, stdin=subprocess.DEVNULL, text=True, timeout=30
+            [program, "--version"],
+            env=variables | home_folder(Path(scratch)) | launch.QUIET,
+            cwd=scratch,
+            stdin=subprocess.DEVNULL,
+            text=True,
+            timeout=30,
+            **children.unseen(),
         ).strip()

@@ -17,7 +17,7 @@ def prepare(talk: Conversation) -> tuple[list[str], dict[str, str]]:
     assert talk.server
     if talk.key or talk.base_url:  # the login is not needed, or would go to a server that it is not for
         (talk.private / LOGIN).unlink(missing_ok=True)
-    (system := talk.private / "system.md").write_text(talk.system)
+    (system := talk.private / "system.md").write_text(talk.system, encoding="utf-8")
     program, *rest = talk.server.command
     servers = {"mcpServers": {talk.server.name: {"type": "stdio", "command": program, "args": rest}}}
     options = {

@@ -12,6 +12,7 @@ from workbench.core.config import SandboxConfig
 from workbench.core.errors import BadInput, WorkbenchError
 from workbench.core.text import count
 from workbench.store.database import Newer
+from workbench.system.shell import HOW_TO_GET_BASH, find_bash
 from workbench.workspace.sandbox import probe
 
 _GB = 10**9
@@ -23,15 +24,16 @@ def checks(workbench: Workbench) -> list[Check]:
         Check("data", "Data folder", partial(_folder, workbench)),
         Check("data", "Stored runs", partial(stored_runs, workbench), 120),
         Check("sandbox", "bubblewrap", partial(_sandbox, workbench), 70),
+        Check("sandbox", "bash", _bash),
     ]
 
 
 def _settings(workbench: Workbench, check: Check) -> Iterator[Finding]:
     path = workbench.home.settings
     try:
-        workbench.settings()
+        workbench.effective()
     except BadInput as error:
-        yield check.found("problem", str(error), "Correct the file, or move it away to use the defaults.")
+        yield check.found("problem", str(error), "Correct it, or move the file away to use the defaults.")
     else:
         yield check.found("ok", str(path) if path.exists() else f"The defaults hold. There is no {path}.")
 
@@ -54,6 +56,13 @@ def _folder(workbench: Workbench, check: Check) -> Iterator[Finding]:
         yield check.found("warning", detail, "Free some space, such as with `workbench delete RUN`.")
     else:
         yield check.found("ok", detail)
+
+
+def _bash(check: Check) -> Iterator[Finding]:
+    if bash := find_bash():
+        yield check.found("ok", f"Commands run in {bash}.")
+    else:
+        yield check.found("problem", "Commands need bash, which is not installed.", HOW_TO_GET_BASH)
 
 
 def _sandbox(workbench: Workbench, check: Check) -> Iterator[Finding]:

@@ -17,7 +17,7 @@ from workbench.evaluate.experiments.model import Experiment, Setup, Trial
 from workbench.evaluate.experiments.runner import STOPPED_BY_HAND, holding
 from workbench.evaluate.experiments.verifier import require_sandbox
 from workbench.store.home import make_private_folder
-from workbench.system import itself
+from workbench.system import children, itself
 from workbench.workspace.environment import without_secrets
 from workbench.workspace.removal import remove_tree
 
@@ -82,7 +82,7 @@ def resume_detached(
 
 
 def detach(bench: Workbench, experiment_id: str) -> Experiment:
-    """Returns once a process serves it, in a session of its own. The keys reach that through a pipe."""
+    """Returns once a process serves it, which outlasts this one. The keys reach that through a pipe."""
     home, link = bench.home, bench.link
     log = home.experiments / experiment_id / "runner.log"
     with open(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as errors:
@@ -93,7 +93,7 @@ def detach(bench: Workbench, experiment_id: str) -> Experiment:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,
-            start_new_session=True,
+            **children.detached(),
         )
     assert process.stdin and process.stdout
     with suppress(BrokenPipeError), process.stdin:

@@ -21,6 +21,7 @@ from workbench.evaluate.experiments.model import SAID_DONE, Experiment, Status, 
 from workbench.evaluate.experiments.verifier import Examiner, Halted, require_sandbox
 from workbench.store.home import Home, make_private_folder
 from workbench.store.locks import own
+from workbench.system import signals
 
 MOST_ERRORS = 3  # of runs in a row, after which the rest would probably end the same way
 STOPPED_BY_HAND = "You stopped its run."
@@ -40,13 +41,14 @@ def holding(home: Home, experiment_id: str) -> Iterator[Experiment]:
 def halting_on_signals() -> Iterator[threading.Event]:
     """For the main thread. After one signal, a second ends the process at once, which a resume also survives."""
     halt = threading.Event()
-    numbers = [n for n in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if n != signal.SIGHUP or not _ignored(n)]
+    numbers = [*signals.STOPS, *(() if _ignored(signals.HANG_UP) else (signals.HANG_UP,))]
 
     def handle(number: int, _: object) -> None:
         halt.set()
         signal.signal(number, signal.SIG_DFL)
 
     before = {number: signal.signal(number, handle) for number in numbers}
+    signals.listen()
     try:
         yield halt
     finally:

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import logging
 import os
-import shutil
 import uuid
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from pathlib import Path
@@ -17,9 +16,11 @@ from workbench.api.tools import McpServer
 from workbench.core.errors import WorkbenchError
 from workbench.core.messages import Json
 from workbench.core.text import one_line, redact
-from workbench.system import itself
-from workbench.workspace import keeper, orphans
+from workbench.system import pipes
+from workbench.system.shell import find_program
+from workbench.workspace import orphans
 from workbench.workspace.output import Log
+from workbench.workspace.starting import kept_server
 
 _MOST_TOOLS = 2000
 _CLOSE_SECONDS = 8.0
@@ -96,36 +97,21 @@ class Connection:
 
     @contextlib.asynccontextmanager
     async def _stdio(self) -> AsyncIterator[Client]:
-        server, loop = self._server, asyncio.get_running_loop()
+        server = self._server
         environment = {**self._environment, **server.env, orphans.MARK: self._mark}
         if not Path(server.cwd).is_dir():
             raise WorkbenchError(f"its folder {server.cwd} does not exist")
         command = os.path.expanduser(server.command)
-        program = shutil.which(
-            os.path.join(server.cwd, command) if "/" in command else command, path=environment.get("PATH")
-        )
+        folders = [""] if os.path.dirname(command) else os.get_exec_path(environment)
+        program = find_program(command, (os.path.abspath(os.path.join(server.cwd, folder)) for folder in folders))
         if not program:
             raise WorkbenchError(f"there is no program {server.command!r}. Its arguments belong in `args`")
-        python, *words = itself.bare_command(keeper.__name__, keeper.SERVE, program, *server.args)
-        parameters = StdioServerParameters(command=python, args=words, env=environment, cwd=server.cwd)
-        outlet, inlet = os.pipe()
-        os.set_blocking(outlet, False)
-
-        def drain() -> None:
-            with contextlib.suppress(BlockingIOError):
-                self._errors.add(os.read(outlet, 1 << 16))
-
-        loop.add_reader(outlet, drain)
-        try:
-            with open(inlet, "w") as errors:
-                try:
-                    async with Client(stdio_client(parameters, errors), validate_tool_results=False) as client:
-                        yield client
-                finally:
-                    drain()
-        finally:
-            loop.remove_reader(outlet)
-            os.close(outlet)
+        first, *words = kept_server([program, *server.args])
+        parameters = StdioServerParameters(command=first, args=words, env=environment, cwd=server.cwd)
+        outlet, inlet = pipes.roomy()
+        with contextlib.closing(pipes.Tap(self._errors.add, outlet)), open(inlet, "w") as errors:
+            async with Client(stdio_client(parameters, errors), validate_tool_results=False) as client:
+                yield client
 
 
 async def _all_tools(client: Client) -> list[types.Tool]:

@@ -3,13 +3,13 @@
 python -m workbench.tools.web.convert html|pdf ADDRESS CHARSET < file > {"title": …, "text": …}
 """
 
-import contextlib
 import io
 import json
 import re
-import resource
 import sys
 from urllib.parse import urljoin
+
+from workbench.system.children import limit_this_process
 
 SECONDS = 60
 MOST_CHARACTERS = 2_000_000
@@ -57,9 +57,7 @@ def _absolute(address: str, target: str) -> str:
 
 
 def main() -> None:
-    for limit, most in ((resource.RLIMIT_CPU, SECONDS), (resource.RLIMIT_AS, _MEMORY)):
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(limit, (most, most))
+    limit_this_process(SECONDS, _MEMORY)
     sys.setrecursionlimit(20_000)  # tags that are never closed nest deeply
     (kind, address, charset), data = sys.argv[1:], sys.stdin.buffer.read()
     try:

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from workbench.ui.actions import Actions
+from workbench.ui.file_opening import FileOpeningApplication
 from workbench.ui.hub import Hub
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ class Exchange(QObject):
         )
         window.setAcceptDrops(True)
         window.installEventFilter(self)
+        if isinstance(app := QApplication.instance(), FileOpeningApplication):
+            app.give_files_to(self.take)
 
     @cached_property
     def experiments(self) -> "Experiments":
@@ -54,10 +57,13 @@ class Exchange(QObject):
         event.setDropAction(Qt.DropAction.CopyAction)  # a move would let the source delete it
         event.accept()
         if event.type() == QEvent.Type.Drop:
-            if not self._dropped:
-                QTimer.singleShot(0, self, self._import_next)  # once the drag has ended
-            self._dropped += paths
+            self.take(paths)
         return True
+
+    def take(self, paths: list[str]) -> None:
+        if not self._dropped:
+            QTimer.singleShot(0, self, self._import_next)  # once the drag has ended
+        self._dropped += paths
 
     def _import_next(self) -> None:
         def finished() -> None:
