@@ -14,6 +14,12 @@ from workbench.core.agenda import Standing
 from workbench.store.settings import change_setting
 
 _PRINTED = {"RUN": r"^Run (\w{8})\b", "FORK": r"^Run (\w{8})\b", "SEQ": r"workbench fork \w+ --at (\d+)"}
+_STATES = {
+    "gate": ({"autonomy": "ask"}, "gate"),
+    "moved": ({"autonomy": "ask"}, "gate"),
+    "breakpoint": ({"breakpoints": ["tool:shell"]}, "breakpoint"),
+    "sleeping": ({"standing": Standing()}, "sleeping"),
+}
 _SLEEP = ("sleep", {"until": "2199-01-01T00:00:00Z", "reason": "Nothing to do."})
 
 
@@ -43,27 +49,26 @@ class Reader:
         server = desk.serve(self.script)
         desk.environ["ANTHROPIC_BASE_URL"] = server.base_url("anthropic")
         desk.environ["OPENAI_BASE_URL"] = server.base_url("openai")
-        for model in ("claude-sonnet-5-5", "claude-haiku-5-5"):  # a list price holds only on the provider's own host
-            change_setting(desk.home, ("prices", f"anthropic:{model}"), {"input": 1, "output": 1})
+        # A list price holds only on the provider's own host.
+        for model in ("anthropic:claude-sonnet-5-5", "anthropic:claude-haiku-5-5", "openai-chat:test-model"):
+            change_setting(desk.home, ("prices", model), {"input": 1, "output": 1})
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = str(free.getsockname()[1])
         self.words = {"http://localhost:11434/v1": server.base_url("openai-chat"), "8377": port}
         self._ours = (server.base_url("anthropic"), f"http://127.0.0.1:{port}")
 
     def given(self, state):
+        """Makes the run that RUN names."""
         if state == "demo":
-            run = self.desk.workbench.start_demo()
+            run, expected = self.desk.workbench.start_demo(), "verified"
         else:
-            more = {
-                "gate": {"autonomy": "ask"},
-                "breakpoint": {"breakpoints": ["tool:shell"]},
-                "sleeping": {"standing": Standing()},
-            }[state]
-            change_setting(self.desk.home, ("prices", "openai-chat:test-model"), {"input": 1, "output": 1})
-            run = self.desk.start(self.script, **more)
+            options, expected = _STATES[state]
+            run = self.desk.start(self.script, **options)
         summary = run.wait()
-        assert (summary.reason or summary.status) == ("verified" if state == "demo" else state)
+        assert (summary.reason or summary.status) == expected
         self.words["RUN"] = run.id
+        if state == "moved":
+            self.project = self.project.rename(self.project.with_name("renamed"))
 
     def type(self, line):
         """Runs one line. Its comment can say `exits with 3`, or `prints RUN` to give later lines that word."""

@@ -15,6 +15,7 @@ from workbench.evaluate.scenario import load_scenario
 from workbench.store.settings import Settings, load_settings
 from workbench.tools.mcp.sources import read_source
 
+# tests/store/settings/test_reference.py loads the example of a project's .workbench.toml.
 PLUGIN_FILES = ("pyproject.toml", "workbench_words.py")  # test_plugin_example.py installs them
 
 
