@@ -2,6 +2,7 @@
 
 import os
 import plistlib
+import subprocess
 import sys
 from pathlib import Path
 
@@ -30,3 +31,16 @@ def test_a_hidden_folder_is_hidden_in_any_letter_case(tmp_path, monkeypatch):
     monkeypatch.setattr(paths, "FOLDS_CASE", True)
     monkeypatch.setattr(os.path, "lexists", lambda path: lexists(path.replace(".SSH", ".ssh")))  # as its disks answer
     assert world.find(".SSH/key")[:2] == (str(hidden / "key"), Mount(hidden, "hidden"))
+
+
+def test_a_file_that_launches_the_app_waits_for_the_window_and_a_later_one_does_not():
+    script = """
+from PySide6.QtGui import QFileOpenEvent
+from workbench.ui.file_opening import FileOpeningApplication
+app = FileOpeningApplication([])
+app.sendEvent(app, QFileOpenEvent("/a run.workbench"))
+app.give_files_to(print)
+app.sendEvent(app, QFileOpenEvent("/b.workbench"))
+"""
+    said = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert said.splitlines() == ["['/a run.workbench']", "['/b.workbench']"]

@@ -9,12 +9,18 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.runs import Round, Script, shell, until, write
+from tests.extend.helpers import living, mcp_file, results, started, sums
+from tests.support.runs import Round, Script, events, shell, until, write
 from tests.system.test_commands import STUBBORN, alive
+from workbench.api.hooks import Action, Decision
 from workbench.client import Workbench, background
+from workbench.extensions.guards import run_hook
+from workbench.store import doorbell
 from workbench.store.locks import owner
-from workbench.system import itself
+from workbench.store.settings import HookSettings
+from workbench.system import itself, signals
 from workbench.system.shell import basic_environment
+from workbench.ui.preferences import Preferences
 from workbench.workspace.world import Mount, World
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
@@ -66,7 +72,8 @@ def test_stopping_the_service_lets_a_worker_suspend_its_run(desk):
     worker = psutil.Process(owner(desk.home.worker_lock(run.id)))
     desk.workbench.stop_service()
     assert not worker.is_running() and not alive(child)
-    assert not run.log.state().going  # which a killed worker could not have written
+    (call,) = (event for event in events(run, "tool_finished") if event.role == "executor")
+    assert call.outcome == "unknown"  # which a killed worker could not have written
 
 
 def test_the_run_key_holds_a_command_that_starts_this_homes_service(desk):
@@ -81,6 +88,38 @@ def test_the_run_key_holds_a_command_that_starts_this_homes_service(desk):
     finally:
         background.set_start_at_login(desk.workbench, False)
     assert not background.starts_at_login(desk.workbench)
+
+
+async def test_an_mcp_server_answers_and_ends_with_its_run_and_a_failing_one_is_quoted(desk):
+    loud = {"command": sys.executable, "args": ["-c", "raise SystemExit('no licence')"]}
+    script = Script(Round([("mcp__sums__add", {"a": 40, "b": 2})], looks=[shell(":")]))
+    run = await desk.play(script, mcp_files=[mcp_file(desk.root / "m.json", sums=sums(desk), loud=loud)])
+    assert "SUM-42" in results(run)[0].text and "no licence" in desk.seen("executor")[0].opening
+    assert started(desk) and not living(started(desk))
+
+
+async def test_a_hook_can_block_a_call(tmp_path):
+    hook = HookSettings(command="echo not that 1>&2 & exit 1")
+    decision = await run_hook(hook, tmp_path, Action("run", str(tmp_path), "executor", "shell", {}))
+    assert decision == Decision("block", "not that")
+
+
+def test_a_page_is_converted_within_limits():
+    command = itself.command("workbench.tools.web.convert", "html", "http://127.0.0.1/", "utf-8")
+    assert json.loads(subprocess.check_output(command, input="<h1>é</h1>".encode()))["text"] == "# é"
+
+
+def test_a_second_launch_is_handed_to_the_first_window_which_can_be_asked_to_close(desk):
+    environ = desk.environ | {"QT_QPA_PLATFORM": "offscreen"}
+    run = desk.workbench.create(desk.spec(Script()))
+    with subprocess.Popen(itself.command("workbench"), env=environ) as first:
+        try:
+            until(lambda: any(doorbell.ring(door, {"id": "a"}) for door in desk.home.root.glob("window-*.sock")), 120)
+            subprocess.run(itself.command("workbench", run.id), env=environ, check=True, timeout=120)
+            until(lambda: Preferences.load(desk.home).run == run.id)
+        finally:
+            signals.ask_to_stop(first.pid)
+    assert first.returncode == 0
 
 
 def test_every_spelling_of_a_path_meets_the_same_mount(tmp_path):

@@ -11,6 +11,8 @@ if sys.platform == "win32":
 else:
     HOW_TO_GET_BASH = "Install it with the system's package manager."
 
+CAN_SANDBOX = sys.platform == "linux"  # with bubblewrap, if that is installed
+
 # Without these, programs on Windows find no sockets, compilers or places for their files.
 _WINDOWS_NEEDS = """
     SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATH PATHEXT OS TEMP TMP USERNAME USERPROFILE HOMEDRIVE HOMEPATH APPDATA

@@ -77,3 +77,4 @@ def _close_on_signals(window: MainWindow) -> None:
     # Python handles a signal when it next runs, which the poll of the runs sees to.
     for number in signals.STOPS:
         signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+    signals.listen()

@@ -12,7 +12,7 @@ from typing import Literal
 from workbench.core.config import SandboxConfig
 from workbench.core.results import Protection
 from workbench.core.text import one_line
-from workbench.system.shell import find_program
+from workbench.system.shell import CAN_SANDBOX, find_program
 from workbench.workspace.mirror import remove_tree
 
 ISOLATION = ("--unshare-pid", "--unshare-ipc", "--new-session", "--cap-drop", "ALL")
@@ -44,7 +44,7 @@ def probe(config: SandboxConfig, folder: Path | None, untrusted: Sequence[str] =
     """Overlays are tried in `folder`, since they depend on its file system."""
     if not config.enabled:
         return Sandbox("off")
-    if sys.platform != "linux":
+    if not CAN_SANDBOX:
         return Sandbox("copy", problem=f"the sandbox needs Linux, such as in {_LINUX_HERE}")
     # Never one from a folder that the executor can write, since it would run outside the sandbox.
     folders = (*os.get_exec_path(), *os.defpath.split(os.pathsep))

@@ -6,11 +6,17 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.core.config import REBUILDABLE, Limits
 from workbench.core.policy.rules import Rule, check_pattern
+from workbench.system.shell import CAN_SANDBOX
 from workbench.ui.controls.fields import EFFECTS, RULE_FORM
 from workbench.ui.widgets.fields import LABEL_WIDTH, Field, line, lines
 from workbench.ui.widgets.layout import column, row
 from workbench.ui.widgets.numbers import read_count, read_seconds
+from workbench.ui.widgets.text import Prose
 
+_NO_SANDBOX_HERE = (
+    "The sandbox needs Linux. Here commands can change anything that you can, and the network cannot be turned off. "
+    "Checks and audits work on a copy, unless you tick “No sandbox”."
+)
 _TIMES = {
     "manager_seconds": "Manager's turn",
     "executor_seconds": "Executor's turn",
@@ -110,7 +116,8 @@ class SandboxOptions(QWidget):
         self.rebuildable.write(", ".join(REBUILDABLE))
         self.no_sandbox.toggled.connect(self.no_network.setDisabled)
         self.no_sandbox.toggled.connect(self.writable.setDisabled)
-        switches = column(self.no_network, self.no_sandbox, margins=(LABEL_WIDTH + 8, 0, 0, 0))
+        notes = [] if CAN_SANDBOX else [Prose(_NO_SANDBOX_HERE, "attention")]
+        switches = column(*notes, self.no_network, self.no_sandbox, margins=(LABEL_WIDTH + 8, 0, 0, 0))
         self.setLayout(column(switches, self.writable, self.rebuildable, gap=10))
 
     def confinement(self) -> Confinement:

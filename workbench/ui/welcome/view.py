@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame, QWidget
 
+from workbench.system.shell import CAN_SANDBOX
 from workbench.ui.actions import Actions
 from workbench.ui.theme import DISPLAY, TITLE, ui_font
 from workbench.ui.widgets.buttons import Button
@@ -18,7 +19,11 @@ _PURPOSE = "Give AI agents a long job and watch them work: nothing counts as don
 _NEEDS = "A run of your own needs an API key, a local model server, or an agent such as Claude Code or Codex."
 _ROLES: tuple[tuple["Role", str, str], ...] = (
     ("manager", "plan", "Plans, and assigns one small contract at a time."),
-    ("executor", "terminal", "Works in your folder, in a sandbox, and claims a result."),
+    (
+        "executor",
+        "terminal",
+        f"Works in your folder, {'in a' if CAN_SANDBOX else 'with no'} sandbox, and claims a result.",
+    ),
     ("auditor", "shield", "Runs the checks, and looks at the files for itself."),
 )
 _UNREADABLE = (
