@@ -22,14 +22,13 @@ class Job:
     def __init__(self, head: int) -> None:
         """Takes the process in, and lets it run if it was started suspended."""
         self._handle = _job(win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE)
-        process = psutil.Process(head)
         try:
             opened = win32api.OpenProcess(win32con.PROCESS_SET_QUOTA | win32con.PROCESS_TERMINATE, False, head)
             win32job.AssignProcessToJobObject(self._handle, opened)
-            process.resume()
+            psutil.Process(head).resume()
         except (pywintypes.error, psutil.Error) as error:
             with suppress(psutil.Error):
-                process.kill()
+                psutil.Process(head).kill()
             raise OSError(f"Windows refuses to keep a process in a job: {error}") from error
 
     def members(self) -> list[int]:
