@@ -15,7 +15,7 @@ from workbench.system.shell import HOW_TO_GET_BASH, basic_environment, find_bash
 from workbench.workspace import bubblewrap
 from workbench.workspace.orphans import run_mark
 from workbench.workspace.output import Capture
-from workbench.workspace.processes import SHELL_SCRIPT, Launch, Process
+from workbench.workspace.processes import Launch, Process, shell_script
 from workbench.workspace.sandbox import Sandbox
 from workbench.workspace.starting import Starter
 from workbench.workspace.world import World
@@ -63,7 +63,7 @@ class Commands:
         """A call that a person lets out of the sandbox passes `confined=False`, with `Layout.outside`."""
         keys = [secret for secret in self._secrets() if len(secret) >= SHORTEST_SECRET]
         environment = {name: value for name, value in world.environment.items() if not any(k in value for k in keys)}
-        shell = [self._bash, "-c", SHELL_SCRIPT, "bash"]
+        shell = [self._bash, "-c", shell_script(command), "bash"]
         if confined and self._sandbox.level == "sandbox":
             argv = bubblewrap.arguments(self._sandbox, world, environment)
             argv += [] if self._network or self._namespaces else ["--unshare-net"]

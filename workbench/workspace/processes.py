@@ -10,17 +10,17 @@ from workbench.workspace.orphans import end_marked
 _LONGEST_ARGUMENT = 100_000  # Linux takes 128 KiB
 _STOP_SECONDS = 0.7
 
-# The command arrives on standard input. So it may have any length, and `pgrep -f` finds no wrapper that names it.
-SHELL_SCRIPT = (
-    "IFS= read -r -d '' __command; exec </dev/null; "
-    f'if (LC_ALL=C; ((${{#__command}} < {_LONGEST_ARGUMENT}))); then exec -a bash "$BASH" -c "$__command"; fi; '
-    'eval "$__command"'
-)
+
+def shell_script(command: str) -> str:
+    """The command arrives on standard input. So it may be long, and `pgrep -f` finds no wrapper that names it."""
+    short = len(command.encode(errors="replace")) < _LONGEST_ARGUMENT
+    run = 'exec -a bash "$BASH" -c' if short else "eval"
+    return f"IFS= read -r -d '' __command; exec </dev/null; {run} \"$__command\""
 
 
 @dataclass(frozen=True)
 class Launch:
-    """How to start a shell that runs SHELL_SCRIPT."""
+    """How to start a shell that runs `shell_script`."""
 
     argv: Sequence[str]
     folder: str
