@@ -59,7 +59,8 @@ def unsafe(state: State) -> str | None:
         name = one_line(model.agent.name, 60)
         unconfined = state.protection is not None and state.protection.level == "copy"
         if unconfined and model in (models.manager, models.auditor, models.fallback):
-            return f"With no sandbox, the agent {name} could change your files. Install bubblewrap, and resume."
+            mend = "Install bubblewrap and resume, or, where there is none, use the agent only as the executor."
+            return f"With no sandbox, the agent {name} could change your files. {mend}"
         if guards and not model.agent.abilities.holds_changes:
             return f"The agent {name} acts unasked, so the guard {guards[0]} cannot hold. Turn that off, and resume."
     return None
