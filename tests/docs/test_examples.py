@@ -9,7 +9,7 @@ import pytest
 from tests.docs.manual import ROOT, examples, file_example
 from tests.docs.reader import Reader
 from workbench.api.hooks import Subscription
-from workbench.cli.parser import parse
+from workbench.cli.parser import build
 from workbench.core.summary import Summary, UsageSummary
 from workbench.evaluate.scenario import load_scenario
 from workbench.store.settings import Settings, load_settings
@@ -20,7 +20,7 @@ PLUGIN_FILES = ("pyproject.toml", "workbench_words.py")  # test_plugin_example.p
 
 
 def _costly(example):
-    long = ("demo", "eval", "simulate")
+    long = ("demo", "eval", "simulate", "best-of")
     return example.given in long or any(f"workbench {command}" in example.text for command in long)
 
 
@@ -55,12 +55,13 @@ def test_a_shell_example_works(desk, example):
 
 
 def test_every_shell_example_parses_and_names_real_commands_flags_and_scripts():
+    parser = build()
     for example in examples("sh"):
         subprocess.run(["bash", "-n"], input=example.text, text=True, check=True)
         for line in example.commands:
             program, *words = shlex.split(line.partition(" > ")[0], comments=True)
             if program == "workbench" and words != ["--version"]:
-                assert parse(words).handler, example
+                assert parser.parse_args(words).handler, example
             elif program.startswith(("packaging/", ".ci/")):
                 assert (ROOT / program).is_file(), example
 
