@@ -3,6 +3,7 @@ import io
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -22,7 +23,8 @@ def path_of(store, ref):
 @pytest.mark.parametrize("data", [b"", b"hello", b"x" * (2 * CHUNK + 1)], ids=["empty", "small", "streamed"])
 def test_an_object_is_named_by_its_hash_and_stored_once(store, tmp_path, data):
     (tmp_path / "file").write_bytes(data)
-    ref = store.put_file(tmp_path / "file")
+    with (tmp_path / "file").open("rb") as file:
+        ref = store.put_open(file)
     assert ref == store.put(data) == hashlib.sha256(data).hexdigest()
     assert (store.get(ref), store.size(ref), store.usage()) == (data, len(data), len(data))
 
@@ -76,7 +78,7 @@ def test_a_flush_covers_an_object_that_its_first_writer_never_flushed(store, mon
     other.flush()
     other.put(b"shared")
     other.flush()
-    assert synced == [str(path_of(store, ref))]
+    assert list(map(Path, synced)) == [path_of(store, ref)]
 
 
 @pytest.mark.parametrize(("number", "calls"), [(1, 3), (100, 0)])

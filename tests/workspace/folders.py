@@ -9,6 +9,7 @@ from pathlib import Path
 
 from workbench.core.config import REBUILDABLE
 from workbench.store.objects import ObjectStore
+from workbench.system import fs
 from workbench.workspace.mirror import remove_tree
 from workbench.workspace.snapshots import Snapshotter
 
@@ -44,12 +45,12 @@ def describe(root: Path) -> dict[str, object]:
 
 def nest(root: Path, name: str, depth: int) -> None:
     """Puts a file named leaf under `depth` folders, which may be more than a path can spell."""
-    folder = os.open(root, os.O_RDONLY)
+    folder = fs.open_folder(root)
     for _ in range(depth):
-        os.mkdir(name, dir_fd=folder)
-        outer, folder = folder, os.open(name, os.O_RDONLY, dir_fd=folder)
+        fs.mkdir(name, dir_fd=folder)
+        outer, folder = folder, fs.open_folder(name, dir_fd=folder)
         os.close(outer)
-    with open(os.open("leaf", os.O_WRONLY | os.O_CREAT, 0o644, dir_fd=folder), "w") as leaf:
+    with open(fs.open_file("leaf", os.O_WRONLY | os.O_CREAT, 0o644, dir_fd=folder), "w") as leaf:
         leaf.write("deep")
     os.close(folder)
 

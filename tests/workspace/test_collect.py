@@ -7,9 +7,13 @@ import pytest
 
 from tests.workspace.folders import Project, describe
 from workbench.store.objects import ObjectStore
-from workbench.workspace.collect import collect, reachable, sweep
+from workbench.workspace.collect import collect, reachable
 from workbench.workspace.mirror import Mirror, restore
 from workbench.workspace.trees import find, read_file
+
+
+def sweep(objects, keep):
+    return collect(objects, lambda: ((), keep))
 
 
 @pytest.fixture

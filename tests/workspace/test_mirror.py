@@ -12,9 +12,9 @@ from workbench.workspace.mirror import Mirror, remove_tree, restore
 from workbench.workspace.trees import Entry, encode_tree
 
 # Few names, so that two trees often put different kinds of thing under the same one.
-names = st.sampled_from(["a", "b", ".git", "new\nline", os.fsdecode(b"\xff"), "é \\", "x" * 255])
+names = st.sampled_from(["a", "b", ".git", "new\nline", "\udcff", "é \\", "x" * 255])
 files = st.tuples(st.sampled_from([0o644, 0o755, 0o400]), st.binary(max_size=8))
-links = st.sampled_from(["a", "b", ".", "missing", "a/b", os.fsdecode(b"\xfe")])
+links = st.sampled_from(["a", "b", ".", "missing", "a/b", "\udcfe"])
 folder_modes = st.sampled_from([0o755, 0o700, 0o555])
 nodes = st.recursive(files | links, lambda inner: st.tuples(folder_modes, st.dictionaries(names, inner)), max_leaves=8)
 trees = st.dictionaries(names, nodes, max_size=4)

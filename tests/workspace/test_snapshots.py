@@ -1,6 +1,5 @@
 import errno
 import os
-import shutil
 import socket
 import tempfile
 import time
@@ -9,6 +8,7 @@ import pytest
 
 from tests.workspace.folders import Project, as_plain_user, describe, nest
 from workbench.api.workplace import WorkplaceError
+from workbench.system import fs
 from workbench.workspace.diffs import changes
 from workbench.workspace.mirror import remove_tree, restore
 from workbench.workspace.statcache import SECOND, learn
@@ -48,8 +48,8 @@ def test_equal_files_give_an_equal_tree_whatever_their_times_and_tool_caches(pro
 
 def test_a_same_size_edit_with_an_unchanged_mtime_is_seen(project, long_after):
     project.take({"a": "one"})
-    before = (project.root / "a").stat()
-    while (project.root / "a").stat().st_ctime_ns == before.st_ctime_ns:
+    before = fs.lstat(project.root / "a")
+    while fs.lstat(project.root / "a").st_ctime_ns == before.st_ctime_ns:
         project.write({"a": "two"})
         os.utime(project.root / "a", ns=(before.st_atime_ns, before.st_mtime_ns))
     assert read_file(project.objects, project.take(), "a") == b"two"
@@ -80,7 +80,7 @@ def test_a_damaged_cache_only_costs_time(project, damage):
 
 def test_a_cache_that_names_lost_objects_is_not_believed(project, long_after):
     project.take({"a": "1"})
-    shutil.rmtree(project.objects.root)
+    remove_tree(project.objects.root)
     later = Project(project.base)
     assert read_file(later.objects, later.take(), "a") == b"1"
 

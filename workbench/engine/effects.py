@@ -21,6 +21,7 @@ from workbench.core.events import (
     SnapshotTaken,
     ToolStarted,
 )
+from workbench.core.filenames import ignores_case
 from workbench.core.folding.debugging import digest
 from workbench.core.policy.protect import is_protected, with_link_targets
 from workbench.core.redirection import redirect
@@ -69,10 +70,11 @@ async def _tampered(
     if not state.config.protect or not state.first_tree:
         return ()
     bases, found = protected_base(state, cause, tree, [change.path for change in changes]), list[str]()
-    globs = with_link_targets(state.config.protect, await workplace.links(state.first_tree))
+    folds = ignores_case(state.config.workdir)
+    globs = with_link_targets(state.config.protect, await workplace.links(state.first_tree), folds)
     for base in dict.fromkeys((state.first_tree, *bases.values())):
         paths = (change.path for change in await workplace.changes(base, tree))
-        found += [p for p in paths if bases.get(p, state.first_tree) == base and is_protected(p, globs)]
+        found += [p for p in paths if bases.get(p, state.first_tree) == base and is_protected(p, globs, folds)]
     return tuple(found[:MOST_CHANGES])
 
 

@@ -49,10 +49,6 @@ class ObjectStore:
                 self._write([data], len(data), room, ref)
         return ref
 
-    def put_file(self, path: Path) -> str:
-        with path.open("rb") as file:
-            return self.put_open(file)
-
     def put_open(self, file: IO[bytes], *, room: int | None = None) -> str:
         """The ref always names the bytes that were stored, even if the file changes meanwhile."""
         size = os.fstat(file.fileno()).st_size

@@ -61,7 +61,7 @@ class WorldFiles:
         return shown((real.relative_to(self._world.folder) if inside else real).as_posix())
 
     def _absolute(self, path: str) -> str:
-        if path == "~" or path.startswith("~/"):
+        if path == "~" or path.startswith(("~/", f"~{os.sep}")):
             path = self._world.environment["HOME"] + path[1:]
         return os.path.join(self._world.folder, path)
 

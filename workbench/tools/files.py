@@ -1,6 +1,7 @@
 """The tools that read, write and edit one file."""
 
 import asyncio
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -84,7 +85,7 @@ class _Change(NamedTuple):
 
 
 def _write(call: WriteFile, context: ToolContext) -> _Change:
-    if call.path.endswith("/"):
+    if call.path.endswith(("/", os.sep)):
         raise ToolError("`path` ends in a slash, so it names a folder. Name a file in it.", "invalid")
     path, data = context.files.resolve_write(call.path), call.content.encode()
     try:

@@ -44,7 +44,7 @@ async def search(call: Search, context: ToolContext) -> ToolResult:
 
 class _Searcher:
     def __init__(self, call: Search, context: ToolContext) -> None:
-        self.start = call.path or "."
+        self.start = call.path.replace(os.sep, "/") or "."
         self.deadline = time.monotonic() + SECONDS
         self._context = context
         self._pattern = compile_pattern(call.pattern)

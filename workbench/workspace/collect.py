@@ -34,8 +34,3 @@ def reachable(objects: ObjectStore, trees: Iterable[str], blobs: Iterable[str], 
         found.update(entry.ref for entry in entries if entry.kind == "file")
         ahead.update(entry.ref for entry in entries if entry.kind == "folder" and entry.ref not in walked)
     return found | walked
-
-
-def sweep(objects: ObjectStore, keep: set[str]) -> int:
-    """Frees all but `keep` and what is leased. While workers run, use `collect`: `keep` could be out of date."""
-    return collect(objects, lambda: ((), keep))

@@ -12,6 +12,7 @@ from pathlib import Path
 from workbench.api.workplace import WorkplaceError
 from workbench.core.errors import BadInput
 from workbench.store.objects import ObjectStore
+from workbench.system import fs
 from workbench.workspace import relocation, repositories
 from workbench.workspace.filecopy import Copier, count_files, is_direct
 from workbench.workspace.inplace import writable
@@ -72,7 +73,7 @@ def materialise(
         for path in live:
             with writable((copy / path).parent):
                 copier.copy(real / path, copy / path)
-            if unheld[path].kind == "large" and status_mark((real / path).lstat()) != unheld[path].ref:
+            if unheld[path].kind == "large" and status_mark(fs.lstat(real / path)) != unheld[path].ref:
                 notes.append(f"{label(path)} is too large to store and has changed, so the copy has it as it is now.")
         notes += copier.notes + _cut_ties(copy, source, past=True)
         meter.finish()

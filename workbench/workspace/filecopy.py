@@ -8,6 +8,7 @@ import stat
 from collections.abc import Callable
 from pathlib import Path
 
+from workbench.system import fs
 from workbench.workspace.scan import DEEPEST
 from workbench.workspace.trees import label
 
@@ -22,11 +23,13 @@ class Copier:
     def copy(self, source: Path, target: Path) -> None:
         """`target` lies in the root. It does not exist, or both are real folders, which are then merged."""
         try:
-            mode = source.lstat().st_mode
+            mode = fs.lstat(source).st_mode
             if stat.S_ISDIR(mode):
                 self._folder(source, target)
                 return
-            if stat.S_ISREG(mode) or stat.S_ISLNK(mode):
+            if stat.S_ISLNK(mode):
+                self._link(source, target)
+            elif stat.S_ISREG(mode):
                 shutil.copy2(source, target, follow_symlinks=False)
             else:
                 self._skip(target, "it is a pipe, socket or device")
@@ -51,12 +54,22 @@ class Copier:
             self.copy(source / name, target / name)
         shutil.copystat(source, target)
 
+    def _link(self, source: Path, target: Path) -> None:
+        try:
+            fs.symlink(fs.readlink(source), target, to_folder=source.is_dir)
+        except OSError as error:
+            if error.errno != errno.EPERM:
+                raise
+            self._skip(target, f"no link can be made there ({error.strerror})")
+        else:
+            shutil.copystat(source, target, follow_symlinks=False)
+
     def _skip(self, target: Path, why: str) -> None:
-        self.notes.append(f"{label(str(target.relative_to(self._root)))} was not copied: {why}.")
+        self.notes.append(f"{label(target.relative_to(self._root).as_posix())} was not copied: {why}.")
 
 
 def count_files(path: Path, depth: int = 0) -> int:
-    if os.path.islink(path) or not os.path.isdir(path):
+    if not os.path.isdir(path) or fs.is_link(path):
         return 1
     try:
         return sum(count_files(path / name, depth + 1) for name in os.listdir(path)) if depth <= DEEPEST else 0

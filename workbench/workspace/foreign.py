@@ -4,8 +4,11 @@ import os
 import re
 from pathlib import Path
 
+from workbench.core.errors import BadInput
+from workbench.core.filenames import folded
 from workbench.core.text import count
 from workbench.store.objects import ObjectStore
+from workbench.system import fs
 from workbench.workspace import relocation
 from workbench.workspace.copies import Meter, Progress, empty_folder
 from workbench.workspace.inplace import writable
@@ -31,6 +34,8 @@ def unpack(
     """`was`: the folder on the other machine. Returns sentences on what could not come along."""
     with empty_folder(None, into) as copy:
         entries = dict(walk(objects, tree))
+        if far := next((path for path, each in entries.items() if each.kind == "link" and _is_remote(each.ref)), None):
+            raise BadInput(f"The bundle's link {label(far)} leads to another computer, so no folder is made from it.")
         meter = Meter(progress, lambda: sum(entry.kind == "file" for entry in entries.values()))
         restore(objects, tree, copy, on_file=meter.step)
         notes = [
@@ -42,14 +47,14 @@ def unpack(
             notes[_MOST_NOTES:] = [f"The bundle lacks {count(len(notes) - _MOST_NOTES, 'more path')}."]
         notes += relocation.relocate(relocation.Move(copy, was)) if copy != was else []
         for path in entries:
-            if (entry := copy / path).name.lower() == ".git" and os.path.lexists(entry):
+            if folded((entry := copy / path).name) == ".git" and os.path.lexists(entry):
                 notes += _own_repository(entry, copy, trusted)
         meter.finish()
     return notes
 
 
 def _own_repository(entry: Path, copy: Path, trusted: bool) -> list[str]:
-    name, folder = label(str(entry.relative_to(copy))), _repository(entry)
+    name, folder = label(entry.relative_to(copy).as_posix()), _repository(entry)
     if not folder.is_relative_to(copy) or folder == copy or not folder.is_dir():
         _remove(entry)
         return [f"{name} was left out: it points to a repository outside the bundle."]
@@ -65,17 +70,22 @@ def _repository(entry: Path) -> Path:
     if entry.is_symlink() or entry.is_dir():
         return Path(os.path.realpath(entry))
     with entry.open("rb") as file:
-        target = os.fsdecode(file.readline(4096)).strip().removeprefix("gitdir: ").replace("\0", "")
-    return Path(os.path.realpath(entry.parent / target))
+        target = file.readline(4096).decode(errors="surrogateescape").strip().removeprefix("gitdir: ").replace("\0", "")
+    return entry if _is_remote(target) else Path(os.path.realpath(entry.parent / target))
+
+
+def _is_remote(target: str) -> bool:
+    """Windows signs in to a share at the first look at it."""
+    return Path(target).drive.startswith("\\")
 
 
 def _disarm(repository: Path) -> bool:
     """Whether there was anything to take away."""
     hooks, config = repository / "hooks", repository / "config"
-    armed = hooks.is_symlink() or (hooks.is_dir() and any(not name.endswith(".sample") for name in os.listdir(hooks)))
+    armed = fs.is_link(hooks) or (hooks.is_dir() and any(not name.endswith(".sample") for name in os.listdir(hooks)))
     if armed:
         _remove(hooks)
-    text = config.read_text(errors="replace") if config.is_file() and not config.is_symlink() else ""
+    text = config.read_text(encoding="utf-8", errors="replace") if config.is_file() and not config.is_symlink() else ""
     lines, kept, known = [line.strip() for line in text.split("\n") if line.strip()], [], False
     for line in lines:
         known = bool(_SECTION.fullmatch(line)) if line.startswith("[") else known
@@ -84,7 +94,7 @@ def _disarm(repository: Path) -> bool:
     if changed := len(kept) != len(lines) or config.is_symlink():
         _remove(config)
         with writable(repository):
-            config.write_text("".join(f"{line}\n" for line in kept))
+            config.write_bytes("".join(f"{line}\n" for line in kept).encode())
     return armed or changed
 
 

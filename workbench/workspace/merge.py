@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from workbench.api.workplace import Merge
+from workbench.core.filenames import folded
 from workbench.store.objects import ObjectStore
 from workbench.workspace import diffs
 from workbench.workspace.inplace import is_part
@@ -59,7 +60,7 @@ class _Merger:
         return entries
 
     def _entry(self, moves: Moves, current: Entry | None, path: str) -> Entry | None:
-        is_repository = path.rpartition("/")[2] == ".git"
+        is_repository = folded(path.rpartition("/")[2]) == ".git"
         if not moves or (is_repository and not self._git):
             return current
         known = len(self._conflicts)

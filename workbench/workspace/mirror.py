@@ -5,11 +5,13 @@ workspace's then gets that file's time, and is as fresh or as stale against the 
 Any other file, and with no stamps every file that is written, gets the present time, and so is built again.
 """
 
+import errno
 import os
 import stat
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from workbench.api.workplace import WorkplaceError
@@ -18,7 +20,7 @@ from workbench.system import fs
 from workbench.workspace.removal import open_folder, remove_at, remove_tree
 from workbench.workspace.scan import Folder, by_folder
 from workbench.workspace.statcache import Stamps, written
-from workbench.workspace.trees import Entry, read_tree
+from workbench.workspace.trees import Entry, label, leads_to_folder, read_tree
 
 __all__ = ["Mirror", "remove_tree", "restore"]
 
@@ -111,9 +113,10 @@ class _Writer:
         self._stamps = stamps
         self._times = times  # the mtimes that the files are known to have
         self._now = time.time_ns()
+        self._top = ""
 
     def write(self, root: Path, before: str | None, after: str) -> None:
-        folder = fs.open_folder(root)
+        self._top, folder = after, fs.open_folder(root)
         try:
             self._fill(folder, before, after, "")
         finally:
@@ -140,7 +143,8 @@ class _Writer:
             elif entry.kind == "file" and redate:
                 self._redate(folder, name, entry, path)
             elif entry.kind == "link" and was is None:
-                fs.symlink(entry.ref, name, dir_fd=folder)
+                to_folder = partial(leads_to_folder, self._objects, self._top, path)
+                fs.symlink(entry.ref, name, dir_fd=folder, to_folder=to_folder)
 
     def _folder(self, parent: int, name: str, was: Entry | None, entry: Entry, path: str) -> None:
         if was is None:
@@ -188,7 +192,12 @@ def _explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise WorkplaceError(f"Cannot copy a snapshot to {folder}: {error.strerror}. Mend that and retry.") from error
+        cause = error.strerror
+        if error.errno == errno.EEXIST and error.filename != str(folder):
+            cause = "two of its names differ only in case or accents, and this disk takes them for one"
+        if error.errno in (errno.EEXIST, errno.EINVAL, errno.EILSEQ, errno.EPERM) and error.filename:
+            cause = f"{cause} ({label(str(error.filename2 or error.filename).rpartition(os.sep)[2])})"
+        raise WorkplaceError(f"Cannot copy a snapshot to {folder}: {cause}. Mend that and retry.") from error
     except MissingObject as error:
         raise WorkplaceError(f"Cannot copy a snapshot to {folder}: part of it is gone. {error}") from error
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from workbench.system.fs import account_home as account_home
 
 # Paths in a home folder. Those in .config and .local/share are also looked for where XDG variables point.
+# A + stands for a space.
 _CREDENTIALS = """
     .ssh .gnupg .pki .netrc .authinfo .password-store .Xauthority .ICEauthority .env .secrets .vault-token
     .local/share/keyrings .local/share/kwalletd .local/share/python_keyring .gnome2/keyrings
@@ -34,7 +35,18 @@ _CREDENTIALS = """
     .var/app snap/firefox snap/chromium snap/thunderbird .config/Slack .config/discord .config/Signal
     .bash_history .zsh_history .python_history .psql_history .mysql_history .node_repl_history
     .local/share/fish/fish_history .local/share/atuin .config/fish/fish_variables
-    Library/Keychains Library/Cookies
+    Library/Keychains Library/Cookies Library/Safari Library/Mail Library/Messages _netrc
+    AppData/Roaming/Microsoft/Credentials AppData/Local/Microsoft/Credentials AppData/Roaming/Microsoft/Protect
+    AppData/Local/Microsoft/Vault AppData/Roaming/Microsoft/Windows/PowerShell/PSReadLine AppData/Roaming/gnupg
+    AppData/Roaming/gcloud AppData/Roaming/GitHub+CLI AppData/Roaming/Mozilla AppData/Roaming/Thunderbird
+    AppData/Local/Google/Chrome/User+Data AppData/Local/Microsoft/Edge/User+Data AppData/Local/BraveSoftware
+    AppData/Local/horizon-workbench
+    AppData/Roaming/Claude AppData/Roaming/Code AppData/Roaming/Cursor AppData/Roaming/Slack AppData/Roaming/Bitwarden
+    Library/Application+Support/Claude Library/Application+Support/Code Library/Application+Support/Cursor
+    Library/Application+Support/Slack Library/Application+Support/Bitwarden
+    Library/Application+Support/Google/Chrome Library/Application+Support/Firefox
+    Library/Application+Support/BraveSoftware Library/Application+Support/Microsoft+Edge
+    Library/Application+Support/horizon-workbench
 """
 # Tools need these, but people also keep keys in them. They are shown with such values emptied.
 _SETTINGS = """
@@ -103,7 +115,7 @@ def _in_homes(names: str, environment: Mapping[str, str]) -> list[str]:
 @lru_cache(8)
 def _places(names: str, homes: frozenset[str], moved: frozenset[tuple[str, str]]) -> dict[str, list[str]]:
     places: dict[str, list[str]] = {}
-    for name in names.split():
+    for name in (word.replace("+", " ") for word in names.split()):
         for home in homes:
             places.setdefault(f"{home}/{name.partition('/')[0]}", []).append(f"{home}/{name}")
         for usual, place in moved:
@@ -113,6 +125,6 @@ def _places(names: str, homes: frozenset[str], moved: frozenset[tuple[str, str]]
 
 
 def _existing(paths: Iterable[str]) -> set[Path]:
-    real = {os.path.realpath(path) for path in paths if path.startswith("/") and os.path.exists(path)}
+    real = {os.path.realpath(path) for path in paths if os.path.isabs(path) and os.path.exists(path)}
     # A history that is linked to /dev/null must not hide the device.
     return {Path(path) for path in real if path != "/" and not path.startswith(("/dev/", "/proc/"))}

@@ -7,6 +7,7 @@ import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from workbench.system import fs
 from workbench.workspace.filecopy import is_direct
 from workbench.workspace.inplace import writable
 from workbench.workspace.trees import label
@@ -14,7 +15,8 @@ from workbench.workspace.trees import label
 _LARGEST_SCRIPT = 1 << 20
 _LONGEST_SHEBANG = 127
 _PACKAGES = ("*.pth", "*.egg-link", "*editable*.py", "*.dist-info/direct_url.json")
-_IN_VIRTUALENV = ("pyvenv.cfg", "bin/*", *(f"lib*/*/site-packages/{pattern}" for pattern in _PACKAGES))
+_SITES = ("lib*/*/site-packages", "Lib/site-packages")
+_IN_VIRTUALENV = ("pyvenv.cfg", "bin/*", "Scripts/*", *(f"{site}/{name}" for site in _SITES for name in _PACKAGES))
 
 
 class Move:
@@ -22,7 +24,10 @@ class Move:
         """`original` may be spelled with links, as it then may be in the files."""
         self.copy, self.original = copy, Path(os.path.realpath(original))
         self._names = sorted({str(self.original), os.path.abspath(original)}, key=len, reverse=True)
-        self._named = re.compile(rf"""(?<![\w.-])(?:{"|".join(map(re.escape, self._names))})(?=[/"':\r\n]|$)""")
+        # On Windows, git writes a path with forward slashes, and a string doubles the others.
+        spellings = [name.replace(os.sep, sep) for name in self._names for sep in {"/", os.sep, repr(os.sep)[1:-1]}]
+        ends = re.escape(f"/{os.sep}\"':\r\n")
+        self._named = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, spellings))})(?=[{ends}]|$)")
 
     def moved(self, path: str | Path) -> Path | None:
         """The copy's counterpart of a path in the original."""
@@ -34,7 +39,12 @@ class Move:
 
     def renamed(self, text: str, spell: Callable[[str, str], str] = lambda path, _: path) -> str:
         """`spell` gets the copy's path and the character before it, and escapes the path to suit."""
-        return self._named.sub(lambda found: spell(str(self.copy), text[found.start() - 1 : found.start()]), text)
+
+        def own(found: re.Match[str]) -> str:
+            path = str(self.copy) if os.sep in found[0] else self.copy.as_posix()
+            return spell(path, text[found.start() - 1 : found.start()])
+
+        return self._named.sub(own, text)
 
 
 def relocate(move: Move) -> list[str]:
@@ -42,15 +52,15 @@ def relocate(move: Move) -> list[str]:
     links: list[Path] = []
     scripts: list[Path] = []
     for folder, entries in listings(move.copy):
-        links += sorted(Path(entry) for entry in entries.values() if entry.is_symlink())
+        links += sorted(Path(entry) for entry in entries.values() if fs.is_link(entry))
         if "pyvenv.cfg" in entries or "conda-meta" in entries:
             scripts += (file for pattern in _IN_VIRTUALENV for file in Path(folder).glob(pattern))
-        elif folder.endswith("/node_modules/.bin"):
+        elif folder.endswith(f"{os.sep}node_modules{os.sep}.bin"):
             scripts += (Path(folder, name) for name in entries)
     for script in scripts:
         _relocate_script(script, move)
     for link in links:  # these first, so that a link that only leads through one of them stays as it is
-        if target := move.moved(link.readlink()):
+        if target := move.moved(fs.readlink(link)):
             _point(link, target)
     return list(_roundabout_links(links, move))
 
@@ -62,7 +72,7 @@ def listings(root: Path) -> Iterator[tuple[str, dict[str, os.DirEntry[str]]]]:
         folder = ahead.pop()
         try:
             entries = {entry.name: entry for entry in os.scandir(folder)}
-            ahead += [entry.path for entry in entries.values() if entry.is_dir(follow_symlinks=False)]
+            ahead += [entry.path for entry in entries.values() if not fs.is_link(entry) and entry.is_dir()]
         except OSError:
             continue
         yield folder, entries
@@ -72,11 +82,11 @@ def rewrite(file: Path, change: Callable[[str], str]) -> bool:
     """True if it changed. Only a small text file that is reached through no link does."""
     if not (is_direct(file) and file.is_file() and file.stat().st_size < _LARGEST_SCRIPT):
         return False
-    text, mode = os.fsdecode(file.read_bytes()), stat.S_IMODE(file.stat().st_mode)
+    text, mode = file.read_bytes().decode(errors="surrogateescape"), stat.S_IMODE(file.stat().st_mode)
     if "\0" in text or (changed := change(text)) == text:
         return False
     file.chmod(mode | stat.S_IWUSR)
-    file.write_bytes(os.fsencode(changed))
+    file.write_bytes(changed.encode(errors="surrogateescape"))
     file.chmod(mode)
     return True
 
@@ -86,18 +96,18 @@ def _roundabout_links(links: list[Path], move: Move) -> Iterator[str]:
     for link in links:
         if (leads := Path(os.path.realpath(link))).is_relative_to(move.copy):
             continue
-        led = Path(os.path.realpath(move.origin(link.parent) / link.readlink()))
+        led = Path(os.path.realpath(move.origin(link.parent) / fs.readlink(link)))
         if target := move.moved(leads) or move.moved(led):
             _point(link, target)
         elif led != leads and os.path.exists(led):
-            name = label(str(link.relative_to(move.copy)))
+            name = label(link.relative_to(move.copy).as_posix())
             yield f"{name} is a relative link to {label(str(led))}, which it does not reach from the copy."
 
 
 def _point(link: Path, target: Path) -> None:
     with writable(link.parent):
-        link.unlink()
-        link.symlink_to(target)
+        fs.unlink(link)
+        fs.symlink(str(target), link, to_folder=target.is_dir)
 
 
 def _relocate_script(file: Path, move: Move) -> None:

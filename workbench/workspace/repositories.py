@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from workbench.system import fs
 from workbench.workspace import private
 from workbench.workspace.filecopy import Copier, is_direct
 from workbench.workspace.inplace import writable
@@ -43,14 +44,14 @@ def _own(entry: Path, move: Move, copier: Copier, past: bool) -> Path | None:
     """The folder in the copy that has the repository of this `.git` from now on."""
     if (leads := Path(os.path.realpath(entry))).is_dir() and leads.is_relative_to(move.copy):
         return leads
-    target = os.readlink(entry) if entry.is_symlink() else _pointer(entry, "gitdir: ")
+    target = fs.readlink(entry) if fs.is_link(entry) else _pointer(entry, "gitdir: ")
     if not target:
         return None
-    folder, name = _followed(entry.parent, target, move), label(str(entry.relative_to(move.copy)))
+    folder, name = _followed(entry.parent, target, move), label(entry.relative_to(move.copy).as_posix())
     common = _followed(folder, shared, move) if (shared := _pointer(folder / "commondir")) else folder
     if folder == common and folder.is_relative_to(move.copy) and _is_repository(folder):  # as a submodule's is
         if Path(os.path.realpath(entry.parent / target)) != folder:
-            rewrite(entry, lambda _: f"gitdir: {os.path.relpath(folder, entry.parent)}\n")
+            rewrite(entry, lambda _: f"gitdir: {Path(os.path.relpath(folder, entry.parent)).as_posix()}\n")
         return folder
     with writable(entry.parent):
         entry.unlink()
@@ -78,7 +79,7 @@ def _adopt(entry: Path, folder: Path, common: Path, copier: Copier) -> None:
         if is_direct(entry / "refs"):
             remove_tree(entry / "refs" / own)
     for name in sorted(set(os.listdir(folder)) - set(_TIES)):
-        if not any(path.is_symlink() for path in (entry / name, *(entry / name).rglob("*"))):
+        if not any(fs.is_link(path) for path in (entry / name, *(entry / name).rglob("*"))):
             copier.copy(_shared(folder / name) or folder / name, entry / name)
     for name in ("config", "config.worktree"):
         rewrite(entry / name, lambda text: _PLACEMENT.sub("", text))
@@ -86,8 +87,8 @@ def _adopt(entry: Path, folder: Path, common: Path, copier: Copier) -> None:
 
 def _replace_links(repository: Path, move: Move, copier: Copier) -> None:
     for link in (*sorted(repository.iterdir()), repository / "logs/refs"):
-        if link.is_symlink() and is_direct(link.parent):
-            target = _followed(link.parent, os.readlink(link), move)
+        if fs.is_link(link) and is_direct(link.parent):
+            target = _followed(link.parent, fs.readlink(link), move)
             if not target.is_relative_to(move.copy) and _shared(target):
                 link.unlink()
                 copier.copy(target, link)
@@ -111,7 +112,7 @@ def _keep_alternates(repository: Path, was: Path, move: Move) -> None:
 
     def kept(line: re.Match[str]) -> str:
         target = _followed(was / "objects", line[0], move)
-        return line[0] if Path(os.path.realpath(repository / "objects" / line[0])) == target else str(target)
+        return line[0] if Path(os.path.realpath(repository / "objects" / line[0])) == target else target.as_posix()
 
     rewrite(repository / "objects/info/alternates", lambda text: re.sub(r'(?m)^[^#"\n].*', kept, text))
 
@@ -127,7 +128,7 @@ def _pointer(file: Path, prefix: str = "") -> str:
     if not os.path.isfile(file) or not os.access(file, os.R_OK):
         return ""
     with file.open("rb") as opened:
-        line = os.fsdecode(opened.readline(4096)).rstrip("\r\n")
+        line = opened.readline(4096).decode(errors="surrogateescape").rstrip("\r\n")
     return line[len(prefix) :] if line.startswith(prefix) and "\0" not in line else ""
 
 

@@ -95,13 +95,18 @@ def read_text(objects: ObjectStore, tree: str, path: str) -> str | None:
     return decode(objects.get(entry.ref)) if entry and entry.kind == "file" and entry.size <= LARGEST_TEXT else None
 
 
+def leads_to_folder(objects: ObjectStore, tree: str, path: str) -> bool:
+    entry = _follow(objects, tree, path)
+    return entry is not None and entry.kind in ("folder", "rebuildable")
+
+
 def links(objects: ObjectStore, tree: str, root: str) -> dict[str, str]:
     """By path: where each link leads, if that is inside the snapshot of the folder `root`."""
     found = {}
     for path, entry in walk(objects, tree):
         target = os.path.normpath(os.path.join(root, os.path.dirname(path), entry.ref)) if entry.kind == "link" else ""
-        if target.startswith(f"{root}/"):
-            found[shown(path)] = shown(target[len(root) + 1 :])
+        if target.startswith(root + os.sep):
+            found[shown(path)] = shown(target[len(root) + 1 :].replace(os.sep, "/"))
     return found
 
 

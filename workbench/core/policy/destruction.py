@@ -5,7 +5,7 @@ import re
 
 from workbench.core.policy.catalog import DATABASE, DISK, Risk
 from workbench.core.policy.command import UNKNOWN, Command, among, has_flag, operands
-from workbench.core.policy.setting import Setting, is_within
+from workbench.core.policy.setting import Setting
 from workbench.core.policy.touches import Touch, touches
 from workbench.core.text import one_line
 
@@ -36,8 +36,8 @@ def destruction(command: Command, setting: Setting) -> Risk | None:
 
 def is_unguarded(path: str, setting: Setting) -> bool:
     """Whether nothing would stop a change to this file, and no snapshot undo it."""
-    allowed = (setting.workspace, *setting.writable, *_SCRATCH)
-    return not setting.confined and not any(is_within(path, folder) for folder in allowed)
+    allowed = (setting.root, *setting.writable, *_SCRATCH)
+    return not setting.confined and not any(setting.is_within(path, folder) for folder in allowed)
 
 
 def _touch(touch: Touch, command: Command, setting: Setting) -> Risk | None:
@@ -65,11 +65,11 @@ def _wide(path: str, setting: Setting) -> str:
     if inside == "":
         return "the whole workspace"
     if inside is not None:
-        history = re.fullmatch(rf"\.git(\*|/objects|/refs|/{re.escape(UNKNOWN)}/\*)?", inside)
+        history = re.fullmatch(rf"\.git(\*|/objects|/refs|/{re.escape(UNKNOWN)}/\*)?", setting.plain(inside))
         return "the repository's history" if history else ""
-    if path == setting.home:
+    if setting.plain(path) == setting.plain(setting.home):
         return "the home folder"
-    if is_within(setting.workspace, path):
+    if setting.is_within(setting.root, path):
         return "a folder that holds the workspace"
     if path in setting.writable or posixpath.dirname(path) == setting.home or _SYSTEM_FOLDERS.fullmatch(path):
         return "" if UNKNOWN in path else f"all of {one_line(setting.shown(path))}, which no snapshot holds"
@@ -79,10 +79,12 @@ def _wide(path: str, setting: Setting) -> str:
 def _git(command: Command, setting: Setting) -> Risk | None:
     verb, options = "".join(command.arguments[:1]), command.arguments[1:]
     folder = setting.locate(".", command.folders[0])
-    if folder and setting.relative(folder) is None and any(is_within(folder, scratch) for scratch in _SCRATCH):
+    if folder and setting.relative(folder) is None and any(setting.is_within(folder, scratch) for scratch in _SCRATCH):
         return None
     paths = operands(options, ("-e", "--exclude", "-s", "--source"))
-    everything = any(path in (":/", "*") or setting.locate(path, folder) == setting.workspace for path in paths)
+    everything = any(
+        path in (":/", "*") or setting.relative(setting.locate(path, folder) or "") == "" for path in paths
+    )
     if verb == "clean" and not has_flag(options, "n", "--dry-run") and (everything or not paths):
         return Risk("deletes every untracked file", local=True)
     unstages = has_flag(options, "S", "--staged") and not has_flag(options, "W", "--worktree")

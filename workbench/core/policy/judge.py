@@ -51,7 +51,7 @@ def _judge_paths(setting: Setting, role: Role, tool: str, paths: list[str], chan
     if why := _path_restriction(setting, "deny", tool, paths):
         return Ruling("deny", why)
     for path in paths if tool in WRITING_TOOLS else ():
-        if is_protected(setting.relative(path) or ".", setting.protect):
+        if is_protected(setting.relative(path) or ".", setting.protect, setting.folds):
             return Ruling("deny", f"{_shown(setting, path)} is protected, so it cannot be changed.")
     if role != "executor":
         return _ALLOW

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from workbench.core.filenames import folded
 from workbench.core.policy.command import Command, Word
 from workbench.core.policy.globs import fits, literal, path_fits
 from workbench.core.policy.rules import (
@@ -49,10 +50,11 @@ def allows_command(setting: Setting, tool: str, command: Command) -> bool:
     return not command.words or any(fits(globs, command.words, "*", _surely_fits) for globs in patterns)
 
 
-def restricts_command(rule: Rule, tool: str, command: Command) -> bool:
+def restricts_command(rule: Rule, tool: str, command: Command, folds: bool = False) -> bool:
     if not (globs := _globs(rule, tool)) or not command.words:
         return False
-    for name in dict.fromkeys((command.words[0].text, command.name)):
+    program = folded(command.name).removesuffix(".exe") if folds else command.name
+    for name in dict.fromkeys((command.words[0].text, command.name, program)):
         words = (name, *command.arguments)
         if fits(globs, words, "*", fnmatchcase) or fnmatchcase(" ".join(words), " ".join(globs)):
             return True
@@ -68,12 +70,13 @@ def _globs(rule: Rule, tool: str) -> tuple[str, ...]:
 def _fits_path(rule: Rule, tools: Iterable[str], path: str, setting: Setting) -> bool:
     if not (parts := path_pattern(rule.pattern)):
         return any(fits_tool(rule, tool) for tool in tools)
-    tool_glob, glob = parts
+    tool_glob, glob = parts[0], setting.spelled(parts[1])
     subject = path if glob.startswith("/") else setting.relative(path)
     if subject is None or not any(fnmatchcase(tool, tool_glob) for tool in tools):
         return False
-    widely = rule.effect != "allow"
-    return path_fits(subject, glob, anywhere=widely) or (widely and path_fits(f"{subject}/\0", glob, anywhere=True))
+    if rule.effect == "allow":
+        return path_fits(subject, glob, anywhere=False)
+    return any(path_fits(each, glob, anywhere=True, folds=setting.folds) for each in (subject, f"{subject}/\0"))
 
 
 def _surely_fits(word: Word, glob: str) -> bool:

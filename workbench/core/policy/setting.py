@@ -3,9 +3,11 @@
 import posixpath
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from workbench.core.config import Autonomy
+from workbench.core.filenames import folded, ignores_case, on_windows, with_slashes
 from workbench.core.policy.rules import Rule
 
 
@@ -19,27 +21,48 @@ class Setting:
     writable: tuple[str, ...] = ()
     rebuildable: tuple[str, ...] = ()
 
+    @cached_property
+    def root(self) -> str:
+        """The workspace, as `locate` spells it."""
+        return self.spelled(self.workspace)
+
+    @cached_property
+    def folds(self) -> bool:
+        return ignores_case(self.workspace)
+
     @property
     def home(self) -> str:
         """A guess from the workspace's path, or else a place that is outside everything."""
-        found = re.match(r"(/home/[^/]+|/Users/[^/]+|/root)(?=/|$)", self.workspace)
+        found = re.match(r"(/home/[^/]+|(/[a-z])?/Users/[^/]+|/root)(?=/|$)", self.root)
         return found[0] if found else "/~"
+
+    def spelled(self, path: str) -> str:
+        return with_slashes(path) if on_windows(self.workspace) else path
+
+    def plain(self, path: str) -> str:
+        """Equal for all spellings of one located path."""
+        return folded(path) if self.folds else path
+
+    def is_within(self, path: str, folder: str) -> bool:
+        return f"{self.plain(path)}/".startswith(f"{self.plain(self.spelled(folder)).rstrip('/')}/")
 
     def locate(self, path: str, folder: str | None = ".") -> str | None:
         """The full path, with no link resolved. None if it starts at a folder that is not known."""
+        path = self.spelled(path)
         if not path.startswith(("/", "~")):
             if folder is None:
                 return None
-            path = posixpath.join(folder, path)
+            path = posixpath.join(self.spelled(folder), path)
         if path == "~" or path.startswith("~/"):
             path = self.home + path[1:]
         elif path.startswith("~"):
             path = f"/home/{path[1:]}"
-        return "/" + posixpath.normpath(posixpath.join(self.workspace, path)).lstrip("/")
+        return "/" + posixpath.normpath(posixpath.join(self.root, path)).lstrip("/")
 
     def relative(self, path: str) -> str | None:
         """Empty for the workspace itself, and None outside it."""
-        return path[len(self.workspace.rstrip("/")) + 1 :] if is_within(path, self.workspace) else None
+        depth = self.root.rstrip("/").count("/") + 1
+        return "/".join(path.split("/")[depth:]) if self.is_within(path, self.root) else None
 
     def shown(self, path: str) -> str:
         return self.relative(path) or re.sub("^/~", "~", path)
@@ -51,7 +74,3 @@ class Ruling:
     why: str = ""
     outside: bool = False  # it will probably only work outside the sandbox; this is a forecast and grants nothing
     always: tuple[str, ...] = ()  # the allow patterns that would let this call pass
-
-
-def is_within(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder.rstrip('/')}/")

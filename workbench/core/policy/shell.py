@@ -76,7 +76,7 @@ def _restrictions(setting: Setting, effect: str, tool: str, parts: Sequence[Part
     for rule in rules_of(setting, effect):
         for part in parts:
             for command in part.runs:
-                if restricts_command(rule, tool, command):
+                if restricts_command(rule, tool, command, setting.folds):
                     yield f"{_quoted(part.written)} meets {named(rule)}."
                 for touch in touches(command) if path_pattern(rule.pattern) else ():
                     like = "read_file" if touch.how == "read" else "write_file"
@@ -91,7 +91,8 @@ def _protected(setting: Setting, command: Command) -> Iterator[str]:
         path = setting.relative(place) if place and touch.how != "read" else None
         if not path or set(path.split("/")) & set(setting.rebuildable):
             continue
-        if is_protected(path, setting.protect) or (touch.how == "remove" and holds_protected(path, setting.protect)):
+        tests = (is_protected, holds_protected) if touch.how == "remove" else (is_protected,)
+        if any(test(path, setting.protect, setting.folds) for test in tests):
             yield path
 
 

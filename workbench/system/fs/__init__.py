@@ -17,6 +17,7 @@ flush = _system.flush
 flush_all = _system.flush_all
 fstat = _system.fstat
 give_to = _system.give_to
+is_link = _system.is_link
 is_root = _system.is_root
 kept_mode = _system.kept_mode
 listdir = _system.listdir

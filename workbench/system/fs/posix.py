@@ -43,6 +43,10 @@ def exists(path: str, *, dir_fd: int) -> bool:
     return os.access(path, os.F_OK, dir_fd=dir_fd)
 
 
+def is_link(path: Path | os.DirEntry[str]) -> bool:
+    return path.is_symlink()
+
+
 def symlink(
     target: str, name: str | Path, *, dir_fd: int | None = None, to_folder: Callable[[], bool] = lambda: False
 ) -> None:

@@ -85,6 +85,13 @@ def name_once(draft: str | Path, target: str | Path) -> None:
     os.rename(draft, target)
 
 
+def is_link(path: Path | os.DirEntry[str]) -> bool:
+    try:
+        return (path.lstat() if isinstance(path, Path) else path.stat(follow_symlinks=False)).st_reparse_tag in _LINKS
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+
+
 def readlink(name: str | Path, *, dir_fd: int | None = None) -> str:
     """With forward slashes, as a tree has it."""
     target = os.readlink(_path(name, dir_fd)).replace("\\", "/")
