@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.systems import linux_only, needs_modes
 from workbench.store.objects import CHUNK, MissingObject, NoRoom, ObjectStore
 from workbench.system import fs
 
@@ -29,6 +30,7 @@ def test_an_object_is_named_by_its_hash_and_stored_once(store, tmp_path, data):
     assert (store.get(ref), store.size(ref), store.usage()) == (data, len(data), len(data))
 
 
+@needs_modes
 def test_objects_are_private_to_the_user(store):
     store.put(b"secret")
     store.flush()
@@ -82,6 +84,7 @@ def test_a_flush_covers_an_object_that_its_first_writer_never_flushed(store, mon
 
 
 @pytest.mark.parametrize(("number", "calls"), [(1, 3), (100, 0)])
+@linux_only
 def test_few_objects_are_synced_one_by_one_and_many_at_once(store, monkeypatch, number, calls):
     synced = []
     monkeypatch.setattr(os, "fsync", synced.append)

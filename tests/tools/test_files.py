@@ -5,6 +5,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from tests.support.systems import needs_links, needs_pipes
 from tests.tools.desk import KEY, Desk
 from workbench.tools import disk
 from workbench.tools.editing import edit
@@ -25,9 +26,10 @@ def either_kind_of_temporary_file(request, monkeypatch):
 async def test_an_edit_keeps_the_encoding_line_ends_and_mode(desk, encoding):
     path = desk.put("a", "café\r\none\r\ntwo\r\nlast".encode(encoding))
     path.chmod(0o751)
+    mode = path.stat().st_mode
     assert await desk.text("edit_file", path="a", old="one\ntwo", new="un\nthé\ntrois") == "Edited a at line 2."
     assert path.read_bytes() == "café\r\nun\r\nthé\r\ntrois\r\nlast".encode(encoding)
-    assert (path.stat().st_mode & 0o777, os.listdir(desk.root)) == (0o751, ["a"])
+    assert (path.stat().st_mode, os.listdir(desk.root)) == (mode, ["a"])
 
 
 @pytest.mark.parametrize(
@@ -122,6 +124,7 @@ async def test_a_failed_write_leaves_the_old_file_and_no_other(desk, monkeypatch
 
 
 @pytest.mark.parametrize(("path", "cause"), [("pipe", "not a regular"), (".", "is a folder"), ("new/", "a slash")])
+@needs_pipes
 async def test_only_regular_files_are_written(desk, path, cause):
     os.mkfifo(desk.root / "pipe")
     assert cause in await desk.text("write_file", path=path, content="x")
@@ -134,6 +137,7 @@ async def test_writing_back_a_hidden_key_does_not_destroy_it(desk):
     assert (result.outcome, path.read_text()) == ("error", f"KEY={KEY}\n")
 
 
+@needs_links
 def test_a_folder_that_became_a_link_after_it_was_resolved_leads_nowhere(desk):
     outside = desk.put("../outside/a", "outside")
     (desk.root / "src").symlink_to(outside.parent)

@@ -7,6 +7,7 @@ import tracemalloc
 import pytest
 from PIL import Image
 
+from tests.support.systems import needs_any_name, needs_pipes
 from tests.tools.desk import KEY, Desk
 from workbench.tools.images import MOST_BYTES
 from workbench.tools.reading import PAGE
@@ -53,6 +54,7 @@ async def test_a_huge_line_is_cut_in_bounded_memory_and_gives_no_part_of_a_key_a
     assert text.endswith("[key hidden]xxx[… cut: this line has 40,015,810 characters; the shell can show more]\nnext\n")
 
 
+@needs_any_name
 async def test_a_folder_lists_its_entries(desk):
     desk.put("src/a", "")
     desk.put(os.fsdecode(b"odd\xff\n"), "")
@@ -75,6 +77,7 @@ async def test_a_folder_lists_its_entries(desk):
     ],
     ids=range(9),
 )
+@needs_pipes
 async def test_what_cannot_be_read_says_why_and_never_blocks(desk, path, outcome, cause):
     os.mkfifo(desk.root / "pipe")
     (desk.root / "loop").symlink_to("loop")

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from tests.support.systems import needs_pipes
 from tests.tools.desk import KEY, Desk
 from workbench.tools import search
 
@@ -43,6 +44,7 @@ async def test_a_glob_narrows_the_files(desk, glob, found):
     assert await desk.text("search", pattern="hit", glob=glob) == "\n".join(f"{name}:1: hit" for name in found)
 
 
+@needs_pipes
 async def test_pipes_loops_and_links_that_lead_out_are_passed_over(desk):
     os.mkfifo(desk.root / "pipe")
     (desk.root / "here").symlink_to(".")

@@ -39,7 +39,7 @@ def describe(root: Path) -> dict[str, object]:
         for path in (Path(folder, name) for name in folders + files):
             mode = stat.S_IMODE(path.lstat().st_mode)
             what = os.readlink(path) if path.is_symlink() else (mode, None if path.is_dir() else path.read_bytes())
-            found[str(path.relative_to(root))] = what
+            found[path.relative_to(root).as_posix()] = what
     return found
 
 

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from tests.support.systems import link_if_possible, needs_fork, needs_links, needs_modes
 from tests.workspace.folders import Project, as_plain_user, describe
 from workbench.api.workplace import WorkplaceError
 from workbench.workspace.checkout import apply
@@ -22,14 +23,14 @@ def every_kind_of_change(project):
     """Returns the tree before, the tree after, and the files before."""
     root = project.root
     (root / "empty").mkdir(0o750)
-    (root / "link").symlink_to("edited")
+    link_if_possible(root / "link", "edited")
     first = {"edited": "1", "run": "", "gone/deep/a": "a", "file": "f", "folder/a": "a", ".git/a": "1", ".git/b": "1"}
     before, files = project.take(first), describe(root)
     for name in ("gone", "folder", "empty"):
         shutil.rmtree(root / name)
     for name in ("file", "link"):
-        (root / name).unlink()
-    (root / "link").symlink_to("run")
+        (root / name).unlink(missing_ok=True)
+    link_if_possible(root / "link", "run")
     (root / "run").chmod(0o755)
     second = {"edited": "2", "new/deep/b": "b", "file/a": "a", "folder": "f", ".git/a": "2", ".git/b": "2"}
     return before, project.take(second), files
@@ -45,6 +46,7 @@ def test_a_folder_is_brought_to_a_tree_and_back(project):
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("whole_rollback", [False, True])
+@needs_fork
 def test_running_again_finishes_the_job_wherever_the_process_died(tmp_path, whole_rollback):
     def run(project, before, after):
         if whole_rollback:
@@ -84,6 +86,7 @@ def test_what_changed_since_the_snapshot_is_left_and_reported(project):
     assert {name: (project.root / name).read_text() for name in (*mine, "fine")} == mine | {"fine": "1"}
 
 
+@needs_links
 def test_nothing_is_written_or_deleted_through_a_link(project, tmp_path):
     before = project.take({"d/a": "1", "f": "1", "hard": "1"})
     after = project.take({"d/a": "2", "d/b": "2", "f": "2", "hard": "2", "new/a": "2"})
@@ -141,6 +144,7 @@ def test_a_full_disk_leaves_the_file_whole(project, monkeypatch):
     assert describe(project.root) == files
 
 
+@needs_modes
 def test_read_only_folders_are_changed_and_keep_their_mode():
     script = """
 project.write({"kept/a": "1"})

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from tests.support.systems import link_if_possible, needs_links, needs_modes
 from tests.workspace.folders import Project, as_plain_user, describe
 from workbench.api.workplace import WorkplaceError
 from workbench.core.errors import BadInput
@@ -17,7 +18,7 @@ def project(tmp_path):
     (project.root / "bin/run").chmod(0o751)
     (project.root / "empty").mkdir(0o700)
     for name, target in {"near": "bin/run", "far": "/usr", "nowhere": "absent", "loop": "loop"}.items():
-        (project.root / name).symlink_to(target)
+        link_if_possible(project.root / name, target)
     return project
 
 
@@ -28,11 +29,13 @@ def test_an_ordinary_tree_is_copied_byte_for_byte(project, make_copy):
     assert seen == sorted(seen) and seen[0][0] == 1 and seen[-1][0] == seen[-1][1] >= 4
 
 
-@pytest.mark.parametrize("target", ["project", "project/inside", ".", "alias/inside", "full", "full/file"])
+@pytest.mark.parametrize(
+    "target", ["project", "project/inside", ".", pytest.param("alias/inside", marks=needs_links), "full", "full/file"]
+)
 def test_a_target_that_is_in_use_or_overlaps_is_refused(project, make_copy, target):
     (project.base / "full").mkdir()
     (project.base / "full/file").write_text("mine")
-    (project.base / "alias").symlink_to(project.root)
+    link_if_possible(project.base / "alias", project.root)
     files = describe(project.root)
     with pytest.raises(BadInput, match=r"overlaps|not an empty folder"):
         make_copy(project, project.base / target)
@@ -56,6 +59,7 @@ def test_a_copy_that_fails_or_is_called_off_leaves_nothing(project, make_copy, m
     assert not (project.base / "new").exists() and os.listdir(project.base / "given") == []
 
 
+@needs_links
 def test_a_fork_has_the_snapshots_files_and_says_what_it_lacks(project):
     tree = project.take({"lost": "x" * 2000})
     (project.root / "lost").unlink()
@@ -70,6 +74,7 @@ def test_a_fork_has_the_snapshots_files_and_says_what_it_lacks(project):
     assert (copy / "a.txt").read_bytes() == f"{project.root}/a\r\n".encode()
 
 
+@needs_links
 def test_a_fork_needs_no_original_but_a_copy_does(project):
     tree = project.take()
     shutil.rmtree(project.root)
@@ -79,6 +84,7 @@ def test_a_fork_needs_no_original_but_a_copy_does(project):
         copy_workspace(project.root, project.base / "copy")
 
 
+@needs_modes
 def test_what_cannot_be_read_is_named_and_read_only_folders_come_along():
     script = """
 project.write({"secret": "", "fixed/node_modules/m": "m"})

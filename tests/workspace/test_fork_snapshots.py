@@ -1,5 +1,6 @@
 import os
 
+from tests.support.systems import WINDOWS, link_if_possible
 from tests.workspace.folders import Project
 from workbench.core.config import REBUILDABLE
 from workbench.store.objects import ObjectStore
@@ -12,7 +13,7 @@ def test_a_forks_snapshot_is_that_of_a_full_scan_and_sees_an_edit_of_the_same_si
     project.write({f"src/{n}.py": "old" for n in range(20)} | {"node_modules/a.js": "", "tool": "x", "open": "y"})
     (project.root / "tool").chmod(0o4755)
     (project.root / "open").chmod(0o666)
-    (project.root / "link").symlink_to(project.root / "src")
+    link_if_possible(project.root / "link", project.root / "src")
     tree, objects = project.take(), ObjectStore(tmp_path / "objects")
 
     def snapshotter(cache):
@@ -20,7 +21,7 @@ def test_a_forks_snapshot_is_that_of_a_full_scan_and_sees_an_edit_of_the_same_si
 
     seeded = snapshotter("fork.json")
     materialise(objects, tree, project.root, copy, on_restored=seeded.start_from)
-    assert seeded.stamps().keys() == {"open", *(f"src/{n}.py" for n in range(20))}
+    assert seeded.stamps().keys() - ({"tool"} if WINDOWS else set()) == {"open", *(f"src/{n}.py" for n in range(20))}
     (copy / "src/19.py").write_text("new")
     (copy / "src/3.py").unlink()
     first = seeded.take().tree

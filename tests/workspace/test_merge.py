@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.systems import needs_modes
 from tests.workspace.folders import Project, describe
 from workbench.core.results import FileChange
 from workbench.workspace.merge import merge, reverse
@@ -69,6 +70,7 @@ def test_a_conflicted_file_is_left_exactly_as_it_is(project, base, wanted, curre
     assert files == sides[2] and conflict.startswith("f: ") and why in conflict
 
 
+@needs_modes
 def test_a_mode_and_the_bytes_are_merged_apart(project):
     base, wanted = project.take({"run": "1"}), project.take({"run": "2"})
     (project.root / "run").chmod(0o700)
@@ -176,3 +178,4 @@ def test_reversing_the_agents_steps_keeps_every_change_of_the_persons(acts):
                 assert sorted(lines(path)) == sorted(expected[path])
         again = roll_back(project.objects, project.snapshotter, project.root, steps, git=False)
         assert (again.tree, again.changes) == (result.tree, ())
+        project.objects.leases.release()

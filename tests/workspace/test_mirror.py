@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.systems import needs_any_name, needs_links, needs_modes
 from tests.workspace.folders import Project, as_plain_user, describe
 from workbench.api.workplace import WorkplaceError
+from workbench.system import fs
 from workbench.workspace.mirror import Mirror, remove_tree, restore
 from workbench.workspace.trees import Entry, encode_tree
 
@@ -45,6 +47,7 @@ def mirror(project):
     return Mirror(project.objects, project.base / "mirror")
 
 
+@needs_any_name
 @seeded
 @given(trees)
 def test_snapshot_then_restore_is_the_identity(tree):
@@ -55,6 +58,7 @@ def test_snapshot_then_restore_is_the_identity(tree):
         assert describe(project.base / "copy") == describe(project.root)
 
 
+@needs_any_name
 @seeded
 @given(st.lists(trees, min_size=2, max_size=3), st.booleans())
 def test_a_sync_from_any_tree_to_any_other_equals_a_fresh_restore(steps, dated):
@@ -128,12 +132,13 @@ def test_a_sync_that_died_halfway_is_mended_by_the_next(project, mirror, monkeyp
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(os, "utime", die)
+        patch.setattr(fs, "utime", die)
         mirror.sync(second)
     Mirror(project.objects, mirror.folder).sync(first)
     assert describe(mirror.folder) == expected
 
 
+@needs_links
 def test_a_link_in_the_mirror_is_never_written_through(project, mirror):
     (outside := project.base / "outside").mkdir()
     mirror.sync(project.take({"src/a": "1"}))
@@ -143,6 +148,7 @@ def test_a_link_in_the_mirror_is_never_written_through(project, mirror):
     assert (describe(outside), describe(mirror.folder)) == ({}, describe(project.root))
 
 
+@needs_modes
 def test_read_only_and_closed_folders_are_synced_and_removed_without_privileges():
     printed = as_plain_user("""
 project.write({"locked/inner/a": "1"})
@@ -160,6 +166,7 @@ print(mirror.folder.exists())
     assert printed == "True\nFalse\n"
 
 
+@needs_links
 def test_removing_a_tree_spares_what_its_links_point_to(project):
     project.write({"keep": "1", "../view/a": ""})
     (project.base / "view/link").symlink_to(project.root)

@@ -1,11 +1,11 @@
 import errno
 import os
 import socket
-import tempfile
 import time
 
 import pytest
 
+from tests.support.systems import WINE, needs_links, needs_modes, needs_pipes
 from tests.workspace.folders import Project, as_plain_user, describe, nest
 from workbench.api.workplace import WorkplaceError
 from workbench.system import fs
@@ -80,6 +80,7 @@ def test_a_damaged_cache_only_costs_time(project, damage):
 
 def test_a_cache_that_names_lost_objects_is_not_believed(project, long_after):
     project.take({"a": "1"})
+    project.objects.leases.release()
     remove_tree(project.objects.root)
     later = Project(project.base)
     assert read_file(later.objects, later.take(), "a") == b"1"
@@ -120,6 +121,7 @@ def test_a_large_file_is_named_not_stored_and_its_change_shows(project):
     assert [(change.path, change.change) for change in changed] == [("data.bin", "modified")]
 
 
+@needs_pipes
 def test_pipes_and_sockets_are_named_in_a_bounded_list(project, monkeypatch):
     monkeypatch.chdir(project.root)
     for index in range(60):
@@ -131,6 +133,7 @@ def test_pipes_and_sockets_are_named_in_a_bounded_list(project, monkeypatch):
     assert (len(snapshot.omitted), snapshot.omitted[-1], paths(project, snapshot.tree)) == (51, "…: 11 more", [])
 
 
+@needs_links
 def test_links_are_kept_as_links_and_read_only_inside_the_snapshot(project):
     (project.base / "outside").write_text("no")
     links = {"loop": "loop", "here": ".", "AGENTS.md": "here/docs/../docs/a", "out": "../outside", "top": "/docs/a"}
@@ -140,6 +143,7 @@ def test_links_are_kept_as_links_and_read_only_inside_the_snapshot(project):
     assert [read_text(project.objects, tree, name) for name in links] == [None, None, "café", None, None]
 
 
+@needs_pipes
 def test_what_vanishes_or_turns_into_a_link_or_pipe_in_mid_scan_is_taken_as_it_ends_up(project, monkeypatch):
     project.write({"folder/a": "", "gone": "", "pipe": "", "../outside/secret": ""})
     swaps = {"folder": lambda path: path.symlink_to("../outside"), "gone": lambda path: None, "pipe": os.mkfifo}
@@ -155,6 +159,7 @@ def test_what_vanishes_or_turns_into_a_link_or_pipe_in_mid_scan_is_taken_as_it_e
     assert [(path, entry.kind) for path, entry in walk(project.objects, project.take())] == [("folder", "link")]
 
 
+@needs_modes
 def test_unreadable_files_and_folders_are_named_and_the_rest_is_kept():
     printed = as_plain_user("""
 project.write({"open": "1", "shut": "2", "vault/a": "3"})
@@ -167,6 +172,7 @@ print(*snapshot.omitted, *describe(base / "mirror"), sep="\\n")
     assert printed == "shut: unreadable (Permission denied)\nvault: unreadable (Permission denied)\nopen\n"
 
 
+@pytest.mark.skipif(WINE, reason="Wine cannot tell the path of a folder past 260 characters")
 def test_paths_longer_than_the_systems_limit_are_kept_and_bottomless_ones_are_named(project, tmp_path):
     nest(project.root, "n" * 100, 200)
     nest(project.root, "d", 1500)
@@ -194,11 +200,11 @@ def test_the_quota_stops_a_snapshot_every_time_and_harms_no_earlier_one(tmp_path
 
 
 def test_a_full_disk_is_a_cause_and_not_an_unreadable_file(project, monkeypatch):
-    def full(**_):
+    def full(*_, **__):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch:
-        patch.setattr(tempfile, "mkstemp", full)
+        patch.setattr(os, "write", full)
         with pytest.raises(WorkplaceError, match=r"No space left on device\. Free some space"):
             project.take({"a": "1"})
     assert read_file(project.objects, project.take(), "a") == b"1"

@@ -1,7 +1,6 @@
 """Keeps a sweep away from objects that a live process uses and that no log names yet."""
 
 import os
-import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
@@ -36,7 +35,8 @@ class Leases:
             if line in self._lines:
                 return
             if self._file is None:
-                self._file, _ = tempfile.mkstemp(suffix=".lease", dir=self._folder)
+                path = self._folder / f"{os.urandom(12).hex()}.lease"
+                self._file = fs.open_file(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
                 self._close = weakref.finalize(self, locking.close, self._file)
                 locking.lock(self._file)
             data = line.encode()

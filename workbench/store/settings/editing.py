@@ -18,6 +18,7 @@ from workbench.store.locks import own
 from workbench.store.service_settings import LARGEST_FILE
 from workbench.store.settings.files import Invalid, SettingsFile, parse
 from workbench.store.settings.paths import KeyPath, Leaves, leaves, under
+from workbench.system import fs
 
 Changes = Mapping[KeyPath, Any]  # None removes a key, and a dict replaces a table
 _TRIES = 5
@@ -161,11 +162,11 @@ def _replace(home: Home, file: Path, target: Path, old: bytes, new: bytes) -> bo
         with open(descriptor, "wb") as output:
             output.write(new)
             output.flush()
-            os.fsync(descriptor)
+            fs.flush(descriptor)
         os.chmod(draft, stat.S_IMODE(target.stat().st_mode) if kept else _new_mode(home, file))
         if _bytes(file) != old:
             return False
-        os.replace(draft, target)
+        fs.replace(draft, target)
         return True
     finally:
         Path(draft).unlink(missing_ok=True)
