@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.runs import events
 from workbench.client import Workbench
-from workbench.workspace import orphans
+from workbench.workspace.running import orphans
 
 
 def require(desk, program):

@@ -5,7 +5,7 @@ import pytest
 from workbench.cli import inputs
 from workbench.cli.parser import parse
 from workbench.client import Workbench
-from workbench.client.agents import probe_agent
+from workbench.client.setup.agents import probe_agent
 from workbench.core.errors import BadInput
 
 

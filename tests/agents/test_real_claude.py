@@ -12,7 +12,7 @@ from tests.support.model_server import Fault, Say
 from tests.support.runs import KEY, events, until
 from workbench.core import commands as c
 from workbench.core.replay import replay
-from workbench.workspace import orphans
+from workbench.workspace.running import orphans
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
 OURS = "mcp__workbench__"

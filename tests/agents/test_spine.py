@@ -18,7 +18,7 @@ from workbench.core.errors import BadInput
 from workbench.core.policy.rules import Rule
 from workbench.core.replay import replay
 from workbench.core.results import ToolResult
-from workbench.workspace import orphans
+from workbench.workspace.running import orphans
 
 LOOSE = Abilities(gate="none", mcp=False)
 

@@ -12,7 +12,7 @@ import time
 
 from tests.benchmarks.bench import Row, fill, ms, scratch_desk
 from tests.support.runs import Round, Script, write
-from workbench.client.forking import ForkSpec
+from workbench.client.forks.forking import ForkSpec
 
 FILES, TIMES = 20_000, 3
 

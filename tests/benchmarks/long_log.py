@@ -20,7 +20,7 @@ from tests.benchmarks.bench import cached, scratch_desk
 from tests.benchmarks.long_scenes import COMMON, RARE, RUN
 from tests.support.runs import Round, Script, write
 from workbench.client import Workbench
-from workbench.client.founding import write_log
+from workbench.client.starting.founding import write_log
 from workbench.core import events as e
 from workbench.core.config import Limits
 from workbench.core.messages import Text, ToolCall
@@ -29,13 +29,13 @@ from workbench.core.plan import Criterion
 from workbench.core.plan_edits import AddNode
 from workbench.core.results import CheckResult, FileChange
 from workbench.core.verdicts import Contract, Fact, Judgement, Verdict
-from workbench.store import bodies
-from workbench.store.checkpoints import state_layout
 from workbench.store.database import FORMAT
 from workbench.store.home import Home
-from workbench.store.log_writer import CHECKPOINT_EVERY, LogWriter
+from workbench.store.log import bodies
+from workbench.store.log.checkpoints import state_layout
+from workbench.store.log.writer import CHECKPOINT_EVERY, LogWriter
 from workbench.store.objects import ObjectStore
-from workbench.workspace.trees import Entry, encode_tree
+from workbench.workspace.snapshotting.trees import Entry, encode_tree
 
 _PACKAGES, _MODULES, _NODES_IN_A_PART = 12, 25, 20
 _SYLLABLES = [first + second for first in "bcdfglmnprstv" for second in "aeiou"]

@@ -17,7 +17,7 @@ from tests.benchmarks.long_log import long_home
 from tests.benchmarks.long_scenes import QUERIES, RUN, opening, using
 from tests.benchmarks.screen import display, in_window
 from workbench.client import Workbench
-from workbench.client.search import search
+from workbench.client.history.search import search
 from workbench.store.home import Home
 
 EVENTS = 1_000_000

@@ -7,7 +7,7 @@ from statistics import median
 from tests.benchmarks.bench import percentile
 from tests.benchmarks.screen import megabytes, until
 from tests.benchmarks.settling import settled
-from workbench.client.search import Query
+from workbench.client.history.search import Query
 
 RUN = "10ad0001"
 COMMON, RARE = "the", "zeppelin"  # in nearly every text, and in three

@@ -21,7 +21,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from tests.support.runs import Desk, Script, until
-from workbench.client import background, webhook
+from workbench.client.processes import background, webhook
 from workbench.core.agenda import Triggers
 from workbench.store import triggers
 

@@ -21,7 +21,7 @@ RATE, SECONDS, COMMITS = 5_000, 6, 50
 
 async def begun(desk):
     """A run whose log ends in the middle of the executor's turn, and the events of its last step."""
-    from workbench.client.founding import new_run, write_log
+    from workbench.client.starting.founding import new_run, write_log
 
     step = Say("Step NUMBER looks at `partNUMBER.py`, since **its test** fails.", calls=[shell("echo part NUMBER")])
     model = await desk.play(Script(Round([step])))

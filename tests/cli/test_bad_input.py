@@ -95,5 +95,5 @@ def test_help_loads_no_heavy_library():
 
 def test_reading_a_run_loads_nothing_that_only_working_on_one_needs():
     heavy = {"sqlalchemy", "psutil", "rich", "asyncio", "openai", "anthropic", "tree_sitter", "tomlkit"}
-    code = f"import sys, workbench.cli.reading; print({heavy} & set(sys.modules))"
+    code = f"import sys, workbench.cli.commands.reading; print({heavy} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "set()\n"

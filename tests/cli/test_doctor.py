@@ -8,7 +8,7 @@ from tests.extend.helpers import living, mcp_file, started, sums
 from tests.support.runs import KEY, Script
 from workbench.cli.main import main
 from workbench.client.doctor import Check, examine
-from workbench.client.providers import Providers
+from workbench.client.setup.providers import Providers
 from workbench.store.settings import change_setting
 
 

@@ -1,6 +1,7 @@
 from tests.support.looking import Cli, seqs
 from tests.support.runs import Round, Script, ask, shell, write
-from workbench.client import ModelSpec, recap
+from workbench.client import ModelSpec
+from workbench.client.history import recap
 from workbench.core.money import Price
 
 

@@ -10,21 +10,21 @@ from workbench.core import plan_edits as p
 from workbench.core.agenda import Standing, Triggers
 from workbench.core.breakpoints import Breakpoint
 from workbench.core.budget import worst_cost
-from workbench.core.calls import finished
-from workbench.core.compaction import plan_compaction
+from workbench.core.calling.calls import finished
+from workbench.core.calling.desk_tools import DESK_TOOLS
+from workbench.core.calling.role_tools import ROLE_TOOLS
 from workbench.core.config import Limits, ModelChoice, Models, RunConfig
+from workbench.core.deciding.compaction import plan_compaction
+from workbench.core.deciding.judging import audit_criteria
 from workbench.core.desk import Item
-from workbench.core.desk_tools import DESK_TOOLS
 from workbench.core.fold import fold
 from workbench.core.folding.debugging import digest
 from workbench.core.history import History
-from workbench.core.judging import audit_criteria
 from workbench.core.messages import Text, ToolCall
 from workbench.core.money import Price, Usage
 from workbench.core.plan import Criterion
 from workbench.core.policy.rules import Rule
 from workbench.core.results import CheckResult, FileChange, Protection
-from workbench.core.role_tools import ROLE_TOOLS
 
 CHECKS = ("test -f a", "test -f b", "make test", "git push")
 COMMANDS = ("ls", "touch a", "git push", "sudo make install")

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
-from workbench.core.amounts import parse_count, parse_rate, parse_seconds, parse_usd
 from workbench.core.errors import BadInput
-from workbench.core.model_names import parse_price
-from workbench.core.typed import ANY_CASE, Count, Seconds, Usd
+from workbench.core.inputs.amounts import parse_count, parse_rate, parse_seconds, parse_usd
+from workbench.core.inputs.model_names import parse_price
+from workbench.core.inputs.typed import ANY_CASE, Count, Seconds, Usd
 
 
 @pytest.mark.parametrize(

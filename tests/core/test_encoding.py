@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from workbench.core.encoding import UTF8, WESTERN, decode, detect
+from workbench.core.inputs.encoding import UTF8, WESTERN, decode, detect
 
 TEXT = "café “quoted” costs 5 €\r\nsecond line\n"
 

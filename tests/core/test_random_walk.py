@@ -5,15 +5,15 @@ from collections import Counter
 
 from tests.core.simulation import World
 from workbench.core import actions as a
-from workbench.core import checks
 from workbench.core import commands as c
 from workbench.core import events as e
 from workbench.core.budget import left_this_period
 from workbench.core.decide import decide
+from workbench.core.deciding import checks
 from workbench.core.errors import BadInput
 from workbench.core.folding.waking import period
-from workbench.core.obeying import events_for, interrupts
 from workbench.core.replay import Replay, replay
+from workbench.core.steering.obeying import events_for, interrupts
 from workbench.core.summary import summarise
 
 WALKS = int(os.environ.get("WORKBENCH_WALKS", "28"))

@@ -4,12 +4,13 @@ import pytest
 
 from tests.support.model_server import Say
 from tests.support.runs import Round, Script, write
-from workbench.client import ModelSpec, Run, contests
+from workbench.client import ModelSpec, Run
+from workbench.client.forks import contests
 from workbench.core import commands as c
 from workbench.core.agenda import Standing
 from workbench.core.config import Limits
 from workbench.core.errors import BadInput
-from workbench.core.model_names import parse_price
+from workbench.core.inputs.model_names import parse_price
 
 
 def priced(name, price):

@@ -5,7 +5,7 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from tests.support.runs import Round, Script, events, shell, write
-from workbench.client.bisecting import bisect
+from workbench.client.history.bisecting import bisect
 from workbench.core import bisection
 
 

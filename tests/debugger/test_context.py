@@ -4,7 +4,7 @@ from tests.support.looking import Cli, seqs
 from tests.support.model_server import PROVIDERS, Say
 from tests.support.runs import Round, Script, ask, shell, write
 from workbench.client import ModelSpec
-from workbench.client.context import context_sent, wire_body
+from workbench.client.history.context import context_sent, wire_body
 from workbench.core import commands
 
 

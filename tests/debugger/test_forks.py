@@ -6,8 +6,8 @@ import pytest
 from tests.support.model_server import Say
 from tests.support.runs import Round, Script, ask, events, shell, write
 from workbench.client import ModelSpec
-from workbench.client.comparing import compare
-from workbench.client.forking import ForkSpec
+from workbench.client.forks.forking import ForkSpec
+from workbench.client.history.comparing import compare
 from workbench.core import commands as c
 from workbench.core.errors import BadInput
 from workbench.core.money import Price

@@ -2,7 +2,7 @@ import base64
 
 from tests.support.looking import Cli, seqs
 from tests.support.runs import Round, Script, shell, write
-from workbench.client import past
+from workbench.client.history import past
 
 
 async def test_a_script_can_read_the_state_the_files_and_the_diffs_of_any_event(desk, monkeypatch, capsys):

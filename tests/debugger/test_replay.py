@@ -4,10 +4,11 @@ from contextlib import closing
 
 from tests.support.model_server import Say
 from tests.support.runs import Round, Script, shell, write
-from workbench.core import checks, history, turns
+from workbench.core import history
+from workbench.core.deciding import checks, turns
 from workbench.core.replay import replay
-from workbench.store.bodies import unpack
-from workbench.store.log_reader import LogReader
+from workbench.store.log.bodies import unpack
+from workbench.store.log.reader import LogReader
 
 CHANGES = [
     # The kind of event to change, what to change in it, and the kind at which a replay must notice.

@@ -5,7 +5,7 @@ from tests.support.runs import Round, Script, events, shell, write
 from workbench.client import ModelSpec
 from workbench.core import commands as c
 from workbench.core.errors import BadInput
-from workbench.core.model_names import parse_price
+from workbench.core.inputs.model_names import parse_price
 
 
 def names(desk):

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.runs import Round, Script, shell, until, write
-from workbench.client import transfers
-from workbench.client.forking import ForkSpec
+from workbench.client.forks import transfers
+from workbench.client.forks.forking import ForkSpec
 from workbench.core import commands as c
 from workbench.core.errors import BadInput
 

@@ -127,7 +127,7 @@ def test_an_unexpected_error_of_a_command_exits_70_and_names_its_redacted_report
         raise RuntimeError(f"No use for {KEY} in {os.path.expanduser('~')}/notes")
 
     assert main(["logs", "--crash"]) == 2
-    monkeypatch.setattr("workbench.cli.reading.list_runs", fail)
+    monkeypatch.setattr("workbench.cli.commands.reading.list_runs", fail)
     assert main(["list", "--json"]) == 70
     out, said = capsys.readouterr()
     [path] = reports.saved(home)
@@ -141,7 +141,7 @@ def test_an_unexpected_error_of_a_command_exits_70_and_names_its_redacted_report
 
 def test_a_report_that_cannot_be_saved_is_printed(home, monkeypatch, capsys):
     home.root.write_text("a file, not a folder")
-    monkeypatch.setattr("workbench.cli.reading.list_runs", lambda _: 1 / 0)
+    monkeypatch.setattr("workbench.cli.commands.reading.list_runs", lambda _: 1 / 0)
     assert main(["list"]) == 70
     assert "Traceback" in capsys.readouterr().err
 

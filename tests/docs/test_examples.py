@@ -11,7 +11,7 @@ from tests.docs.reader import Reader
 from workbench.api.hooks import Subscription
 from workbench.cli.parser import build
 from workbench.core.summary import Summary, UsageSummary
-from workbench.evaluate.scenario import load_scenario
+from workbench.evaluate.simulation.scenario import load_scenario
 from workbench.store.settings import Settings, load_settings
 from workbench.tools.mcp.sources import read_source
 

@@ -1,8 +1,8 @@
 """Standing checks, the person's checks, and what `finish` needs."""
 
 from tests.support.runs import Round, Script, events, shell, write
-from workbench.core import checks
 from workbench.core.config import Limits
+from workbench.core.deciding import checks
 
 PART = Round([write("part.txt")], check="test -f part.txt")
 REMOVE = Round([shell("rm part.txt")])

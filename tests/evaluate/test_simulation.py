@@ -3,8 +3,8 @@ import pytest
 from tests.support.model_server import Say
 from tests.support.runs import events
 from workbench.core.errors import BadInput
-from workbench.evaluate.scenario import arrivals, load_scenario
-from workbench.evaluate.simulation import simulate
+from workbench.evaluate.simulation.running import simulate
+from workbench.evaluate.simulation.scenario import arrivals, load_scenario
 
 SCENARIO = """
 goal = "Mind the shop."
@@ -118,7 +118,7 @@ def test_any_model_can_play_and_another_can_judge(desk, scenario):
     ],
 )
 def test_a_wrong_scenario_is_refused_with_its_cause(scenario, old, new, cause, monkeypatch):
-    monkeypatch.setattr("workbench.evaluate.scenario.MOST_MOMENTS", 1000)
+    monkeypatch.setattr("workbench.evaluate.simulation.scenario.MOST_MOMENTS", 1000)
     scenario.write_text(SCENARIO.replace(old, new))
     with pytest.raises(BadInput, match=cause):
         load_scenario(str(scenario))

@@ -9,8 +9,8 @@ import psutil
 
 from tests.support.runs import events
 from tests.support.stored import stored_bytes
+from workbench.core.calling.role_tools import ENDS_TURN
 from workbench.core.replay import replay
-from workbench.core.role_tools import ENDS_TURN
 
 
 def sums(desk, *more, fillers=0, **keys):

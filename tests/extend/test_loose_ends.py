@@ -9,10 +9,10 @@ import pytest
 from tests.extend.helpers import mcp_file, results, sums
 from tests.support.rig import put
 from tests.support.runs import Round, Script, events, write
-from workbench.client.bisecting import bisect
 from workbench.client.doctor import examine, plan_checks
-from workbench.client.equipment import skills
-from workbench.client.mcp import McpServers
+from workbench.client.history.bisecting import bisect
+from workbench.client.setup.equipment import skills
+from workbench.client.setup.mcp import McpServers
 from workbench.core.commands import Resume
 from workbench.core.events import TurnNoted
 from workbench.core.messages import ToolCall

@@ -6,7 +6,7 @@ import signal
 
 from tests.extend.helpers import kept_anywhere, living, mcp_file, replays, results, started, sums
 from tests.support.runs import Round, Script, events, shell, until
-from workbench.client.mcp import McpServers
+from workbench.client.setup.mcp import McpServers
 from workbench.core.commands import Approve, Resume
 from workbench.core.policy.rules import Rule
 from workbench.core.text import UNTRUSTED

@@ -9,7 +9,7 @@ import pytest
 from tests.extend.helpers import mcp_file, results, sums
 from tests.support.runs import Round, Script, until
 from workbench.cli.main import main
-from workbench.client.mcp import McpServers
+from workbench.client.setup.mcp import McpServers
 from workbench.core.errors import BadInput
 from workbench.tools.mcp.translation import legal_name
 

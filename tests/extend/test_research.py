@@ -11,8 +11,8 @@ from tests.extend.helpers import kept_anywhere, replays, results, site
 from tests.support.model_server import Fault, Raw
 from tests.support.runs import KEY, Round, Script, events
 from workbench.client import ModelSpec
-from workbench.client.context import context_sent
-from workbench.client.equipment import WebSearch
+from workbench.client.history.context import context_sent
+from workbench.client.setup.equipment import WebSearch
 from workbench.core.commands import Caps, Resume
 from workbench.core.config import Limits
 from workbench.core.errors import BadInput

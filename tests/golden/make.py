@@ -26,9 +26,9 @@ from tests.golden.story import FOLDER, GOALS, LESSON, MODEL, model, newest_forma
 from tests.support.runs import Desk, write
 from tests.support.stored import stored_bytes
 from workbench.client import ModelSpec, RunSpec, Workbench
-from workbench.client.bundles import open_bundle, write_bundle
-from workbench.client.forking import ForkSpec
-from workbench.client.memory import Memories
+from workbench.client.exchanging.bundles import open_bundle, write_bundle
+from workbench.client.forks.forking import ForkSpec
+from workbench.client.lasting.memory import Memories
 from workbench.core.config import Limits
 from workbench.core.money import Price
 from workbench.evaluate.experiments.control import create_experiment

@@ -13,9 +13,9 @@ from workbench.evaluate.experiments.model import FORMAT, Experiment
 from workbench.exchange.bundle.layout import VERSION, Manifest
 from workbench.memory.items import Item
 from workbench.store import control, tables
-from workbench.store.checkpoints import PARTS
 from workbench.store.database import CONTROL_STEPS, LOG_STEPS, latest
-from workbench.store.projections import WORDS
+from workbench.store.log.checkpoints import PARTS
+from workbench.store.log.projections import WORDS
 
 
 def lines():

@@ -10,13 +10,13 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from tests.support.runs import Round, Script, shell, write
-from workbench.client.memory import Memories
-from workbench.core import checks
+from workbench.client.lasting.memory import Memories
+from workbench.core.deciding import checks
 from workbench.evaluate.experiments.model import FORMAT
 from workbench.evaluate.experiments.store import list_experiments
 from workbench.exchange.bundle.layout import VERSION
 from workbench.store.database import CONTROL_STEPS, LOG_STEPS
-from workbench.workspace.trees import walk
+from workbench.workspace.snapshotting.trees import walk
 
 FOLDER = Path(__file__).parent
 MODEL = "openai-chat:scripted-not-a-real-model"

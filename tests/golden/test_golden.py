@@ -6,16 +6,16 @@ import pytest
 
 from tests.golden import shapes
 from tests.golden.story import FOLDER, LESSON, model, newest_format, restored, shown
-from workbench.client.bundles import open_bundle
 from workbench.client.doctor.findings import Check
 from workbench.client.doctor.stored import stored_runs
-from workbench.client.forking import ForkSpec
-from workbench.client.memory import Memories
-from workbench.client.relocating import relocate
+from workbench.client.exchanging.bundles import open_bundle
+from workbench.client.forks.forking import ForkSpec
+from workbench.client.lasting.memory import Memories
+from workbench.client.stored.relocating import relocate
 from workbench.core import commands as c
 from workbench.core.events import event_types
 from workbench.core.replay import replay
-from workbench.store.codec import UPGRADES
+from workbench.store.log.codec import UPGRADES
 
 HOMES = sorted(FOLDER.glob("format-*"))
 each_home = pytest.mark.parametrize("folder", HOMES, ids=lambda folder: folder.name)

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.cli.inputs import text_or_file
-from workbench.client.calendars import load_calendar
-from workbench.client.memory_files import read_items
+from workbench.client.lasting.calendars import load_calendar
+from workbench.client.lasting.memory_files import read_items
 from workbench.core import clock
 from workbench.evaluate.experiments.tasks import read_tasks
-from workbench.evaluate.scenario import arrivals, load_scenario
+from workbench.evaluate.simulation.scenario import arrivals, load_scenario
 from workbench.exchange.importing import formats
 from workbench.exchange.importing.source import Source
 from workbench.store.input_files import typed_path

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from workbench.client.calendars import read_calendar
-from workbench.client.scheduling import parse_moment, parse_schedule, time_zone
+from workbench.client.lasting.calendars import read_calendar
+from workbench.client.starting.scheduling import parse_moment, parse_schedule, time_zone
 from workbench.core import clock
 from workbench.core.errors import BadInput
 

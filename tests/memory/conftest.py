@@ -1,6 +1,6 @@
 import pytest
 
-from workbench.client.memory import Memories
+from workbench.client.lasting.memory import Memories
 from workbench.store.settings import change_setting
 
 

@@ -4,10 +4,10 @@ import time
 
 from tests.support.runs import Script
 from workbench.client import Run
-from workbench.client.founding import new_run, write_log
+from workbench.client.starting.founding import new_run, write_log
 from workbench.core import events as e
-from workbench.core import remembering
 from workbench.core.agenda import Sleep, Standing
+from workbench.core.deciding import remembering
 from workbench.core.fold import fold
 
 

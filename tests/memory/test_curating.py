@@ -9,7 +9,7 @@ from workbench.memory.items import USER, Item, Source
 from workbench.memory.likeness import contradict
 from workbench.memory.revision import revising
 from workbench.store.settings import change_setting
-from workbench.workspace import orphans
+from workbench.workspace.running import orphans
 
 
 @pytest.mark.parametrize(

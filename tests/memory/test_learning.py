@@ -1,6 +1,6 @@
 from tests.support.runs import Round, Script, events, shell, write
-from workbench.client.forking import ForkSpec
-from workbench.client.founding import by_the_person, new_run, write_log
+from workbench.client.forks.forking import ForkSpec
+from workbench.client.starting.founding import by_the_person, new_run, write_log
 from workbench.core import commands as c
 from workbench.core import events as e
 from workbench.core.agenda import Standing

@@ -1,6 +1,6 @@
 import pytest
 
-from workbench.client.memory import Memories
+from workbench.client.lasting.memory import Memories
 from workbench.core.errors import BadInput
 from workbench.memory.items import Item, Source
 from workbench.memory.learning import _offer

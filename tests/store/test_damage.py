@@ -8,8 +8,8 @@ from tests.support.stored import contents, sql
 from workbench.client import Workbench
 from workbench.client.doctor.findings import Check
 from workbench.client.doctor.stored import stored_runs
-from workbench.client.founding import new_run, write_log
-from workbench.client.memory import Memories
+from workbench.client.lasting.memory import Memories
+from workbench.client.starting.founding import new_run, write_log
 from workbench.store.objects import MissingObject
 
 HARM = {

@@ -3,8 +3,8 @@ import unicodedata
 
 import pytest
 
-from workbench.core.documents import parse_json, parse_toml, parse_yaml
 from workbench.core.errors import BadInput
+from workbench.core.inputs.documents import parse_json, parse_toml, parse_yaml
 from workbench.store.input_files import KB, Missing, read_text, typed_path
 
 

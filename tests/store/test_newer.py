@@ -5,12 +5,12 @@ import pytest
 
 from tests.support.runs import until
 from tests.support.stored import contents, sql
-from workbench.client import background
+from workbench.client.processes import background
 from workbench.service.worker import work
-from workbench.store.checkpoints import Loader, state_layout
 from workbench.store.database import Newer
-from workbench.store.log_reader import LogReader
-from workbench.store.refolding import Refolds
+from workbench.store.log.checkpoints import Loader, state_layout
+from workbench.store.log.reader import LogReader
+from workbench.store.log.refolding import Refolds
 
 NEWER = {
     "format": "PRAGMA user_version = 99",

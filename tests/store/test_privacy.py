@@ -4,9 +4,9 @@ import stat
 import pytest
 
 from tests.support.runs import Round, Script, ask, shell, write
-from workbench.client import webhook
-from workbench.client.bundles import open_bundle, write_bundle
-from workbench.client.memory import Memories
+from workbench.client.exchanging.bundles import open_bundle, write_bundle
+from workbench.client.lasting.memory import Memories
+from workbench.client.processes import webhook
 from workbench.memory.items import USER
 from workbench.store.home import Home
 

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.runs import Round, Script, events, shell, write
-from workbench.client.bundles import open_bundle, write_bundle
-from workbench.client.relocating import relocate
+from workbench.client.exchanging.bundles import open_bundle, write_bundle
+from workbench.client.stored.relocating import relocate
 from workbench.core.commands import Approve, Configure
 from workbench.core.errors import BadInput
 from workbench.core.policy.rules import Rule

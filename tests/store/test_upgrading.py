@@ -14,7 +14,7 @@ from workbench.store import database, upgrading
 from workbench.store.control import Control
 from workbench.store.database import StoreError
 from workbench.store.locks import own
-from workbench.store.log_reader import LogReader
+from workbench.store.log.reader import LogReader
 
 STEPS = [
     lambda connection: connection.execute("CREATE TABLE steps AS SELECT 'first' AS name"),

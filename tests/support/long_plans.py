@@ -7,7 +7,7 @@ from workbench.core import events as e
 from workbench.core.config import ModelChoice, Models, RunConfig
 from workbench.core.fold import fold_all
 from workbench.core.plan_edits import AddNode
-from workbench.store.log_writer import CHECKPOINT_EVERY, LogWriter
+from workbench.store.log.writer import CHECKPOINT_EVERY, LogWriter
 
 
 def long_plan(total):

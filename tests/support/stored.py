@@ -4,7 +4,7 @@ import os
 import sqlite3
 from contextlib import closing
 
-from workbench.store.bodies import unpack
+from workbench.store.log.bodies import unpack
 
 
 def stored_bytes(file):

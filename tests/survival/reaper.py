@@ -10,7 +10,7 @@ from workbench.core import events as e
 from workbench.engine import faults
 from workbench.service.worker import work
 from workbench.store.home import Home
-from workbench.store.log_reader import LogReader
+from workbench.store.log.reader import LogReader
 
 EFFECTS = ("ran", "checked", "replied")
 _RECOVERY = ("worker_started", "model_failed")

@@ -7,7 +7,7 @@ from tests.support.model_server import PROVIDERS, Fault, Say
 from tests.support.runs import Round, Script, events
 from workbench.client import ModelSpec
 from workbench.core.commands import Resume
-from workbench.core.compaction import NO_SUMMARY
+from workbench.core.deciding.compaction import NO_SUMMARY
 from workbench.core.history import DROPPED
 
 CONSTRAINT = "Never touch “légacy/” — not even to read it."

@@ -5,7 +5,7 @@ from workbench.client import ModelSpec, RunSpec
 from workbench.core.config import Limits
 from workbench.core.messages import Reply, ToolCall, ToolMessage
 from workbench.service.host import WorkerHost
-from workbench.workspace.output import STORED_BYTES
+from workbench.workspace.running.output import STORED_BYTES
 
 ROUNDS = 200
 

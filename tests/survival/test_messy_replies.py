@@ -7,7 +7,7 @@ import pytest
 from tests.support.model_server import PROVIDERS, Say
 from tests.support.runs import Round, Script, events, write
 from workbench.core.config import Limits
-from workbench.core.turns import MOST_FAULTY_REPLIES, MOST_SILENT_REPLIES
+from workbench.core.deciding.turns import MOST_FAULTY_REPLIES, MOST_SILENT_REPLIES
 
 NEVER = write("never.txt")
 # A reply, and what the next request says about it.

@@ -19,8 +19,8 @@ from workbench.core.fold import fold
 from workbench.core.history import History
 from workbench.core.policy.rules import Rule
 from workbench.engine.recorder import Recorder
-from workbench.store import log_writer
-from workbench.store.log_reader import LogReader
+from workbench.store.log import writer as log_writer
+from workbench.store.log.reader import LogReader
 
 
 async def eventful_run(desk):

@@ -11,9 +11,9 @@ import psutil
 import pytest
 
 from workbench.system import itself, pipes, shell
-from workbench.workspace.commands import Commands
-from workbench.workspace.sandbox import Sandbox
-from workbench.workspace.world import World
+from workbench.workspace.running.commands import Commands
+from workbench.workspace.sandboxing.sandbox import Sandbox
+from workbench.workspace.sandboxing.world import World
 
 PYTHON = f"{shlex.quote(Path(sys.executable).as_posix())} -IS"
 # It shrugs off SIGTERM, and names itself once it does.
@@ -28,7 +28,7 @@ AS_MACOS = "import sys; sys.platform = 'darwin'; del sys.argv[0]; exec(open(sys.
 @pytest.fixture(autouse=True)
 def _as_macos_on_linux(monkeypatch):
     if sys.platform == "linux":
-        from workbench.workspace import keeper
+        from workbench.workspace.running import keeper
 
         bare = [sys.executable, "-IS", "-c", AS_MACOS, keeper.__file__]
         monkeypatch.setattr(itself, "bare_command", lambda _module, *words: [*bare, *words])
@@ -109,7 +109,7 @@ async def test_a_command_can_talk_on_pipes_of_its_own(commands, world):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="MCP's SDK keeps the server")
 async def test_a_server_ends_with_the_process_that_started_it(tmp_path):
-    from workbench.workspace.starting import kept_server
+    from workbench.workspace.running.starting import kept_server
 
     server = kept_server([shell.find_bash(), "-c", STUBBORN])
     starter = [sys.executable, "-IS", "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])", *server]

@@ -12,11 +12,11 @@ from workbench.api.workplace import WorkplaceError
 from workbench.core.filenames import unfit_for_windows
 from workbench.store.locks import own, owner
 from workbench.system import fs, locking
-from workbench.workspace.checkout import apply
-from workbench.workspace.copies import copy_workspace
-from workbench.workspace.mirror import remove_tree, restore
-from workbench.workspace.statcache import SECOND, learn
-from workbench.workspace.trees import Entry, encode_tree, walk
+from workbench.workspace.changes.checkout import apply
+from workbench.workspace.copying.copies import copy_workspace
+from workbench.workspace.copying.mirror import remove_tree, restore
+from workbench.workspace.snapshotting.statcache import SECOND, learn
+from workbench.workspace.snapshotting.trees import Entry, encode_tree, walk
 
 UNFIT = ["..\\out", "C:out", "a:stream", "NUL", "aux.c", "COM1 .txt", ".git.", "a ", "what?"]
 _HOLD = """

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from workbench.system import login, paths
-from workbench.workspace.world import Mount, World
+from workbench.workspace.sandboxing.world import Mount, World
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="its paths differ")
 

@@ -13,7 +13,8 @@ from tests.extend.helpers import living, mcp_file, results, started, sums
 from tests.support.runs import Round, Script, events, shell, until, write
 from tests.system.test_commands import STUBBORN, alive
 from workbench.api.hooks import Action, Decision
-from workbench.client import Workbench, background
+from workbench.client import Workbench
+from workbench.client.processes import background
 from workbench.extensions.guards import run_hook
 from workbench.store import doorbell
 from workbench.store.locks import owner
@@ -21,7 +22,7 @@ from workbench.store.settings import HookSettings
 from workbench.system import itself, signals
 from workbench.system.shell import basic_environment
 from workbench.ui.preferences import Preferences
-from workbench.workspace.world import Mount, World
+from workbench.workspace.sandboxing.world import Mount, World
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 

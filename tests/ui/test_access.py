@@ -2,7 +2,7 @@ from PySide6.QtWidgets import QApplication, QStackedWidget
 
 from tests.support.runs import Round, Script, ask, write
 from tests.ui.walking import controls, faults
-from workbench.client.rules import Rules
+from workbench.client.setup.rules import Rules
 from workbench.core.policy.rules import Rule
 
 WINDOWS = (

@@ -1,5 +1,5 @@
 from tests.exchange.importing.conftest import FIXTURES
-from workbench.client.importing import import_run
+from workbench.client.exchanging.importing import import_run
 
 
 def test_an_imported_run_can_be_read_and_scrubbed_but_not_steered(ui, desk):

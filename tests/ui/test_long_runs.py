@@ -2,8 +2,8 @@ import threading
 
 from tests.support.long_plans import long_plan, outdate
 from tests.ui.driving import click
-from workbench.client.founding import new_run, write_log
-from workbench.store import refolding
+from workbench.client.starting.founding import new_run, write_log
+from workbench.store.log import refolding
 from workbench.ui.travel.reindexing import ReindexingDialog
 from workbench.ui.widgets.rows import ROW
 

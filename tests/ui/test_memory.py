@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 from tests.memory.past import long_lived
 from tests.support.runs import Round, Script, write
 from tests.ui.driving import buttons, choose, click, click_row, fill, words
-from workbench.client.memory import Memories
+from workbench.client.lasting.memory import Memories
 from workbench.memory.items import USER
 from workbench.store.settings import change_setting
 from workbench.ui.memory.dialogs import ImportDialog, ItemDialog

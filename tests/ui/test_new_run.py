@@ -4,7 +4,7 @@ from pathlib import Path
 from tests.support.runs import Round, Script, write
 from tests.ui.driving import choose, click, fill, words
 from workbench.client import Workbench
-from workbench.client.providers import Providers
+from workbench.client.setup.providers import Providers
 from workbench.core.money import NANO
 from workbench.core.policy.rules import Rule
 from workbench.ui.diff.view import DiffView

@@ -4,8 +4,8 @@ from PySide6.QtGui import QGuiApplication
 
 from tests.support.runs import Round, Script, events, write
 from tests.ui.driving import choose, click, fill, words
-from workbench.client import background, webhook
-from workbench.client.providers import Providers
+from workbench.client.processes import background, webhook
+from workbench.client.setup.providers import Providers
 from workbench.core.agenda import Standing
 from workbench.ui.agenda.editor import AgendaEditor
 from workbench.ui.agenda.reschedule import RescheduleDialog

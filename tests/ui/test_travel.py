@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QMenu
 from tests.support.looking import seqs
 from tests.support.runs import Round, Script, ask, shell, write
 from tests.ui.driving import buttons, click, click_row, fill
-from workbench.client import past
-from workbench.client.forking import ForkSpec
+from workbench.client.forks.forking import ForkSpec
+from workbench.client.history import past
 from workbench.ui.timeline.scale import Scale
 from workbench.ui.transcript.viewer import Viewer
 from workbench.ui.widgets.rows import ROW

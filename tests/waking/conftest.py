@@ -23,7 +23,7 @@ class Agent:
         self.script.before = self._manager
         self._turns = {}
         monkeypatch.setattr(WorkerHost, "now", lambda _: self.now)
-        monkeypatch.setattr("workbench.client.founding.time", self)
+        monkeypatch.setattr("workbench.client.starting.founding.time", self)
 
     def time(self):
         return self.now

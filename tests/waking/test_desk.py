@@ -1,9 +1,9 @@
 import pytest
 
 from tests.support.runs import Script, events
-from workbench.client.calendars import read_calendar, write_calendar
-from workbench.client.forking import ForkSpec
-from workbench.client.scheduling import parse_moment
+from workbench.client.forks.forking import ForkSpec
+from workbench.client.lasting.calendars import read_calendar, write_calendar
+from workbench.client.starting.scheduling import parse_moment
 from workbench.core import clock
 from workbench.core import commands as c
 from workbench.core.desk import Item

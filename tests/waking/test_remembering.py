@@ -3,11 +3,11 @@ from itertools import pairwise
 from tests.core.simulation import World
 from tests.support.model_server import Fault
 from tests.support.runs import events
-from workbench.client.agenda import open_memory
+from workbench.client.lasting.agenda import open_memory
 from workbench.core import commands as c
 from workbench.core import events as e
-from workbench.core import remembering
 from workbench.core.agenda import Standing
+from workbench.core.deciding import remembering
 
 START = 1_800_000_000.0
 

@@ -3,14 +3,15 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support.runs import Round, Script, events, until, write
-from workbench.client import ModelSpec, transfers
-from workbench.client.forking import ForkSpec
-from workbench.client.scheduling import parse_schedule
+from workbench.client import ModelSpec
+from workbench.client.forks import transfers
+from workbench.client.forks.forking import ForkSpec
+from workbench.client.starting.scheduling import parse_schedule
 from workbench.core import commands as c
 from workbench.core.agenda import Standing
 from workbench.core.desk import Item
 from workbench.core.errors import BadInput
-from workbench.core.model_names import parse_price
+from workbench.core.inputs.model_names import parse_price
 
 
 def sleep(until):

@@ -8,7 +8,9 @@ import pytest
 
 from tests.support.runs import Round, Script, ask, events, shell, until, write
 from tests.survival.processes import kill, service
-from workbench.client import Workbench, agenda, background
+from workbench.client import Workbench
+from workbench.client.lasting import agenda
+from workbench.client.processes import background
 from workbench.core import commands as c
 from workbench.core.errors import BadInput
 from workbench.service.file_changes import examine

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.runs import Script, events, until
 from tests.survival.processes import kill, service
-from workbench.client import background, webhook
+from workbench.client.processes import background, webhook
 from workbench.service.webhook import MOST_BYTES, PER_MINUTE
 
 SLEEP = [("sleep", {"until": "2199-01-01T00:00:00Z", "reason": "Nothing to do."})]

@@ -1,6 +1,6 @@
 import pytest
 
-from workbench.workspace.copies import copy_workspace, materialise
+from workbench.workspace.copying.copies import copy_workspace, materialise
 
 
 @pytest.fixture(params=["copy", "fork"])

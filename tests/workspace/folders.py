@@ -10,8 +10,8 @@ from pathlib import Path
 from workbench.core.config import REBUILDABLE
 from workbench.store.objects import ObjectStore
 from workbench.system import fs
-from workbench.workspace.mirror import remove_tree
-from workbench.workspace.snapshots import Snapshotter
+from workbench.workspace.copying.mirror import remove_tree
+from workbench.workspace.snapshotting.snapshots import Snapshotter
 
 
 class Project:
@@ -60,7 +60,7 @@ import ctypes, os, sys
 from pathlib import Path
 from tests.workspace.folders import Project, describe
 from workbench.core.results import Snapshot
-from workbench.workspace.mirror import Mirror, remove_tree
+from workbench.workspace.copying.mirror import Mirror, remove_tree
 
 Snapshot(tree="")  # pydantic imports on first use, and the interpreter may be readable by root alone
 base = Path(sys.argv[1])

@@ -10,8 +10,8 @@ import pytest
 from tests.support.systems import link_if_possible, needs_fork, needs_links, needs_modes
 from tests.workspace.folders import Project, as_plain_user, describe
 from workbench.api.workplace import WorkplaceError
-from workbench.workspace.checkout import apply
-from workbench.workspace.rollback import roll_back
+from workbench.workspace.changes.checkout import apply
+from workbench.workspace.changes.rollback import roll_back
 
 
 @pytest.fixture
@@ -154,4 +154,4 @@ project.write({"kept/a": "2", "new/b": "b"})
 (project.root / "new").chmod(0o500)
 print(apply(project.objects, project.root, project.take(), before), describe(project.root) == files)
 """
-    assert as_plain_user(script, "from workbench.workspace.checkout import apply") == "[] True\n"
+    assert as_plain_user(script, "from workbench.workspace.changes.checkout import apply") == "[] True\n"

@@ -7,9 +7,9 @@ import pytest
 
 from tests.workspace.folders import Project, describe
 from workbench.store.objects import ObjectStore
-from workbench.workspace.collect import collect, reachable
-from workbench.workspace.mirror import Mirror, restore
-from workbench.workspace.trees import find, read_file
+from workbench.workspace.copying.mirror import Mirror, restore
+from workbench.workspace.snapshotting.collect import collect, reachable
+from workbench.workspace.snapshotting.trees import find, read_file
 
 
 def sweep(objects, keep):

@@ -8,7 +8,7 @@ from tests.support.systems import link_if_possible, needs_links, needs_modes
 from tests.workspace.folders import Project, as_plain_user, describe
 from workbench.api.workplace import WorkplaceError
 from workbench.core.errors import BadInput
-from workbench.workspace.copies import copy_workspace, materialise
+from workbench.workspace.copying.copies import copy_workspace, materialise
 
 
 @pytest.fixture
@@ -96,7 +96,7 @@ notes = copy_workspace(project.root, base / "a")
 print(*notes, *materialise(project.objects, project.take(), project.root, base / "b"))
 print([(os.path.realpath(base / n / "fixed/link/m") == f"{base}/{n}/fixed/node_modules/m") for n in "ab"])
 """
-    assert as_plain_user(script, "from workbench.workspace.copies import copy_workspace, materialise") == (
+    assert as_plain_user(script, "from workbench.workspace.copying.copies import copy_workspace, materialise") == (
         "pipe was not copied: it is a pipe, socket or device. secret was not copied: it cannot be read. "
         "secret was not copied: the snapshot could not read it.\n[True, True]\n"
     )

@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.workspace.folders import Project
-from workbench.workspace.diffs import changes, diff, file_diff
-from workbench.workspace.linediff import hunks
-from workbench.workspace.mirror import remove_tree
-from workbench.workspace.trees import find
+from workbench.workspace.changes.diffs import changes, diff, file_diff
+from workbench.workspace.changes.linediff import hunks
+from workbench.workspace.copying.mirror import remove_tree
+from workbench.workspace.snapshotting.trees import find
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from tests.support.systems import WINDOWS, link_if_possible
 from tests.workspace.folders import Project
 from workbench.core.config import REBUILDABLE
 from workbench.store.objects import ObjectStore
-from workbench.workspace.copies import materialise
-from workbench.workspace.snapshots import Snapshotter
+from workbench.workspace.copying.copies import materialise
+from workbench.workspace.snapshotting.snapshots import Snapshotter
 
 
 def test_a_forks_snapshot_is_that_of_a_full_scan_and_sees_an_edit_of_the_same_size(tmp_path):

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from tests.support.systems import needs_modes
 from tests.workspace.folders import Project, describe
 from workbench.core.results import FileChange
-from workbench.workspace.merge import merge, reverse
-from workbench.workspace.rollback import roll_back
-from workbench.workspace.trees import find, read_file, walk
+from workbench.workspace.changes.merge import merge, reverse
+from workbench.workspace.changes.rollback import roll_back
+from workbench.workspace.snapshotting.trees import find, read_file, walk
 
 
 @pytest.fixture

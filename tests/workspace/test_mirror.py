@@ -10,8 +10,8 @@ from tests.support.systems import needs_any_name, needs_links, needs_modes
 from tests.workspace.folders import Project, as_plain_user, describe
 from workbench.api.workplace import WorkplaceError
 from workbench.system import fs
-from workbench.workspace.mirror import Mirror, remove_tree, restore
-from workbench.workspace.trees import Entry, encode_tree
+from workbench.workspace.copying.mirror import Mirror, remove_tree, restore
+from workbench.workspace.snapshotting.trees import Entry, encode_tree
 
 # Few names, so that two trees often put different kinds of thing under the same one.
 names = st.sampled_from(["a", "b", ".git", "new\nline", "\udcff", "é \\", "x" * 255])

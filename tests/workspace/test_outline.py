@@ -1,5 +1,5 @@
 from tests.workspace.folders import Project
-from workbench.workspace.outline import listings, outline
+from workbench.workspace.snapshotting.outline import listings, outline
 
 
 def test_a_small_project_is_listed_whole_with_what_is_left_out_on_purpose(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from workbench.workspace.output import Capture, Log
+from workbench.workspace.running.output import Capture, Log
 
 KEY = "KEY-ABCDEFGHIJKLMNOP"
 

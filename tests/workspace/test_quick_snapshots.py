@@ -9,9 +9,9 @@ import pytest
 from workbench.core.config import REBUILDABLE
 from workbench.store.objects import ObjectStore
 from workbench.system import fs
-from workbench.workspace import snapshots
-from workbench.workspace.mirror import Mirror
-from workbench.workspace.snapshots import Snapshotter
+from workbench.workspace.copying.mirror import Mirror
+from workbench.workspace.snapshotting import snapshots
+from workbench.workspace.snapshotting.snapshots import Snapshotter
 
 CHANGES = [
     "echo more >> a/b/one",

@@ -1,7 +1,7 @@
 import os
 
 from workbench.core.config import SandboxConfig
-from workbench.workspace.sandbox import probe
+from workbench.workspace.sandboxing.sandbox import probe
 
 
 def test_a_machine_without_bubblewrap_is_told_to_install_it(tmp_path, monkeypatch):

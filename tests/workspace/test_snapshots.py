@@ -9,10 +9,10 @@ from tests.support.systems import WINE, needs_links, needs_modes, needs_pipes
 from tests.workspace.folders import Project, as_plain_user, describe, nest
 from workbench.api.workplace import WorkplaceError
 from workbench.system import fs
-from workbench.workspace.diffs import changes
-from workbench.workspace.mirror import remove_tree, restore
-from workbench.workspace.statcache import SECOND, learn
-from workbench.workspace.trees import read_file, read_text, walk
+from workbench.workspace.changes.diffs import changes
+from workbench.workspace.copying.mirror import remove_tree, restore
+from workbench.workspace.snapshotting.statcache import SECOND, learn
+from workbench.workspace.snapshotting.trees import read_file, read_text, walk
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from workbench.core.config import ModelChoice, RunConfig
 from workbench.core.errors import BadInput
 from workbench.core.messages import Request
 from workbench.core.text import one_line
-from workbench.workspace.berth import Berth
+from workbench.workspace.sandboxing.berth import Berth
 from workbench.workspace.site import Site
 
 _LOGIN_SECONDS = 0.5

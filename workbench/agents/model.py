@@ -11,7 +11,7 @@ from workbench.agents.session import Session
 from workbench.agents.steps import Step
 from workbench.api.agent import Backend
 from workbench.api.model import ModelError
-from workbench.core.calls import subject
+from workbench.core.calling.calls import subject
 from workbench.core.config import ModelChoice
 from workbench.core.events import AgentLeft
 from workbench.core.messages import Delta, Reply, Request

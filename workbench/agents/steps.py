@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from workbench.api.agent import Call
+from workbench.core.calling.role_tools import ENDS_TURN
 from workbench.core.messages import AgentCall, Json, Stage, Text, Thinking, ToolCall
 from workbench.core.results import ToolResult
-from workbench.core.role_tools import ENDS_TURN
 from workbench.core.text import excerpt
 
 CANONICAL = {"shell": True, "write_file": True, "edit_file": True, "read_file": False, "search": False}  # changes files

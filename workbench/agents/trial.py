@@ -14,7 +14,7 @@ from workbench.core.text import one_line
 from workbench.system import shell
 from workbench.system.children import Family, heading_a_family
 from workbench.workspace.environment import recordable
-from workbench.workspace.orphans import MARK, end_marked
+from workbench.workspace.running.orphans import MARK, end_marked
 
 _SECONDS = 55
 

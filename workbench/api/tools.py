@@ -8,9 +8,9 @@ from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from workbench.core.frozen import Frozen
+from workbench.core.inputs.typed import ANY_CASE, Seconds
 from workbench.core.messages import Json, Role
 from workbench.core.results import Outcome, Page
-from workbench.core.typed import ANY_CASE, Seconds
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import Literal, TypeVar
 
-from workbench.cli.run_flags import MODEL_SLOTS
+from workbench.cli.flags.running import MODEL_SLOTS
 from workbench.client import ModelSpec, RunSpec
-from workbench.client.defaults import LIMIT_KEYS
+from workbench.client.starting.defaults import LIMIT_KEYS
 from workbench.core.agenda import Standing
-from workbench.core.amounts import parse_count, parse_seconds, parse_usd
 from workbench.core.commands import LONGEST_MESSAGE, Caps
 from workbench.core.config import REBUILDABLE, Limits, Review
 from workbench.core.errors import BadInput
-from workbench.core.model_names import parse_price
+from workbench.core.inputs.amounts import parse_count, parse_seconds, parse_usd
+from workbench.core.inputs.model_names import parse_price
 from workbench.core.money import to_nano
 from workbench.core.policy.rules import Rule
 from workbench.store.input_files import read_text

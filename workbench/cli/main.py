@@ -21,7 +21,7 @@ def main(argv: list[str] | None = None) -> int:
     module, _, name = arguments.handler.partition(":")
     try:
         load = _load if argv is None else importlib.import_module  # a caller's process is not ours to tune
-        code: int = getattr(load(f"workbench.cli.{module}"), name)(arguments)
+        code: int = getattr(load(f"workbench.cli.commands.{module}"), name)(arguments)
         sys.stdout.flush()
     except WorkbenchError as error:
         from workbench.core.text import printable

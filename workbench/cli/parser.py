@@ -5,18 +5,18 @@ import os
 import re
 from argparse import SUPPRESS, Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 
-from workbench.cli.dataset_flags import add_dataset
-from workbench.cli.debugging_flags import add_debugging
-from workbench.cli.eval_flags import add_evaluation
-from workbench.cli.export_flags import add_export
-from workbench.cli.import_flags import add_import
-from workbench.cli.looking_flags import add_looking
-from workbench.cli.memory_flags import add_memory
-from workbench.cli.run_flags import add_cap_flags, add_run_flags
-from workbench.cli.settings_flags import add_settings
-from workbench.cli.steering_flags import AddCommand, add_steering
-from workbench.cli.tool_flags import add_tools
-from workbench.cli.waking_flags import add_agenda_flags, add_waking
+from workbench.cli.flags.datasets import add_dataset
+from workbench.cli.flags.debugging import add_debugging
+from workbench.cli.flags.evaluating import add_evaluation
+from workbench.cli.flags.exporting import add_export
+from workbench.cli.flags.importing import add_import
+from workbench.cli.flags.looking import add_looking
+from workbench.cli.flags.memory import add_memory
+from workbench.cli.flags.running import add_cap_flags, add_run_flags
+from workbench.cli.flags.settings import add_settings
+from workbench.cli.flags.steering import AddCommand, add_steering
+from workbench.cli.flags.tools import add_tools
+from workbench.cli.flags.waking import add_agenda_flags, add_waking
 
 _ABOUT = """Supervise AI agents on long jobs. With no command, or with a run's id, it opens the window."""
 _EXIT_CODES = """exit codes:
@@ -45,7 +45,7 @@ def parse(words: list[str]) -> Namespace:
     names: list[str] = []
     parser = build(names)
     if "_ARGCOMPLETE" in os.environ:
-        from workbench.cli.completion import complete
+        from workbench.cli.commands.completion import complete
 
         complete(parser)
     if not words or (words[0] not in names and not words[0].startswith("-")):

@@ -10,7 +10,7 @@ The rest of this package serves the window and the command line, which are both 
 from workbench.client.debugger import Debugger
 from workbench.client.planner import Planner, PlanNode
 from workbench.client.run import Run
-from workbench.client.spec import ModelSpec, RunSpec
+from workbench.client.starting.spec import ModelSpec, RunSpec
 from workbench.client.watching import Event
 from workbench.client.workbench import SettingLeftOut, Workbench
 from workbench.core.errors import BadInput, WorkbenchError

@@ -3,10 +3,10 @@
 import re
 from typing import get_args
 
-from workbench.core.amounts import parse_count, parse_usd
 from workbench.core.breakpoints import Breakpoint, Kind
 from workbench.core.config import RunConfig
 from workbench.core.errors import BadInput
+from workbench.core.inputs.amounts import parse_count, parse_usd
 from workbench.core.messages import ROLES
 from workbench.core.money import to_nano
 from workbench.core.policy.protect import check_glob

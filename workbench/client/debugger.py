@@ -9,8 +9,8 @@ from workbench.core import commands as c
 from workbench.core.breakpoints import Breakpoint, Stride
 from workbench.core.gates import Gate
 from workbench.core.messages import Json
-from workbench.core.obeying import events_for
 from workbench.core.state import State
+from workbench.core.steering.obeying import events_for
 from workbench.core.summary import NextAction
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import TypeVar
 
-from workbench.core.amounts import parse_count, parse_seconds, parse_usd
 from workbench.core.commands import Caps
 from workbench.core.errors import BadInput
+from workbench.core.inputs.amounts import parse_count, parse_seconds, parse_usd
 from workbench.core.money import to_nano
 
 Amount = float | Decimal | str  # 5, "$5", "200k", "90m"

@@ -8,36 +8,37 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
-from workbench.client import plain, waiting
+from workbench.client import plain
 from workbench.client.debugger import Debugger
-from workbench.client.link import Link
-from workbench.client.models import ModelSpec
 from workbench.client.plain import Amount, Texts
 from workbench.client.planner import Planner
-from workbench.client.variables import offer_variables
+from workbench.client.processes import waiting
+from workbench.client.processes.link import Link
+from workbench.client.setup.variables import offer_variables
+from workbench.client.starting.models import ModelSpec
 from workbench.client.watching import Event, event_of, known_kinds
 from workbench.core import commands
 from workbench.core.commands import Caps, Command
-from workbench.core.corrections import Impact, impact
 from workbench.core.errors import BadInput
 from workbench.core.events import FilesRolledBack, Record
-from workbench.core.gate_answers import find_gate
 from workbench.core.gates import Gate
 from workbench.core.imported import refuse_steering
 from workbench.core.messages import Json, Role
-from workbench.core.obeying import events_for
 from workbench.core.plan_edits import PlanEdit
 from workbench.core.policy.rules import Rule
 from workbench.core.redaction import cleaned
 from workbench.core.results import FileChange
 from workbench.core.state import State
+from workbench.core.steering.corrections import Impact, impact
+from workbench.core.steering.gate_answers import find_gate
+from workbench.core.steering.obeying import events_for
 from workbench.core.summary import Summary, summarise
-from workbench.store.log_reader import LogReader
+from workbench.store.log.reader import LogReader
 from workbench.store.objects import ObjectStore
 from workbench.store.rulebook import Rulebook
 
 if TYPE_CHECKING:
-    from workbench.client.forking import ForkSpec
+    from workbench.client.forks.forking import ForkSpec
 
 
 class Run:
@@ -121,7 +122,7 @@ class Run:
         breakpoints: Texts = (),
     ) -> "Run":
         """A paused run, as this one was after event `at`, with its files in a new folder. This one is not touched."""
-        from workbench.client.forking import Fork, ForkSpec
+        from workbench.client.forks.forking import Fork, ForkSpec
 
         old = spec or ForkSpec()
         wanted = replace(
@@ -138,7 +139,7 @@ class Run:
 
     def changes(self, before: str | None = None, after: str | None = None) -> list[FileChange]:
         """Between two snapshots; by default the run's first and latest."""
-        from workbench.workspace import diffs
+        from workbench.workspace.changes import diffs
 
         before, after = before or self.state().first_tree, after or self.state().tree
         return diffs.changes(self.objects, before, after) if before and after else []
@@ -147,7 +148,7 @@ class Run:
         self, before: str | None = None, after: str | None = None, path: str | None = None, limit: int = 200_000
     ) -> str:
         """`changes` as a unified diff, of all files or of one."""
-        from workbench.workspace import diffs
+        from workbench.workspace.changes import diffs
 
         before, after = before or self.state().first_tree, after or self.state().tree
         if not before or not after:

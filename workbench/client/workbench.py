@@ -8,15 +8,15 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.client.copying import Progress, in_a_copy
-from workbench.client.defaults import named_models, with_defaults
-from workbench.client.founding import by_the_person, known_keys, new_run, write_log
-from workbench.client.link import Link
-from workbench.client.listing import Listing
-from workbench.client.plain_spec import written_out
+from workbench.client.processes.link import Link
 from workbench.client.run import Run
-from workbench.client.spec import RunSpec, build_config, workspace_folder
-from workbench.client.variables import offer_variables, without_secrets_of_servers
+from workbench.client.setup.variables import offer_variables, without_secrets_of_servers
+from workbench.client.starting.copying import Progress, in_a_copy
+from workbench.client.starting.defaults import named_models, with_defaults
+from workbench.client.starting.founding import by_the_person, known_keys, new_run, write_log
+from workbench.client.starting.plain_spec import written_out
+from workbench.client.starting.spec import RunSpec, build_config, workspace_folder
+from workbench.client.stored.listing import Listing
 from workbench.core.agents import refusal
 from workbench.core.commands import Attend
 from workbench.core.config import RunConfig
@@ -120,19 +120,19 @@ class Workbench:
 
     def delete(self, run_id: str) -> int:
         """Removes a run that is not working, and the objects that only it needed. Returns their bytes."""
-        from workbench.client.deletion import delete_run
+        from workbench.client.stored.deletion import delete_run
 
         return delete_run(self._resolve(run_id), self.link)
 
     def stop_service(self) -> int:
         """Suspends all work and ends every background process of this home. Returns how many there were."""
-        from workbench.client.shutdown import stop_all
+        from workbench.client.processes.shutdown import stop_all
 
         return stop_all(self.home)
 
     def report(self, error: BaseException | None = None) -> str:
         """Versions, the error's traceback and the recent log, without keys or the user's name. Nothing is sent."""
-        from workbench.client.redacting import own_secrets
+        from workbench.client.exchanging.redacting import own_secrets
         from workbench.diagnostics import reports
 
         return reports.report(self.home, reports.trace_of(error) if error else "", own_secrets(self.link))

@@ -4,10 +4,12 @@ The round and the turn propose an action. Whatever may stop a run is then the sa
 mechanism: the proposed action is held, with a reason, and proposed again afterwards.
 """
 
-from workbench.core import budget, gating, research, rounds, stepping, stuck, turns, waking
+from workbench.core import budget
 from workbench.core.actions import Action, CallModel, Emit, RollBack, Wait, emit
+from workbench.core.deciding import gating, research, rounds, stuck, turns, waking
 from workbench.core.events import RoundStarted, RunHeld, RunResumed
 from workbench.core.state import State
+from workbench.core.steering import stepping
 
 
 def decide(state: State) -> Action:

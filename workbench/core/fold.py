@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from workbench.core import events as e
+from workbench.core.deciding.research import fold_pages
+from workbench.core.deciding.sharing import fold_sharing
 from workbench.core.folding.debugging import fold_debugging
 from workbench.core.folding.plugins import fold_plugins
 from workbench.core.folding.round import fold_round
@@ -12,8 +14,6 @@ from workbench.core.folding.turn import fold_turn, refreshed
 from workbench.core.folding.waking import answered, fold_waking
 from workbench.core.frozen import replace
 from workbench.core.imported import fold_imported
-from workbench.core.research import fold_pages
-from workbench.core.sharing import fold_sharing
 from workbench.core.state import Share, Spend, State
 
 Key = TypeVar("Key")

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from workbench.core.deciding.gating import setting
 from workbench.core.events import Event, ToolStarted
-from workbench.core.gating import setting
 from workbench.core.messages import ToolCall
 from workbench.core.policy.judge import judge_call
 from workbench.core.state import State

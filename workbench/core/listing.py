@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from workbench.core import checks
 from workbench.core.clock import when
+from workbench.core.deciding import checks
 from workbench.core.plan import CLOSED, Node, Plan
 from workbench.core.state import State
 from workbench.core.text import count, excerpt, one_line

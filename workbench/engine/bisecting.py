@@ -6,8 +6,8 @@ from workbench.api.journal import Journal
 from workbench.api.workplace import Workplace
 from workbench.core import bisection
 from workbench.core.actions import Bisect
+from workbench.core.calling.redirection import redirect
 from workbench.core.events import Bisected
-from workbench.core.redirection import redirect
 from workbench.core.results import CheckResult, Culprit
 from workbench.engine.recorder import Recorder
 

@@ -11,16 +11,17 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from workbench.api.journal import Memory, Objects
 from workbench.api.workplace import Workplace, WorkplaceError
-from workbench.core import checks, clock, listing, remembering, research, sizes, waking
-from workbench.core.answer import loose_ends
-from workbench.core.desk_tools import desk_specs
+from workbench.core import clock, listing
+from workbench.core.calling.desk_tools import desk_specs
+from workbench.core.calling.role_tools import role_specs
+from workbench.core.deciding import checks, remembering, research, sizes, waking
+from workbench.core.deciding.answer import loose_ends
+from workbench.core.deciding.judging import audit_criteria
+from workbench.core.deciding.linear import is_linear
 from workbench.core.events import TurnStarted
 from workbench.core.folding.waking import period
-from workbench.core.judging import audit_criteria
-from workbench.core.linear import is_linear
 from workbench.core.messages import Role, ToolSpec
 from workbench.core.money import format_usd
-from workbench.core.role_tools import role_specs
 from workbench.core.state import State
 from workbench.core.text import duration, excerpt, one_line, size
 from workbench.core.verdicts import describe_check

@@ -8,8 +8,10 @@ from workbench.api.extensions import Extensions
 from workbench.api.workplace import View, Workplace, WorkplaceError
 from workbench.core.actions import RunCheck, RunTool
 from workbench.core.agents import changes_unasked
-from workbench.core.calls import finished, subject
-from workbench.core.checks import VERIFIER
+from workbench.core.calling.calls import finished, subject
+from workbench.core.calling.redirection import redirect
+from workbench.core.deciding.checks import VERIFIER
+from workbench.core.deciding.sharing import named_path, protected_base
 from workbench.core.events import (
     MOST_CHANGES,
     CallLocated,
@@ -24,9 +26,7 @@ from workbench.core.events import (
 from workbench.core.filenames import ignores_case
 from workbench.core.folding.debugging import digest
 from workbench.core.policy.protect import is_protected, with_link_targets
-from workbench.core.redirection import redirect
 from workbench.core.results import FileChange
-from workbench.core.sharing import named_path, protected_base
 from workbench.core.state import PendingCall, State, Turn
 from workbench.core.text import excerpt
 from workbench.engine.faults import boundary

@@ -11,10 +11,10 @@ from workbench.api.journal import Host, Inbox, Journal, Objects
 from workbench.api.workplace import Workplace, WorkplaceError
 from workbench.core import actions as a
 from workbench.core import budget
+from workbench.core.calling.desk_tools import OPEN_MEMORY
 from workbench.core.commands import Command, WakeUp
-from workbench.core.compaction import plan_compaction
 from workbench.core.decide import decide
-from workbench.core.desk_tools import OPEN_MEMORY
+from workbench.core.deciding.compaction import plan_compaction
 from workbench.core.errors import BadInput
 from workbench.core.events import (
     AlarmRang,
@@ -27,8 +27,8 @@ from workbench.core.events import (
     WorkCutShort,
     WorkerStarted,
 )
-from workbench.core.obeying import events_for, interrupts
 from workbench.core.state import State
+from workbench.core.steering.obeying import events_for, interrupts
 from workbench.engine import agent_turns, bisecting, effects, oversight, plugged, recollecting
 from workbench.engine.briefing import open_turn
 from workbench.engine.model_calls import call_model, close_call, lost_call

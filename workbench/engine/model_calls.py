@@ -8,10 +8,11 @@ from dataclasses import replace
 
 from workbench.api.journal import Host, Objects
 from workbench.api.model import ModelError
-from workbench.core import agents, remembering, research, sizes
+from workbench.core import agents
 from workbench.core.actions import CallModel
 from workbench.core.budget import LEAST_OUTPUT, affordable, shared_cap_is_spent, with_output, worst_cost
-from workbench.core.compaction import transcript
+from workbench.core.deciding import remembering, research, sizes
+from workbench.core.deciding.compaction import transcript
 from workbench.core.events import Billed, Event, ModelFailed, ModelReplied, ModelRequested, RunHeld
 from workbench.core.history import History
 from workbench.core.messages import Delta, Reply, Request, ToolSpec, UserMessage

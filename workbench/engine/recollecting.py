@@ -5,14 +5,16 @@ import re
 from pydantic import ValidationError
 
 from workbench.api.journal import Journal
-from workbench.core import clock, desk_tools, remembering
-from workbench.core.calls import finished, subject
+from workbench.core import clock
+from workbench.core.calling import desk_tools
+from workbench.core.calling.calls import finished, subject
+from workbench.core.calling.schema import explain
+from workbench.core.deciding import remembering
 from workbench.core.errors import BadInput
 from workbench.core.events import MemorySummarised, ToolStarted
 from workbench.core.folding.debugging import digest
 from workbench.core.messages import Json, Role
 from workbench.core.results import Outcome
-from workbench.core.schema import explain
 from workbench.core.state import PendingCall, State
 from workbench.core.text import excerpt
 from workbench.engine.recorder import Recorder

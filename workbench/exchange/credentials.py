@@ -2,7 +2,7 @@
 
 import re
 
-from workbench.core.encoding import decode
+from workbench.core.inputs.encoding import decode
 from workbench.workspace.environment import is_secret, settings_in
 
 FOLDERS = (".ssh", ".aws", ".gnupg", ".kube")

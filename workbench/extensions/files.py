@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from workbench.api.hooks import File
 from workbench.store.objects import ObjectStore
-from workbench.workspace import trees
+from workbench.workspace.snapshotting import trees
 
 
 class SnapshotFiles:

@@ -10,8 +10,8 @@ from typing import Any
 from workbench.api.hooks import Action, Decision, Notice, Place, VerifiedRound
 from workbench.api.model import Model, ModelError
 from workbench.api.tools import McpServer, Toolbox
-from workbench.core.checks import VERIFIER
 from workbench.core.config import ModelChoice, RunConfig
+from workbench.core.deciding.checks import VERIFIER
 from workbench.core.errors import BadInput
 from workbench.core.events import CallGuarded, Event, PluginFailed, PluginsLoaded
 from workbench.core.messages import Delta, Reply, Request, Role
@@ -25,7 +25,7 @@ from workbench.extensions.loading import Plugin, cause, load_plugins, offered, p
 from workbench.store.home import Home
 from workbench.store.objects import ObjectStore
 from workbench.store.settings import Settings, load_settings
-from workbench.workspace import orphans
+from workbench.workspace.running import orphans
 
 GUARD_SECONDS, NOTIFY_SECONDS, RECORD_SECONDS = 30.0, 15.0, 300.0
 

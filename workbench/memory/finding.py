@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from workbench.core.deciding.sizes import BYTES_PER_TOKEN
 from workbench.core.events import MemoryRetrieved, Retrieved
 from workbench.core.messages import Role
-from workbench.core.sizes import BYTES_PER_TOKEN
 from workbench.core.text import one_line, size
 from workbench.memory import meaning
 from workbench.memory.items import LONGEST_TEXT, Item, Status

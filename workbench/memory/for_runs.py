@@ -12,7 +12,7 @@ from workbench.memory.items import USER
 from workbench.memory.learning import catch_up, learn
 from workbench.memory.revision import revising
 from workbench.store.home import Home
-from workbench.store.log_reader import LogReader
+from workbench.store.log.reader import LogReader
 from workbench.store.settings import settings_or_defaults
 
 _BEGINNINGS = [event.kind for event in (e.RunCreated, e.FollowUpGiven, e.WokeUp)]

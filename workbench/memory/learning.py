@@ -12,7 +12,7 @@ from workbench.memory.revision import Revision, revising
 from workbench.memory.shelf import Shelf
 from workbench.store.control import Control
 from workbench.store.home import Home
-from workbench.store.log_reader import LogReader
+from workbench.store.log.reader import LogReader
 
 _READ = [*KINDS, e.FactBroken.kind, e.CheckFinished.kind, e.MemoryRetrieved.kind]
 

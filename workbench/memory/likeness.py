@@ -4,7 +4,7 @@ import hashlib
 import re
 
 from workbench.memory.items import Item
-from workbench.store.searchable import spaced
+from workbench.store.log.searchable import spaced
 
 _FILLERS = "a an the is are was be it its this that these please do does"
 _COMMON = (

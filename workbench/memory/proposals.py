@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from workbench.core import events as e
-from workbench.core.checks import live_facts
+from workbench.core.deciding.checks import live_facts
 from workbench.core.plan import DONE
 from workbench.core.state import State
 from workbench.core.text import one_line
 from workbench.core.verdicts import Verdict, check_outcome
 from workbench.memory.items import USER, Item, Source, skill_name
-from workbench.store.log_reader import LogReader
+from workbench.store.log.reader import LogReader
 
 MOST_FACTS, MOST_CORRECTIONS, MOST_FAILURES = 5, 5, 3
 _CORRECTIONS = (e.GuidanceGiven, e.ConstraintAdded, e.GateAnswered, e.VerdictOverruled, e.FactRetracted)

@@ -13,7 +13,7 @@ from workbench.memory.shelf import Shelf
 from workbench.memory.skill_files import write_skills
 from workbench.store.control import Control
 from workbench.store.home import Home
-from workbench.store.searchable import spaced
+from workbench.store.log.searchable import spaced
 
 _MOST_SOURCES, _NEIGHBOURS = 20, 12
 

@@ -16,9 +16,9 @@ from workbench.service.switchboard import Switchboard
 from workbench.store.control import Control
 from workbench.store.database import StoreError
 from workbench.store.home import Home
-from workbench.store.log_index import matches
-from workbench.store.log_reader import LogReader
-from workbench.store.log_writer import LogWriter
+from workbench.store.log.index import matches
+from workbench.store.log.reader import LogReader
+from workbench.store.log.writer import LogWriter
 
 _POLL_SECONDS = 0.25
 _INDEX_SECONDS = 1.0

@@ -9,9 +9,9 @@ from contextlib import closing, suppress
 from itertools import takewhile
 from typing import Any
 
-from workbench.store.bodies import unpack
 from workbench.store.home import Home
 from workbench.store.locks import owner
+from workbench.store.log.bodies import unpack
 
 _TICK = 0.011  # a file's ctime lags the clock by up to this
 _BOUNDS = ("tool_started", "check_started", "turn_started", "run_resumed", "woke_up", "sleep_began")

@@ -22,7 +22,7 @@ from workbench.store.objects import ObjectStore
 from workbench.store.settings import settings_or_defaults
 from workbench.system import signals
 from workbench.tools.outfit import Outfit
-from workbench.workspace import orphans
+from workbench.workspace.running import orphans
 
 # A person often answers at once, and a new worker takes seconds to load its model's SDK.
 LINGER_SECONDS = 20.0

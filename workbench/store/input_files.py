@@ -6,9 +6,9 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-from workbench.core.documents import parse_json, parse_toml
-from workbench.core.encoding import decode
 from workbench.core.errors import BadInput
+from workbench.core.inputs.documents import parse_json, parse_toml
+from workbench.core.inputs.encoding import decode
 from workbench.core.text import one_line, unix_lines
 
 KB, MB = 2**10, 2**20

@@ -12,7 +12,7 @@ from pathlib import Path
 from workbench.store.database import CONTROL_STEPS, format_of, is_damage, latest, salvage_words, set_up
 from workbench.store.home import Home
 from workbench.store.locks import own
-from workbench.store.searchable import spaced
+from workbench.store.log.searchable import spaced
 from workbench.store.tables import CONTROL_TABLES, MEMORY_TABLES
 
 log = logging.getLogger(__name__)

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-from workbench.core.amounts import parse_count
-from workbench.core.documents import parse_toml
 from workbench.core.errors import BadInput
+from workbench.core.inputs.amounts import parse_count
+from workbench.core.inputs.documents import parse_toml
 from workbench.store.home import Home
 from workbench.store.input_files import MB, read_text
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from workbench.core.text import one_line
 from workbench.system import fs
 from workbench.tools.base import ToolError
-from workbench.workspace.trees import shown
-from workbench.workspace.world import Place, World
+from workbench.workspace.sandboxing.world import Place, World
+from workbench.workspace.snapshotting.trees import shown
 
 
 class WorldFiles:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from workbench.core.results import ToolResult
 from workbench.tools.base import Tool, ToolContext, ToolError
 from workbench.tools.shell import SHOWN, require_command, site_of
-from workbench.workspace.background import MOST_RUNNING, Job
+from workbench.workspace.running.background import MOST_RUNNING, Job
 
 _FIRST_NEWS_SECONDS = 1.0
 _SETTLING_SECONDS = 0.2  # a process that fails at once has ended by then

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from workbench.core.calling.schema import explain, parameters
 from workbench.core.config import RunConfig
 from workbench.core.messages import Json, Role, ToolSpec
 from workbench.core.results import Outcome, ToolResult
-from workbench.core.schema import explain, parameters
 
 if TYPE_CHECKING:
     from workbench.api.workplace import View

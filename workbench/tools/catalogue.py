@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from workbench.api.tools import Output
-from workbench.core.indirection import FIND_TOOLS, USE_TOOL
+from workbench.core.calling.indirection import FIND_TOOLS, USE_TOOL
+from workbench.core.calling.schema import parameters
 from workbench.core.messages import Json, ToolSpec
-from workbench.core.schema import parameters
 from workbench.core.text import count
 from workbench.tools.base import ToolError, parsed
 

@@ -16,7 +16,7 @@ from typing import BinaryIO
 from workbench.core.text import one_line
 from workbench.system import fs
 from workbench.tools.base import ToolError
-from workbench.workspace.trees import label
+from workbench.workspace.snapshotting.trees import label
 
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 _CAUSES = {

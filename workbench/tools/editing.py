@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from workbench.core.encoding import Encoding, detect
+from workbench.core.inputs.encoding import Encoding, detect
 from workbench.core.text import REDACTED, excerpt, redact, unix_lines
 from workbench.tools.base import ToolError
 from workbench.tools.reading import visible

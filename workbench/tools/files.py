@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from workbench.core.encoding import UTF8, decode, detect
+from workbench.core.inputs.encoding import UTF8, decode, detect
 from workbench.core.results import ToolResult
 from workbench.core.text import REDACTED, count, redact
 from workbench.tools.base import Tool, ToolContext, ToolError
 from workbench.tools.disk import explained, named, open_regular, replace, require_replaceable
 from workbench.tools.editing import edit
 from workbench.tools.reading import read
-from workbench.workspace.diffs import unstored_diff
+from workbench.workspace.changes.diffs import unstored_diff
 
 LARGEST_EDIT = 20_000_000
 _PATH = "Relative to the workspace, or absolute."

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from workbench.api.tools import Toolbox
+from workbench.core.calling.redirection import redirect
 from workbench.core.config import RunConfig
-from workbench.core.redirection import redirect
 from workbench.core.results import Page
 from workbench.store import keys
 from workbench.store.home import Home
@@ -15,7 +15,7 @@ from workbench.tools.mcp.servers import Ground, Servers
 from workbench.tools.mcp.sources import sources
 from workbench.tools.skills import SkillToolbox
 from workbench.tools.web.toolbox import WebToolbox
-from workbench.workspace.orphans import run_mark
+from workbench.workspace.running.orphans import run_mark
 
 
 class Outfit:

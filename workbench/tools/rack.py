@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection, Sequence
 
 from workbench.api.tools import Offer, Output, Toolbox
 from workbench.api.workplace import Equipment
+from workbench.core.calling.indirection import FIND_TOOLS, USE_TOOL
 from workbench.core.errors import WorkbenchError
-from workbench.core.indirection import FIND_TOOLS, USE_TOOL
 from workbench.core.messages import Image, Json, Role, ToolSpec
 from workbench.core.redaction import cleaned
 from workbench.core.results import ToolResult
@@ -19,7 +19,7 @@ from workbench.tools import catalogue, images
 from workbench.tools.base import ToolError
 from workbench.tools.outfit import Outfit
 from workbench.tools.shell import SHOWN
-from workbench.workspace.output import Capture, Outputs
+from workbench.workspace.running.output import Capture, Outputs
 
 MOST_IMAGES = 4
 LISTING_SECONDS = 600.0

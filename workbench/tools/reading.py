@@ -6,13 +6,13 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
-from workbench.core.encoding import Encoding, detect
+from workbench.core.inputs.encoding import Encoding, detect
 from workbench.core.messages import Image
 from workbench.core.results import ToolResult
 from workbench.core.text import count, redact
 from workbench.tools.base import ToolContext, ToolError
 from workbench.tools.disk import named, open_regular
-from workbench.workspace.trees import label
+from workbench.workspace.snapshotting.trees import label
 
 PAGE = 16_000
 _HEAD = 1 << 20  # decides the encoding

@@ -9,15 +9,15 @@ from functools import partial
 
 from pydantic import BaseModel, Field
 
-from workbench.core.encoding import SAMPLE, decode, detect
+from workbench.core.inputs.encoding import SAMPLE, decode, detect
 from workbench.core.results import ToolResult
 from workbench.core.text import count, redact
 from workbench.tools.base import Tool, ToolContext, ToolError
 from workbench.tools.disk import explained, open_regular
 from workbench.tools.patterns import compile_glob, compile_pattern, needs_single_lines
 from workbench.tools.reading import PAGE, visible
-from workbench.workspace.rebuildable import is_rebuildable
-from workbench.workspace.trees import label
+from workbench.workspace.snapshotting.rebuildable import is_rebuildable
+from workbench.workspace.snapshotting.trees import label
 
 SECONDS = 15.0
 LARGEST_FILE = 10_000_000

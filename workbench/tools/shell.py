@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from workbench.core.results import Outcome, ToolResult
 from workbench.core.text import count
 from workbench.tools.base import Tool, ToolContext, ToolError
-from workbench.workspace.checks import refusal
+from workbench.workspace.running.checks import refusal
 from workbench.workspace.site import Site
 
 SHOWN = 12_000

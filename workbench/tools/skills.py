@@ -12,16 +12,16 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from workbench.api.tools import Offer, Output
-from workbench.core.documents import parse_yaml
-from workbench.core.encoding import decode
+from workbench.core.calling.schema import parameters
 from workbench.core.errors import BadInput
+from workbench.core.inputs.documents import parse_yaml
+from workbench.core.inputs.encoding import decode
 from workbench.core.messages import Json, Role
-from workbench.core.schema import parameters
 from workbench.core.text import one_line
 from workbench.store.home import Home
 from workbench.store.input_files import MB, read_bytes, read_text
 from workbench.tools.base import ToolError, parsed
-from workbench.workspace import private
+from workbench.workspace.sandboxing import private
 
 Scope = Literal["project", "user"]
 _FRONT = re.compile(r"(\s*+---[ \t]*\n.*?)^---[ \t]*$\n?(.*)", re.DOTALL | re.MULTILINE)

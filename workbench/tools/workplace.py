@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 from workbench.api.tools import Toolbox
 from workbench.api.workplace import Equipment, Merge, View
+from workbench.core.calling.role_tools import ROLE_TOOLS
 from workbench.core.config import RunConfig
 from workbench.core.messages import Role, ToolCall, ToolSpec
 from workbench.core.results import CheckResult, FileChange, Protection, Snapshot, ToolResult
-from workbench.core.role_tools import ROLE_TOOLS
 from workbench.core.text import one_line, redact
 from workbench.store.home import Home
 from workbench.store.objects import ObjectStore
@@ -25,9 +25,11 @@ from workbench.tools.outfit import Outfit
 from workbench.tools.rack import Rack, shown
 from workbench.tools.search import SEARCH
 from workbench.tools.shell import READ_OUTPUT, SHELL
-from workbench.workspace import diffs, faults, outline, rollback, trees
+from workbench.workspace import faults
+from workbench.workspace.changes import diffs, rollback
 from workbench.workspace.site import Site
-from workbench.workspace.snapshots import Snapshotter
+from workbench.workspace.snapshotting import outline, trees
+from workbench.workspace.snapshotting.snapshots import Snapshotter
 
 Result = TypeVar("Result")
 

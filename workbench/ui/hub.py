@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.client import Run, Workbench, background
+from workbench.client import Run, Workbench
+from workbench.client.processes import background
 from workbench.core.summary import Summary
 from workbench.store.database import salvage_words
 from workbench.store.input_files import typed_path

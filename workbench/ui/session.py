@@ -6,9 +6,10 @@ from contextlib import suppress
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.client import Run, past
-from workbench.client.live import Streamed, follow
-from workbench.client.past import Moment
+from workbench.client import Run
+from workbench.client.history import past
+from workbench.client.history.past import Moment
+from workbench.client.processes.live import Streamed, follow
 from workbench.core.errors import WorkbenchError
 from workbench.core.state import State
 from workbench.core.summary import Summary, summarise

@@ -54,7 +54,7 @@ def _load() -> None:
     for name in _MODULES:
         import_module(f"workbench.ui.{name}")
     from workbench.core.events import event_types
-    from workbench.store import checkpoints
+    from workbench.store.log import checkpoints
     from workbench.ui.transcript.rows import markdown, syntax
 
     checkpoints.prepare()

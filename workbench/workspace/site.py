@@ -10,16 +10,17 @@ from workbench.core.config import RunConfig
 from workbench.core.results import CheckResult
 from workbench.store.home import Home
 from workbench.store.objects import ObjectStore
-from workbench.workspace import checks, faults, orphans
-from workbench.workspace.background import Background, Job
-from workbench.workspace.commands import Commands, Finished, Secrets
-from workbench.workspace.layout import Layout
-from workbench.workspace.mirror import remove_tree
-from workbench.workspace.output import Outputs
-from workbench.workspace.sandbox import probe
-from workbench.workspace.snapshots import Snapshotter
-from workbench.workspace.views import Views
-from workbench.workspace.world import World
+from workbench.workspace import faults
+from workbench.workspace.copying.mirror import remove_tree
+from workbench.workspace.running import checks, orphans
+from workbench.workspace.running.background import Background, Job
+from workbench.workspace.running.commands import Commands, Finished, Secrets
+from workbench.workspace.running.output import Outputs
+from workbench.workspace.sandboxing.layout import Layout
+from workbench.workspace.sandboxing.sandbox import probe
+from workbench.workspace.sandboxing.views import Views
+from workbench.workspace.sandboxing.world import World
+from workbench.workspace.snapshotting.snapshots import Snapshotter
 
 Result = TypeVar("Result")
 

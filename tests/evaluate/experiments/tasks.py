@@ -7,7 +7,7 @@ from workbench.client import ModelSpec
 from workbench.core.config import SandboxConfig
 from workbench.evaluate.experiments.control import create_experiment
 from workbench.evaluate.experiments.model import Setup
-from workbench.workspace.sandbox import probe
+from workbench.workspace.sandboxing.sandbox import probe
 
 needs_sandbox = pytest.mark.skipif(probe(SandboxConfig(), None).level != "sandbox", reason="needs bubblewrap")
 

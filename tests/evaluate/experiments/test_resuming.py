@@ -7,7 +7,7 @@ from tests.evaluate.experiments.tasks import acting, experiment_on, make_task, n
 from tests.support.runs import until, write
 from workbench.core.config import Pool
 from workbench.core.errors import BadInput
-from workbench.core.model_names import parse_price
+from workbench.core.inputs.model_names import parse_price
 from workbench.core.money import NANO, Usage
 from workbench.evaluate.experiments import control, grid, store
 from workbench.evaluate.experiments.files import lay_out

@@ -5,8 +5,8 @@ import pytest
 from tests.evaluate.experiments.tasks import TEST, acting, experiment_on, make_task, needs_sandbox
 from tests.support.model_server import Fault, Say
 from tests.support.runs import Round, Script, events, shell, write
-from workbench.client.forking import ForkSpec
-from workbench.client.memory import Memories
+from workbench.client.forks.forking import ForkSpec
+from workbench.client.lasting.memory import Memories
 from workbench.core.policy.rules import Rule
 from workbench.evaluate.experiments import attending, control
 from workbench.evaluate.experiments.runner import run_experiment

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.runs import KEY, Round, Script, write
-from workbench.client.bundles import write_bundle
+from workbench.client.exchanging.bundles import write_bundle
 from workbench.core.errors import BadInput
 from workbench.evaluate.experiments.report import as_json
 from workbench.evaluate.experiments.store import list_experiments, verifier_folder
-from workbench.evaluate.harbor_jobs import import_job, is_job
+from workbench.evaluate.harbor.jobs import import_job, is_job
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from tests.evaluate.harbor.real_jobs import AGENT, TASKS, Job, harbor_run, playi
 from tests.support.model_server import Fault, ModelServer
 from tests.support.runs import KEY, Script, ask, shell
 from tests.support.stored import stored_bytes
-from workbench.evaluate.harbor_jobs import import_job
+from workbench.evaluate.harbor.jobs import import_job
 
 pytestmark = [pytest.mark.harbor, pytest.mark.timeout(900)]
 

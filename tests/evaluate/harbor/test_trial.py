@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.model_server import ModelServer
 from tests.support.runs import KEY, Round, Script, until
-from workbench.evaluate.harbor_trial import Orders, Trial
+from workbench.evaluate.harbor.trial import Orders, Trial
 
 
 def ordered(desk, flags):

@@ -1,6 +1,6 @@
 import zipfile
 
-from workbench.evaluate.harbor_wheel import build_wheel
+from workbench.evaluate.harbor.wheel import build_wheel
 
 
 def test_the_wheel_for_a_trial_has_the_worker_but_no_qt_and_no_tasks_answers(tmp_path):

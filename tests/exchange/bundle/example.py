@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 from tests.exchange.bundle.making import PASSWORD, TOKEN
 from tests.support.runs import KEY, Desk, Round, Script, shell, write
-from workbench.client.bundles import write_bundle
+from workbench.client.exchanging.bundles import write_bundle
 from workbench.core.policy.rules import Rule
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.exchange.bundle import making as m
-from workbench.client.bundles import open_bundle
+from workbench.client.exchanging.bundles import open_bundle
 from workbench.core.errors import BadInput
 from workbench.store.settings import change_setting
 

@@ -5,11 +5,12 @@ import pytest
 
 from tests.exchange.bundle import making as m
 from tests.support.runs import Round, Script, events, write
-from workbench.client import ModelSpec, contests, transfers
-from workbench.client.bisecting import bisect
-from workbench.client.bundles import open_bundle, write_bundle
-from workbench.client.forking import ForkSpec
-from workbench.client.memory import Memories
+from workbench.client import ModelSpec
+from workbench.client.exchanging.bundles import open_bundle, write_bundle
+from workbench.client.forks import contests, transfers
+from workbench.client.forks.forking import ForkSpec
+from workbench.client.history.bisecting import bisect
+from workbench.client.lasting.memory import Memories
 from workbench.core.actions import OpenGate
 from workbench.core.commands import Resume
 from workbench.core.config import SandboxConfig

@@ -4,10 +4,10 @@ import pytest
 
 from tests.exchange.bundle.making import PASSWORD, TOKEN, members, stored
 from tests.support.runs import KEY, Round, Script, ask, write
-from workbench.client.bundles import is_bundle, open_bundle, write_bundle
+from workbench.client.exchanging.bundles import is_bundle, open_bundle, write_bundle
 from workbench.core.errors import BadInput
 from workbench.core.replay import replay
-from workbench.workspace import trees
+from workbench.workspace.snapshotting import trees
 
 
 class CalledOff(Exception):

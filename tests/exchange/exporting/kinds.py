@@ -10,10 +10,10 @@ from tests.support.model_server import Fault, Say
 from tests.support.runs import Round, Script, shell, write
 from workbench.agents import registry
 from workbench.client import ModelSpec
-from workbench.client.bundles import open_bundle
-from workbench.client.exporting import export_run
-from workbench.client.forking import ForkSpec
-from workbench.client.importing import import_run
+from workbench.client.exchanging.bundles import open_bundle
+from workbench.client.exchanging.exporting import export_run
+from workbench.client.exchanging.importing import import_run
+from workbench.client.forks.forking import ForkSpec
 from workbench.core import commands
 from workbench.core.money import Price
 from workbench.core.policy.rules import Rule

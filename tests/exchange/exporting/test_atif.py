@@ -7,8 +7,8 @@ import pytest
 
 from tests.exchange.exporting.kinds import KINDS
 from tests.support.runs import events
-from workbench.client.exporting import export_run
-from workbench.client.importing import import_run
+from workbench.client.exchanging.exporting import export_run
+from workbench.client.exchanging.importing import import_run
 from workbench.core.events import event_types
 
 

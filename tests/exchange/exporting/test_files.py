@@ -7,7 +7,7 @@ import pytest
 
 from tests.exchange.exporting.kinds import FILED, LATE_KEY, TOKEN
 from workbench.cli.main import main
-from workbench.client.exporting import export_run, format_of
+from workbench.client.exchanging.exporting import export_run, format_of
 from workbench.core.text import REDACTED
 
 FORMATS = ("atif", "html", "otel")

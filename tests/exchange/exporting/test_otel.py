@@ -12,7 +12,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 from opentelemetry.semconv._incubating.attributes import gen_ai_attributes
 
 from tests.exchange.exporting.kinds import KINDS
-from workbench.client.exporting import export_run, send_spans
+from workbench.client.exchanging.exporting import export_run, send_spans
 from workbench.core.errors import BadInput, WorkbenchError
 
 PARTLY = ExportTraceServiceResponse(partial_success={"rejected_spans": 2, "error_message": "too old"})

@@ -6,7 +6,7 @@ from bs4 import BeautifulSoup
 
 from tests.exchange.exporting.kinds import KINDS, MARKUP
 from tests.support.runs import Script, ask
-from workbench.client.exporting import export_run
+from workbench.client.exchanging.exporting import export_run
 from workbench.exchange.exporting.html import changes, history
 
 

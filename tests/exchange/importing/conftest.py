@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from workbench.client.importing import import_run
+from workbench.client.exchanging.importing import import_run
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

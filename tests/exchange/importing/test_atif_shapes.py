@@ -6,7 +6,7 @@ import pytest
 
 from tests.exchange.importing.making.programs import DOT
 from tests.support.runs import events
-from workbench.client.exporting import export_run
+from workbench.client.exchanging.exporting import export_run
 
 PICTURE = {"type": "image", "source": {"media_type": "image/png", "path": "dot.png"}}
 

@@ -7,7 +7,7 @@ import pytest
 from tests.exchange.importing.conftest import FIXTURES
 from tests.exchange.importing.making.programs import DOT, GOAL
 from tests.support.runs import events
-from workbench.client.context import context_sent
+from workbench.client.history.context import context_sent
 from workbench.core.errors import BadInput
 from workbench.core.messages import Thinking
 

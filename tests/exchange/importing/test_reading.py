@@ -7,8 +7,9 @@ import pytest
 from tests.exchange.importing.conftest import FIXTURES
 from tests.exchange.importing.making.programs import DOT
 from tests.support.runs import events
-from workbench.client import bisecting, comparing, transfers
-from workbench.client.exporting import export_run
+from workbench.client.exchanging.exporting import export_run
+from workbench.client.forks import transfers
+from workbench.client.history import bisecting, comparing
 from workbench.core.errors import BadInput
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from workbench.client.datasets import DatasetSpec, count_dataset, write_dataset
+from workbench.client.exchanging.datasets import DatasetSpec, count_dataset, write_dataset
 
 
 def export(desk, kind, *runs, **more):

@@ -6,9 +6,9 @@ from tests.exchange.training.rows import calls, did, export, seq_of
 from tests.support.model_server import Say
 from tests.support.runs import KEY, Round, Script, shell, write
 from workbench.client import ModelSpec
-from workbench.client.bundles import write_bundle
-from workbench.client.forking import ForkSpec
-from workbench.client.importing import import_run
+from workbench.client.exchanging.bundles import write_bundle
+from workbench.client.exchanging.importing import import_run
+from workbench.client.forks.forking import ForkSpec
 from workbench.core import commands as c
 from workbench.core.history import DROPPED
 

@@ -3,8 +3,9 @@ import pytest
 from tests.exchange.training.rows import calls, did, export, seq_of
 from tests.support.model_server import Say
 from tests.support.runs import Round, Script, shell, write
-from workbench.client import ModelSpec, contests
-from workbench.client.forking import ForkSpec
+from workbench.client import ModelSpec
+from workbench.client.forks import contests
+from workbench.client.forks.forking import ForkSpec
 from workbench.client.run import Run
 from workbench.core import commands as c
 

@@ -1,7 +1,7 @@
 import pytest
 
 from workbench.agents import registry
-from workbench.client.defaults import LIMIT_KEYS
+from workbench.client.starting.defaults import LIMIT_KEYS
 from workbench.core.config import Limits
 from workbench.core.errors import BadInput
 from workbench.store.settings import Settings

@@ -6,7 +6,7 @@ import pytest
 from tests.support.rig import KEY, MACHINES, put, until
 from workbench.core.config import Limits
 from workbench.core.messages import ToolCall
-from workbench.workspace.output import STORED_BYTES
+from workbench.workspace.running.output import STORED_BYTES
 
 everywhere = pytest.mark.parametrize("machine", MACHINES)
 

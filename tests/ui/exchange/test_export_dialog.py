@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtGui import QDesktopServices
 
 from tests.ui.driving import buttons, choose, click, fill
-from workbench.client.bundles import is_bundle, open_bundle
-from workbench.client.exporting import FORMATS
+from workbench.client.exchanging.bundles import is_bundle, open_bundle
+from workbench.client.exchanging.exporting import FORMATS
 from workbench.ui.exchange.exporting import ExportDialog
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.exchange.bundle.making import stored
 from tests.ui.driving import click, fill
-from workbench.client.bundles import open_bundle
+from workbench.client.exchanging.bundles import open_bundle
 from workbench.ui.datasets.dialog import DatasetDialog
 from workbench.ui.exchange.importing import ImportDialog
 from workbench.ui.experiments.view import Experiments

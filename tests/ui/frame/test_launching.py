@@ -12,7 +12,7 @@ from workbench.ui.preferences import Preferences
 from workbench.ui.single import HandedOver, Wish, address, be_first
 
 FRAME = """
-import sys, workbench.cli.main, workbench.cli.opening, workbench.ui.app as app
+import sys, workbench.cli.main, workbench.cli.commands.opening, workbench.ui.app as app
 qt = app.QApplication([])
 app.MainWindow().grab()
 print(*sorted({"pydantic", "asyncio", "workbench.client"} & set(sys.modules)))

@@ -12,7 +12,7 @@ from workbench.client import ModelSpec, RunSpec
 from workbench.core import events as e
 from workbench.core.messages import Delta, Text
 from workbench.core.money import Usage
-from workbench.store.log_writer import LogWriter
+from workbench.store.log.writer import LogWriter
 from workbench.ui.session import RunSession
 from workbench.ui.transcript.view import TranscriptView
 

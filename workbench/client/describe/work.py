@@ -2,10 +2,10 @@
 
 from workbench.client.describe.line import WAITING, Line, Tone
 from workbench.core import events as e
+from workbench.core.calling.role_tools import ENDS_TURN
 from workbench.core.messages import Text
 from workbench.core.money import format_usd
 from workbench.core.plan_edits import describe_edit
-from workbench.core.role_tools import ENDS_TURN
 from workbench.core.text import count, one_line
 from workbench.core.verdicts import Verdict, check_outcome
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workbench.client.doctor import extras, machine, models
 from workbench.client.doctor.findings import AREAS, Check, Finding, Status, conclusion
-from workbench.client.spec import workspace_folder
+from workbench.client.starting.spec import workspace_folder
 from workbench.client.workbench import Workbench
 from workbench.core.errors import BadInput, WorkbenchError
 from workbench.extensions.loading import cause, patiently

@@ -13,7 +13,7 @@ from workbench.core.errors import BadInput, WorkbenchError
 from workbench.core.text import count
 from workbench.store.database import Newer
 from workbench.system.shell import HOW_TO_GET_BASH, find_bash
-from workbench.workspace.sandbox import probe
+from workbench.workspace.sandboxing.sandbox import probe
 
 _GB = 10**9
 

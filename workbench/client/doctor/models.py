@@ -7,10 +7,10 @@ from functools import partial
 import httpx2
 
 from workbench.api.model import ModelError
-from workbench.client.agents import AgentEntry, add_plugins_agents, list_agents, probe_agent
 from workbench.client.doctor.findings import Check, Finding
-from workbench.client.models import PROVIDERS, base_url_of, checked_url
-from workbench.client.providers import Providers
+from workbench.client.setup.agents import AgentEntry, add_plugins_agents, list_agents, probe_agent
+from workbench.client.setup.providers import Providers
+from workbench.client.starting.models import PROVIDERS, base_url_of, checked_url
 from workbench.client.workbench import Workbench
 from workbench.core.config import KEY_VARIABLES, Provider
 from workbench.core.errors import BadInput

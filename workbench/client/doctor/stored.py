@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from workbench.client.doctor.findings import Check, Finding
-from workbench.client.soundness import note_damage
+from workbench.client.stored.soundness import note_damage
 from workbench.client.workbench import Workbench
 from workbench.core.text import count
 from workbench.exchange.bundle.refs import named
 from workbench.store.database import RESTORE, Damaged, Newer, StoreError, salvage_words
 from workbench.store.home import Home
-from workbench.store.log_reader import LogReader
+from workbench.store.log.reader import LogReader
 from workbench.store.objects import CHUNK, MissingObject, ObjectStore
 from workbench.store.upgrading import BACKUPS
-from workbench.workspace.trees import read_tree
+from workbench.workspace.snapshotting.trees import read_tree
 
 _SECONDS = 20.0  # a large home is read in part, the newest runs first
 

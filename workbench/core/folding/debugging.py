@@ -4,12 +4,13 @@ import hashlib
 import json
 
 from workbench.core import events as e
-from workbench.core import sizes, tripping
+from workbench.core.calling.redirection import redirected_turn
+from workbench.core.deciding import sizes
 from workbench.core.frozen import replace
 from workbench.core.imported import NO_FOLDER
 from workbench.core.messages import Text, Thinking, ToolCall
-from workbench.core.redirection import redirected_turn
 from workbench.core.state import Origin, PendingCall, State, Stepping, Turn
+from workbench.core.steering import tripping
 from workbench.core.text import size
 
 FORKED = "A fork, which has done nothing yet."

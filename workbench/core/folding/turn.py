@@ -5,13 +5,13 @@ import json
 import re
 
 from workbench.core import events as e
-from workbench.core import sizes
 from workbench.core.abilities import NOTE_TAKING
+from workbench.core.calling.indirection import FIND_TOOLS, direct
+from workbench.core.calling.redirection import redirected_turn
+from workbench.core.calling.role_tools import ENDS_TURN
+from workbench.core.deciding import sizes
 from workbench.core.frozen import replace
-from workbench.core.indirection import FIND_TOOLS, direct
 from workbench.core.messages import Text, ToolCall
-from workbench.core.redirection import redirected_turn
-from workbench.core.role_tools import ENDS_TURN
 from workbench.core.state import FALLBACK_AFTER, Context, PendingCall, State, Turn
 from workbench.core.text import excerpt, one_line, size
 from workbench.core.verdicts import Screenshot

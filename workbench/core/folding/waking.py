@@ -1,8 +1,9 @@
 """What sleep, wakes, memory and the desk do to the state."""
 
-from workbench.core import clock, remembering
+from workbench.core import clock
 from workbench.core import events as e
 from workbench.core.agenda import Agenda, Period, Wake
+from workbench.core.deciding import remembering
 from workbench.core.desk import MOST_ITEMS
 from workbench.core.frozen import replace
 from workbench.core.state import State

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 
 from workbench.client import Workbench
-from workbench.client.redacting import own_secrets
+from workbench.client.exchanging.redacting import own_secrets
 from workbench.diagnostics.background import run_logged
 from workbench.evaluate.experiments.runner import halting_on_signals, run_experiment
 

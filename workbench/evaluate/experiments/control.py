@@ -7,8 +7,8 @@ import threading
 from contextlib import closing, suppress
 
 from workbench.client import Workbench
-from workbench.client.deletion import delete_run
-from workbench.client.shutdown import end_owners
+from workbench.client.processes.shutdown import end_owners
+from workbench.client.stored.deletion import delete_run
 from workbench.core.commands import Pause
 from workbench.core.errors import BadInput, WorkbenchError
 from workbench.core.summary import Summary
@@ -18,8 +18,8 @@ from workbench.evaluate.experiments.runner import STOPPED_BY_HAND, holding
 from workbench.evaluate.experiments.verifier import require_sandbox
 from workbench.store.home import make_private_folder
 from workbench.system import children, itself
+from workbench.workspace.copying.removal import remove_tree
 from workbench.workspace.environment import without_secrets
-from workbench.workspace.removal import remove_tree
 
 
 def create_experiment(bench: Workbench, setup: Setup, name: str = "") -> Experiment:

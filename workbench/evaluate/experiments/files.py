@@ -16,8 +16,8 @@ from workbench.evaluate.experiments.dockerfile import Copy
 from workbench.evaluate.experiments.tasks import Task, bundled_tasks
 from workbench.resources import resource
 from workbench.store.input_files import MB, read_text
-from workbench.workspace.removal import remove_tree
-from workbench.workspace.toolchain import within
+from workbench.workspace.copying.removal import remove_tree
+from workbench.workspace.sandboxing.toolchain import within
 
 _PROGRAMS = tuple(Path(folder).resolve() for folder in ("/bin", "/usr/bin", "/usr/local/bin", f"{sys.base_prefix}/bin"))
 

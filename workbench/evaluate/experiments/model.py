@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from workbench.client.models import ModelSpec
+from workbench.client.starting.models import ModelSpec
 from workbench.core.config import Workflow
 from workbench.core.frozen import Frozen
 from workbench.core.money import NANO, format_usd

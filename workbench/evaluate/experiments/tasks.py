@@ -11,10 +11,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from workbench.core.calling.schema import why
 from workbench.core.commands import message
 from workbench.core.errors import BadInput
-from workbench.core.schema import why
-from workbench.core.typed import ANY_CASE, Seconds
+from workbench.core.inputs.typed import ANY_CASE, Seconds
 from workbench.evaluate.experiments.dockerfile import Copy, NeedsImage, Recipe, read_dockerfile
 from workbench.resources import resource
 from workbench.store.input_files import MB, read_text, read_toml, typed_path

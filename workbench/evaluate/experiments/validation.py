@@ -14,7 +14,7 @@ from workbench.evaluate.experiments import files
 from workbench.evaluate.experiments.model import PASS_MARK
 from workbench.evaluate.experiments.tasks import Task
 from workbench.evaluate.experiments.verifier import OUTPUT, Examiner, require_sandbox
-from workbench.workspace.removal import remove_tree
+from workbench.workspace.copying.removal import remove_tree
 
 
 class Validity(Frozen):

@@ -13,22 +13,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.core.config import ModelChoice, Models, RunConfig, SandboxConfig
-from workbench.core.encoding import decode
 from workbench.core.errors import BadInput, WorkbenchError
+from workbench.core.inputs.encoding import decode
 from workbench.core.text import duration, one_line
 from workbench.evaluate.experiments.files import to_hide
 from workbench.evaluate.experiments.model import reward_of
 from workbench.evaluate.experiments.tasks import Task
 from workbench.evaluate.experiments.variables import variables
 from workbench.store.home import Home, make_private_folder
-from workbench.workspace import mapping, orphans
-from workbench.workspace.commands import Commands, Finished
+from workbench.workspace.copying.filecopy import Copier
+from workbench.workspace.copying.removal import remove_tree
 from workbench.workspace.environment import recordable
-from workbench.workspace.filecopy import Copier
-from workbench.workspace.layout import Layout
-from workbench.workspace.removal import remove_tree
-from workbench.workspace.sandbox import Sandbox, probe
-from workbench.workspace.world import Mount, World
+from workbench.workspace.running import orphans
+from workbench.workspace.running.commands import Commands, Finished
+from workbench.workspace.sandboxing import mapping
+from workbench.workspace.sandboxing.layout import Layout
+from workbench.workspace.sandboxing.sandbox import Sandbox, probe
+from workbench.workspace.sandboxing.world import Mount, World
 
 OUTPUT = "test-stdout.txt"
 _LARGEST_REWARD = 1 << 16

@@ -15,9 +15,9 @@ from harbor.environments.base import BaseEnvironment
 from harbor.models.agent.context import AgentContext
 
 from workbench.core.config import KEY_VARIABLES
-from workbench.evaluate import harbor_wheel
+from workbench.evaluate.harbor import wheel as harbor_wheel
+from workbench.evaluate.harbor.trial import NAME, Orders, Outcome
 from workbench.evaluate.harbor_agent.options import CONNECTION, Options, mcp_config, model_flags
-from workbench.evaluate.harbor_trial import NAME, Orders, Outcome
 
 _ROOT = "/installed-agent/workbench"
 _PYTHON = f"{_ROOT}/venv/bin/python -I"  # isolated, so that no file or variable of the task's shadows a module
@@ -46,7 +46,7 @@ class Workbench(BaseInstalledAgent):  # type: ignore[misc]
         require_api_key_for_default_endpoint(connection, NAME)
 
     def get_version_command(self) -> str:
-        return f"{_PYTHON} -c 'from workbench.evaluate.harbor_wheel import version; print(version())'"
+        return f"{_PYTHON} -c 'from workbench.evaluate.harbor.wheel import version; print(version())'"
 
     async def install(self, environment: BaseEnvironment) -> None:
         if self.options.version not in (None, harbor_wheel.version()):
@@ -68,7 +68,7 @@ class Workbench(BaseInstalledAgent):  # type: ignore[misc]
 
     async def run(self, instruction: str, environment: BaseEnvironment, context: AgentContext) -> None:
         folder = await self._hand_over(self.render_instruction(instruction), environment)
-        helper = f"{_PYTHON} -m workbench.evaluate.harbor_trial"
+        helper = f"{_PYTHON} -m workbench.evaluate.harbor.trial"
         try:
             await self.exec_as_agent(environment, f"{helper} work {folder}")
         finally:

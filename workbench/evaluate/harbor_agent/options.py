@@ -9,10 +9,10 @@ from harbor.agents.options import InstalledAgentOptions
 from harbor.models.model_api_format import ApiFormatSource, ModelApiFormat
 from pydantic import AfterValidator, Field
 
-from workbench.core.amounts import parse_count, parse_seconds, parse_usd
 from workbench.core.config import Provider, Workflow
 from workbench.core.errors import BadInput
-from workbench.core.model_names import parse_price
+from workbench.core.inputs.amounts import parse_count, parse_seconds, parse_usd
+from workbench.core.inputs.model_names import parse_price
 
 _WIRES: dict[ModelApiFormat, Provider] = {
     ModelApiFormat.ANTHROPIC_MESSAGES: "anthropic",

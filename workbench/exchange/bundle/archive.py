@@ -13,9 +13,9 @@ from typing import BinaryIO
 
 from pydantic import ValidationError
 
+from workbench.core.calling.schema import explain
 from workbench.core.errors import BadInput
 from workbench.core.events import Record
-from workbench.core.schema import explain
 from workbench.core.text import one_line
 from workbench.exchange.bundle import layout
 from workbench.exchange.bundle.layout import EVENTS, MANIFEST, OBJECTS, Manifest

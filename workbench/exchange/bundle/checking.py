@@ -11,8 +11,8 @@ from workbench.core.text import one_line
 from workbench.exchange.bundle import layout
 from workbench.exchange.bundle.archive import Archive
 from workbench.exchange.bundle.refs import named
-from workbench.workspace.scan import DEEPEST
-from workbench.workspace.trees import Entry, Kind, decode_tree, encode_tree
+from workbench.workspace.snapshotting.scan import DEEPEST
+from workbench.workspace.snapshotting.trees import Entry, Kind, decode_tree, encode_tree
 
 _KINDS = get_args(Kind)
 _LONGEST_NAME, _LONGEST_LINK = 1024, 4096

@@ -9,7 +9,7 @@ from workbench.core.events import Record
 from workbench.core.frozen import Frozen
 from workbench.core.messages import Json
 from workbench.core.plan import Author
-from workbench.store.codec import decode_event
+from workbench.store.log.codec import decode_event
 
 SUFFIX = ".workbench"
 FORMAT, VERSION = "horizon-workbench-bundle", 1

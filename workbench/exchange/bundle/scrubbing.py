@@ -3,13 +3,13 @@
 import hashlib
 from collections.abc import Callable
 
-from workbench.core.encoding import detect
+from workbench.core.inputs.encoding import detect
 from workbench.core.text import count, one_line
 from workbench.exchange.bundle.refs import Kind
 from workbench.exchange.bundle.survey import is_withheld
 from workbench.exchange.redacting import Redactor
 from workbench.store.objects import ObjectStore
-from workbench.workspace.trees import Entry, encode_tree, label, read_tree
+from workbench.workspace.snapshotting.trees import Entry, encode_tree, label, read_tree
 
 _MOST_NAMED = 12
 

@@ -8,7 +8,7 @@ from workbench.core.events import Record
 from workbench.exchange import credentials
 from workbench.exchange.bundle.refs import named
 from workbench.store.objects import MissingObject, ObjectStore
-from workbench.workspace.trees import Entry, read_tree
+from workbench.workspace.snapshotting.trees import Entry, read_tree
 
 
 @dataclass

@@ -11,7 +11,7 @@ from workbench.core.state import State
 from workbench.core.summary import Summary
 from workbench.exchange.bundle.meter import Progress
 from workbench.exchange.redacting import Redactor
-from workbench.store.log_reader import LogReader
+from workbench.store.log.reader import LogReader
 from workbench.store.objects import MissingObject, ObjectStore
 
 PRODUCT = "horizon-workbench"

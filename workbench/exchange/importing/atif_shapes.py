@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from workbench.core.events import Voice
+from workbench.core.inputs.typed import ANY_CASE
 from workbench.core.messages import Json, Role
 from workbench.core.results import Outcome
-from workbench.core.typed import ANY_CASE
 from workbench.exchange.importing.source import Amount, Count, Dollars, Shape, Time
 
 

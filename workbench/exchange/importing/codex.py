@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from workbench.core.documents import parse_json
 from workbench.core.errors import BadInput
+from workbench.core.inputs.documents import parse_json
 from workbench.core.messages import Json
 from workbench.core.money import Usage
 from workbench.core.text import one_line

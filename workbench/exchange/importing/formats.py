@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.core.documents import parse_json
 from workbench.core.errors import BadInput
+from workbench.core.inputs.documents import parse_json
 from workbench.core.messages import Json
 from workbench.exchange.importing import atif, claude_code, codex, codex_stream, lh_harness
 from workbench.exchange.importing.source import ARRAY, Source, with_plain_type

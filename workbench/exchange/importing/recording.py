@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from workbench.core import events as e
-from workbench.core.calls import subject
+from workbench.core.calling.calls import subject
+from workbench.core.calling.role_tools import ENDS_TURN
 from workbench.core.config import NO_ROUND_LIMIT, Limits, ModelChoice, Models, RunConfig
 from workbench.core.imported import NO_FOLDER
 from workbench.core.messages import ROLES, Image, Role, Text, Thinking, ToolCall
 from workbench.core.money import Usage
-from workbench.core.role_tools import ENDS_TURN
 from workbench.core.text import excerpt, one_line, size
 from workbench.core.verdicts import Answer
 from workbench.exchange.importing.accounts import Rest

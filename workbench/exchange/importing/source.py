@@ -11,13 +11,13 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from workbench.core.documents import NotJson, parse_json
-from workbench.core.encoding import detect
+from workbench.core.calling.schema import why
 from workbench.core.errors import BadInput
+from workbench.core.inputs.documents import NotJson, parse_json
+from workbench.core.inputs.encoding import detect
+from workbench.core.inputs.typed import ANY_CASE
 from workbench.core.messages import Json
-from workbench.core.schema import why
 from workbench.core.text import one_line, unix_lines
-from workbench.core.typed import ANY_CASE
 from workbench.exchange.importing.transcript import Content
 from workbench.store.input_files import MB, read_bytes
 

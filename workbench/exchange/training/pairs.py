@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
+from workbench.core.calling.role_tools import ENDS_TURN
 from workbench.core.messages import Json, ToolCall
-from workbench.core.role_tools import ENDS_TURN
 from workbench.exchange.redacting import mapped
 from workbench.exchange.training.chat import without_ids
 from workbench.exchange.training.family import Family, source

@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Iterable
 
 from workbench.core import events as e
+from workbench.core.calling.indirection import USE_TOOL
 from workbench.core.fold import fold
 from workbench.core.gates import Gate
 from workbench.core.history import REPLACED, History
-from workbench.core.indirection import USE_TOOL
 from workbench.core.messages import Json, ToolMessage
 from workbench.core.state import State
 from workbench.exchange.training.outcomes import Outcomes

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from workbench.core.encoding import UTF8, detect
 from workbench.core.errors import BadInput
+from workbench.core.inputs.encoding import UTF8, detect
 from workbench.core.text import unix_lines
 from workbench.store.home import Home
 from workbench.store.input_files import Missing, read_bytes

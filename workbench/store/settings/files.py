@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from workbench.core.documents import parse_toml
 from workbench.core.errors import BadInput
+from workbench.core.inputs.documents import parse_toml
 from workbench.store.home import Home
 from workbench.store.input_files import Missing, read_text
 from workbench.store.service_settings import LARGEST_FILE

@@ -6,8 +6,8 @@ from pydantic import ConfigDict, Field, ValidationInfo, field_validator
 
 from workbench.core.config import Autonomy, Effort, Provider, Workflow
 from workbench.core.frozen import Frozen
-from workbench.core.model_names import SMALLEST_WINDOW
-from workbench.core.typed import ANY_CASE, Rate
+from workbench.core.inputs.model_names import SMALLEST_WINDOW
+from workbench.core.inputs.typed import ANY_CASE, Rate
 from workbench.store.service_settings import MAX_WORKERS
 from workbench.store.settings import values as v
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from workbench.core.documents import parse_toml
+from workbench.core.inputs.documents import parse_toml
 
 KeyPath = tuple[str, ...]
 Leaves = dict[KeyPath, Any]

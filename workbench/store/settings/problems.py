@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from workbench.core.model_names import PROVIDERS
+from workbench.core.inputs.model_names import PROVIDERS
 from workbench.core.text import one_line
 from workbench.store.settings.keys import KEYS
 from workbench.store.settings.lines import Place

@@ -9,10 +9,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from workbench.core import model_names, typed
 from workbench.core.commands import message
 from workbench.core.config import Review
 from workbench.core.errors import BadInput
+from workbench.core.inputs import model_names, typed
 from workbench.core.policy.protect import check_glob
 from workbench.core.policy.rules import check_pattern
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from workbench.core.documents import parse_toml
 from workbench.core.errors import BadInput
+from workbench.core.inputs.documents import parse_toml
 from workbench.store.settings.keys import key_at
 from workbench.store.settings.paths import KeyPath, dotted
 

@@ -18,9 +18,9 @@ from workbench.core.messages import Json
 from workbench.core.text import one_line, redact
 from workbench.system import pipes
 from workbench.system.shell import find_program
-from workbench.workspace import orphans
-from workbench.workspace.output import Log
-from workbench.workspace.starting import kept_server
+from workbench.workspace.running import orphans
+from workbench.workspace.running.output import Log
+from workbench.workspace.running.starting import kept_server
 
 _MOST_TOOLS = 2000
 _CLOSE_SECONDS = 8.0

@@ -9,10 +9,10 @@ from urllib.parse import parse_qsl, unquote
 from pydantic import ValidationError
 
 from workbench.api.tools import McpServer
-from workbench.core.documents import parse_json
+from workbench.core.calling.schema import why
 from workbench.core.errors import BadInput
+from workbench.core.inputs.documents import parse_json
 from workbench.core.messages import Json
-from workbench.core.schema import why
 from workbench.core.text import REDACTED, one_line
 from workbench.workspace.environment import is_secret
 

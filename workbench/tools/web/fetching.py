@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import httpx2
 
-from workbench.core.encoding import decode
+from workbench.core.inputs.encoding import decode
 from workbench.core.policy.addresses import host_of
 from workbench.core.text import one_line
 from workbench.system import itself

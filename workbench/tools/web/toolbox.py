@@ -9,16 +9,16 @@ from itertools import islice
 from pydantic import BaseModel, Field
 
 from workbench.api.tools import Offer, Output
-from workbench.core import research
+from workbench.core.calling.schema import parameters
 from workbench.core.config import BRAVE_KEY, RunConfig
+from workbench.core.deciding import research
 from workbench.core.messages import Json, Role
 from workbench.core.policy.addresses import host_of
 from workbench.core.results import Page
-from workbench.core.schema import parameters
 from workbench.core.text import one_line
 from workbench.store.objects import ObjectStore
 from workbench.tools.base import ToolError, parsed
-from workbench.workspace.output import clean
+from workbench.workspace.running.output import clean
 
 SHOWN = 9_000
 _MOST_PASSAGES, _AROUND = 8, 300

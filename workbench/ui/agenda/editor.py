@@ -4,7 +4,7 @@ from contextlib import closing
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.client import agenda
+from workbench.client.lasting import agenda
 from workbench.core.commands import SetAgenda
 from workbench.core.state import State
 from workbench.ui.agenda.fields import PeriodFields, TriggerFields

@@ -6,7 +6,7 @@ from typing import Literal
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.client.scheduling import MOST_TRIGGERS, checked_triggers, parse_schedule
+from workbench.client.starting.scheduling import MOST_TRIGGERS, checked_triggers, parse_schedule
 from workbench.core import clock
 from workbench.core.agenda import Standing, Triggers
 from workbench.core.errors import BadInput

@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.client import agenda
-from workbench.client.scheduling import parse_moment
+from workbench.client.lasting import agenda
+from workbench.client.starting.scheduling import parse_moment
 from workbench.core import clock
 from workbench.core.commands import Reschedule
 from workbench.core.errors import BadInput

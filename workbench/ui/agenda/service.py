@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from workbench.client import background, webhook
+from workbench.client.processes import background, webhook
 from workbench.core.text import count
 from workbench.ui.hub import Hub
 from workbench.ui.tasks import MENDABLE, Reload, Tasks

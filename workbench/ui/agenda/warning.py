@@ -4,7 +4,8 @@ from contextlib import closing, suppress
 
 from PySide6.QtCore import QEvent
 
-from workbench.client import Workbench, agenda
+from workbench.client import Workbench
+from workbench.client.lasting import agenda
 from workbench.ui.hub import Hub
 from workbench.ui.tasks import MENDABLE, Tasks
 from workbench.ui.theme import ui_font

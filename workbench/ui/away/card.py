@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
 from workbench.client.describe import Tone, moment_words
-from workbench.client.recap import Group, Item, Recap
+from workbench.client.history.recap import Group, Item, Recap
 from workbench.ui.away.lines import Link, Section
 from workbench.ui.widgets.containers import Fitted
 from workbench.ui.widgets.layout import boxed, column, empty, row

@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
-from workbench.client.recap import needs, recap
+from workbench.client.history.recap import needs, recap
 from workbench.core.summary import Summary
 from workbench.ui.away.bookmark import Bookmark
 from workbench.ui.away.card import AwayCard

@@ -8,8 +8,9 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.client import Run, agenda
+from workbench.client import Run
 from workbench.client.describe import countdown
+from workbench.client.lasting import agenda
 from workbench.core.commands import Caps
 from workbench.core.events import ToolFinished
 from workbench.ui.actions import Actions

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from workbench.client.bisecting import Bisection, Probe
+from workbench.client.history.bisecting import Bisection, Probe
 from workbench.core.verdicts import check_outcome
 from workbench.ui.icons import icon
 from workbench.ui.theme import TINY, theme, ui_font

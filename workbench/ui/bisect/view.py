@@ -5,9 +5,9 @@ import threading
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
-from workbench.client import bisecting
-from workbench.client.bisecting import Bisection, Probe
-from workbench.core import checks
+from workbench.client.history import bisecting
+from workbench.client.history.bisecting import Bisection, Probe
+from workbench.core.deciding import checks
 from workbench.core.errors import BadInput
 from workbench.core.events import Bisected
 from workbench.core.results import Culprit

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from workbench.client.breakpoints import parse_breakpoint
 from workbench.core import events as e
-from workbench.core import tripping
 from workbench.core.breakpoints import Breakpoint
 from workbench.core.errors import BadInput
 from workbench.core.messages import ToolCall
 from workbench.core.policy.parts import parts_of
 from workbench.core.policy.rules import SHELL_TOOLS, WRITING_TOOLS
 from workbench.core.state import Context, PendingCall, State, Turn
+from workbench.core.steering import tripping
 
 _MOST_PATHS = 3
 _MOST_WORDS = 3

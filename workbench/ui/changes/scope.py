@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.client import Run, past
+from workbench.client import Run
+from workbench.client.history import past
 from workbench.core.state import State
-from workbench.store.log_index import next_mark
+from workbench.store.log.index import next_mark
 from workbench.ui.widgets.fields import Choice, line
 from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.text import SMALL, Label

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from workbench.client import Run
-from workbench.client.comparing import Comparison
+from workbench.client.history.comparing import Comparison
 from workbench.core.text import one_line
 from workbench.ui.changes.files import change_look, load_diff
 from workbench.ui.diff.view import DiffView

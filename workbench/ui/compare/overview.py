@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from workbench.client.comparing import Comparison, Judged, Side
+from workbench.client.history.comparing import Comparison, Judged, Side
 from workbench.core.money import format_usd
 from workbench.core.text import count, duration
 from workbench.ui.looks import VERIFIED, Look, about, node_look, run_look

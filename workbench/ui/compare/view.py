@@ -4,8 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
-from workbench.client import comparing
-from workbench.client.comparing import Comparison
+from workbench.client.history import comparing
+from workbench.client.history.comparing import Comparison
 from workbench.core.summary import Summary
 from workbench.ui.compare.files import FileDiffs
 from workbench.ui.compare.overview import Overview

@@ -4,7 +4,7 @@ import json
 
 from PySide6.QtGui import QGuiApplication, QShowEvent
 
-from workbench.client import past
+from workbench.client.history import past
 from workbench.ui.files.listing import Listing
 from workbench.ui.panel import Panel
 from workbench.ui.session import RunSession

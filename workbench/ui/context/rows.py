@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from workbench.client.context import Sent
-from workbench.client.context_parts import Group, Part
+from workbench.client.history.context import Sent
+from workbench.client.history.context_parts import Group, Part
 from workbench.core.text import excerpt
 from workbench.ui.diff.lines import parse
 from workbench.ui.looks import compact

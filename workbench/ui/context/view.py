@@ -2,8 +2,9 @@
 
 import json
 
-from workbench.client import Run, past
-from workbench.client.context import Sent, context_sent, wire_body
+from workbench.client import Run
+from workbench.client.history import past
+from workbench.client.history.context import Sent, context_sent, wire_body
 from workbench.core.events import ModelRequested
 from workbench.core.state import State
 from workbench.ui.ahead import AheadPanel

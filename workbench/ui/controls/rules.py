@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.client import Run
 from workbench.client.describe import Tone
-from workbench.client.rules import Rules
+from workbench.client.setup.rules import Rules
 from workbench.core.errors import BadInput
 from workbench.core.policy.rules import Rule, check_pattern
 from workbench.core.text import visible

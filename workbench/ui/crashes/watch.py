@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from workbench.client.redacting import own_secrets
+from workbench.client.exchanging.redacting import own_secrets
 from workbench.core.errors import WorkbenchError
 from workbench.diagnostics import faults, logs, reports
 from workbench.system.about import version

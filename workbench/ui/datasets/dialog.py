@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
-from workbench.client.datasets import CalledOff, DatasetSpec, count_dataset, write_dataset
+from workbench.client.exchanging.datasets import CalledOff, DatasetSpec, count_dataset, write_dataset
 from workbench.core.messages import ROLES, Role
 from workbench.core.text import one_line
 from workbench.evaluate.experiments.rewards import rewards_by_run

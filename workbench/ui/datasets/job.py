@@ -1,6 +1,6 @@
 """One pass over the runs, on another thread."""
 
-from workbench.client.datasets import CalledOff
+from workbench.client.exchanging.datasets import CalledOff
 
 
 class Job:

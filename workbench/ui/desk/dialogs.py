@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.client import agenda
+from workbench.client.lasting import agenda
 from workbench.core.commands import ChangeDesk
 from workbench.core.desk import Drawer, Item, checked
 from workbench.core.errors import BadInput

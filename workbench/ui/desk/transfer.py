@@ -7,7 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from workbench.client import Run, agenda
+from workbench.client import Run
+from workbench.client.lasting import agenda
 from workbench.core.commands import ChangeDesk
 from workbench.core.desk import Item
 from workbench.core.errors import BadInput
@@ -79,14 +80,14 @@ class ExportCalendar(_FileForm):
 
 
 def _import(run: Run, wakes: bool, path: Path) -> None:
-    from workbench.client.calendars import load_calendar
+    from workbench.client.lasting.calendars import load_calendar
 
     items = load_calendar(path, run.state().config.zone, wakes=wakes)
     agenda.send(run, ChangeDesk(put=tuple(items)))
 
 
 def _export(items: list[Item], replace: bool, path: Path) -> None:
-    from workbench.client.calendars import write_calendar
+    from workbench.client.lasting.calendars import write_calendar
 
     data = write_calendar(items)
     if path.is_file() and not replace:

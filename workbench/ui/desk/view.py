@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QTabBar
 
-from workbench.client import agenda
+from workbench.client.lasting import agenda
 from workbench.core.commands import ChangeDesk
 from workbench.core.desk import Item
 from workbench.ui.agenda.times import as_of_now

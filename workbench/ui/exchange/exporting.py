@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from workbench.client.exporting import FORMATS, Exported, export_run, send_spans
+from workbench.client.exchanging.exporting import FORMATS, Exported, export_run, send_spans
 from workbench.core.summary import Summary
 from workbench.core.text import count
 from workbench.exchange.exporting.otel import Sent

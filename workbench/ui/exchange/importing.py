@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from workbench.client.importing import Imported, import_run, located
+from workbench.client.exchanging.importing import Imported, import_run, located
 from workbench.core.text import count
-from workbench.evaluate.harbor_jobs import import_job, is_job
+from workbench.evaluate.harbor.jobs import import_job, is_job
 from workbench.store.input_files import typed_path
 from workbench.ui.exchange.working import WorkingDialog
 from workbench.ui.hub import Hub

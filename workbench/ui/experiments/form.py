@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QListWidget, QListWidgetItem, QWidget
 
 from workbench.client import ModelSpec, Workbench
-from workbench.client.models import SCRIPTED_LIAR
-from workbench.client.providers import Providers
+from workbench.client.setup.providers import Providers
+from workbench.client.starting.models import SCRIPTED_LIAR
 from workbench.core.config import Workflow
 from workbench.core.errors import BadInput
 from workbench.core.money import Price

@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from workbench.core.checks import live_facts
 from workbench.core.commands import Retract
+from workbench.core.deciding.checks import live_facts
 from workbench.core.listing import is_unconfirmed
 from workbench.core.plan import DONE, Criterion
 from workbench.core.verdicts import Fact

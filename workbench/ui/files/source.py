@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu
 
-from workbench.client.blame import Blame, Origin
+from workbench.client.history.blame import Blame, Origin
 from workbench.ui.files.listing import Listing
 from workbench.ui.icons import icon
 from workbench.ui.looks import CLAIMED, VERIFIED, Look

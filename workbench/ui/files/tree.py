@@ -10,7 +10,7 @@ from workbench.store.objects import ObjectStore
 from workbench.ui.icons import icon
 from workbench.ui.theme import theme
 from workbench.ui.widgets.text import tip
-from workbench.workspace import trees
+from workbench.workspace.snapshotting import trees
 
 _MOST_IN_A_FOLDER = 2000
 _PATH = Qt.ItemDataRole.UserRole

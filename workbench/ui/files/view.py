@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 
-from workbench.client import Run, past
-from workbench.client.blame import Blame, blame
+from workbench.client import Run
+from workbench.client.history import past
+from workbench.client.history.blame import Blame, blame
 from workbench.core.state import State
 from workbench.core.text import one_line
-from workbench.store.log_index import next_mark
+from workbench.store.log.index import next_mark
 from workbench.ui.ahead import AheadPanel
 from workbench.ui.files.source import SourceView, origin_look
 from workbench.ui.files.tree import FileTree, Item, read_items

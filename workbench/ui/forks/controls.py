@@ -18,7 +18,7 @@ from workbench.ui.tries.referee import Referee
 from workbench.ui.widgets.buttons import Button
 
 if TYPE_CHECKING:
-    from workbench.client.transfers import Kind, Transfer
+    from workbench.client.forks.transfers import Kind, Transfer
     from workbench.ui.frame.panes import Panes
     from workbench.ui.run_page.view import RunPage
 

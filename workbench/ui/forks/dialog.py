@@ -5,10 +5,11 @@ from pathlib import Path
 import shiboken6
 from PySide6.QtWidgets import QWidget
 
-from workbench.client import ModelSpec, Run, past
-from workbench.client.adopting import is_foreign
-from workbench.client.copying import new_folder
-from workbench.client.forking import Fork, ForkSpec
+from workbench.client import ModelSpec, Run
+from workbench.client.exchanging.adopting import is_foreign
+from workbench.client.forks.forking import Fork, ForkSpec
+from workbench.client.history import past
+from workbench.client.starting.copying import new_folder
 from workbench.core import events as e
 from workbench.core.plan_edits import AddNode
 from workbench.store.input_files import typed_path

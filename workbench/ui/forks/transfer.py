@@ -5,8 +5,9 @@ from pathlib import PurePath
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.client import Run, transfers
-from workbench.client.transfers import Kind, Transfer
+from workbench.client import Run
+from workbench.client.forks import transfers
+from workbench.client.forks.transfers import Kind, Transfer
 from workbench.core.text import count
 from workbench.ui.diff.view import DiffView
 from workbench.ui.hub import Hub

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.api import hooks
-from workbench.client.plugins import list_panels
+from workbench.client.setup.plugins import list_panels
 from workbench.core.text import one_line
 from workbench.extensions.loading import cause
 from workbench.ui.hub import Hub

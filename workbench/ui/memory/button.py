@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.client.memory import Memories
+from workbench.client.lasting.memory import Memories
 from workbench.core.text import count
 from workbench.ui.hub import Hub
 from workbench.ui.tasks import MENDABLE, Tasks, in_thread

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QWidget
 
 from workbench.client.describe import moment_words
-from workbench.client.memory import Memories
+from workbench.client.lasting.memory import Memories
 from workbench.core.text import count, one_line, visible
 from workbench.memory.items import Item, Use
 from workbench.ui.hub import Hub

@@ -7,7 +7,7 @@ from typing import get_args
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from workbench.client.memory import Memories, scope_of
+from workbench.client.lasting.memory import Memories, scope_of
 from workbench.core.text import count
 from workbench.memory.items import USER, Item, Kind
 from workbench.ui.hub import Hub

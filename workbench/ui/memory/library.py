@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStackedWidget
 
-from workbench.client.memory import Memories
+from workbench.client.lasting.memory import Memories
 from workbench.core.text import count
 from workbench.memory.finding import Found
 from workbench.memory.items import LIVE, USER, Item, Status

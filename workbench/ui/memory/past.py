@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
-from workbench.client.agenda import open_memory
+from workbench.client.lasting.agenda import open_memory
 from workbench.core import clock
 from workbench.core.agenda import Memory
+from workbench.core.deciding.remembering import memory_of
 from workbench.core.events import MemorySummarised
-from workbench.core.remembering import memory_of
 from workbench.core.text import count, one_line
 from workbench.ui.looks import Look
 from workbench.ui.memory.pyramid import Pyramid

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
 
-from workbench.client.memory import Memories
+from workbench.client.lasting.memory import Memories
 from workbench.ui.hub import Hub
 from workbench.ui.memory.library import Library
 from workbench.ui.memory.past import PastPanel

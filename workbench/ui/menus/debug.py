@@ -17,7 +17,7 @@ def _is_made(session: RunSession) -> bool:
 
 
 def _is_stopped(session: RunSession) -> bool:
-    from workbench.core.stepping import is_stopped
+    from workbench.core.steering.stepping import is_stopped
 
     return is_stopped(session.state) and not session.state.ended
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.client.agents import AgentEntry
+from workbench.client.setup.agents import AgentEntry
 from workbench.ui.abilities import AgentCard
 from workbench.ui.new_run.lookup import Seated, entry_for, model_name
 from workbench.ui.widgets.fields import LABEL_WIDTH, Choice, Field

@@ -7,10 +7,10 @@ from contextlib import suppress
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
-from workbench.client.agents import AgentEntry
-from workbench.client.models import split_name
-from workbench.client.plugins import list_plugins
-from workbench.client.providers import Providers
+from workbench.client.setup.agents import AgentEntry
+from workbench.client.setup.plugins import list_plugins
+from workbench.client.setup.providers import Providers
+from workbench.client.starting.models import split_name
 from workbench.core.errors import BadInput
 from workbench.core.text import one_line
 from workbench.store.settings import Settings
@@ -114,7 +114,7 @@ class NewRunDialog(QDialog):
         return found.settings
 
     async def _trust(self, shown: Sequence[Withheld]) -> None:
-        from workbench.client.settings import SettingsBook
+        from workbench.client.setup.settings import SettingsBook
 
         hub, folder = self._hub, self.form.folder.text
         try:

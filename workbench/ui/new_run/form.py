@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.client import RunSpec
 from workbench.client.breakpoints import FORMS, read_breakpoint
-from workbench.client.spec import workspace_folder
+from workbench.client.starting.spec import workspace_folder
 from workbench.core.commands import message
 from workbench.core.errors import BadInput
 from workbench.store.home import Home

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.client import ModelSpec, Run, RunSpec, Workbench
-from workbench.client.agents import AgentEntry, add_plugins_agents, list_agents
-from workbench.client.copying import Progress
 from workbench.client.describe import Tone
-from workbench.client.models import PROVIDERS
-from workbench.client.providers import Providers
-from workbench.client.spec import workspace_folder
+from workbench.client.setup.agents import AgentEntry, add_plugins_agents, list_agents
+from workbench.client.setup.providers import Providers
+from workbench.client.starting.copying import Progress
+from workbench.client.starting.models import PROVIDERS
+from workbench.client.starting.spec import workspace_folder
 from workbench.core.agents import refusal
 from workbench.core.config import Autonomy, Limits, ModelChoice, Models, RunConfig, SandboxConfig
 from workbench.core.errors import BadInput

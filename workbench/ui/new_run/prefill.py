@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
-from workbench.client.defaults import LIMIT_KEYS, project_plugins, saved_model
+from workbench.client.starting.defaults import LIMIT_KEYS, project_plugins, saved_model
 from workbench.core.config import REBUILDABLE
 from workbench.core.errors import BadInput
 from workbench.store.settings.wording import in_words

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from workbench.client import ModelSpec
-from workbench.client.models import SMALLEST_WINDOW, checked_url, inherit, split_name
+from workbench.client.starting.models import SMALLEST_WINDOW, checked_url, inherit, split_name
 from workbench.core.config import Effort
 from workbench.core.errors import BadInput
 from workbench.core.messages import ROLES

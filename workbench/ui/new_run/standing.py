@@ -7,7 +7,7 @@ from typing import TypedDict
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from workbench.client.scheduling import time_zone
+from workbench.client.starting.scheduling import time_zone
 from workbench.core.agenda import Standing, Triggers
 from workbench.core.errors import BadInput
 from workbench.ui.agenda.fields import PeriodFields, TriggerFields

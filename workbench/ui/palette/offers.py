@@ -12,7 +12,7 @@ from PySide6.QtGui import QKeySequence
 
 from workbench.core.summary import Summary
 from workbench.core.text import one_line
-from workbench.store import log_index
+from workbench.store.log import index as log_index
 from workbench.ui.actions import Actions, entries_by_menu
 from workbench.ui.hub import Hub
 from workbench.ui.looks import node_look, run_look

@@ -1,6 +1,6 @@
 """The node that is chosen in the tree. The session carries it, so that any action can ask for it."""
 
-from workbench.core.linear import is_linear
+from workbench.core.deciding.linear import is_linear
 from workbench.core.plan import Node
 from workbench.ui.session import RunSession
 

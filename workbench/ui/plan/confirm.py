@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.core.corrections import Impact
 from workbench.core.plan import Plan
 from workbench.core.plan_edits import DropNode, PlanEdit
+from workbench.core.steering.corrections import Impact
 from workbench.core.text import one_line
 from workbench.ui.hub import Hub
 from workbench.ui.session import RunSession

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from workbench.client import Run, agenda
+from workbench.client import Run
+from workbench.client.lasting import agenda
 from workbench.core.commands import ChangeDesk, Constrain, message
 from workbench.core.desk import Item
 from workbench.core.imported import why_not_steered

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from workbench.client.recap import Item
+from workbench.client.history.recap import Item
 from workbench.ui.actions import Actions
 from workbench.ui.away.card import AwayCard
 from workbench.ui.away.presence import Presence

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from workbench.client.search import Hit
+from workbench.client.history.search import Hit
 from workbench.ui.theme import theme, ui_font
 from workbench.ui.transcript.rows.safe import clean
 from workbench.ui.widgets.rows import ROW, Index

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
-from workbench.client.search import OUTCOMES, SPEAKERS, Hit, Query, search
+from workbench.client.history.search import OUTCOMES, SPEAKERS, Hit, Query, search
 from workbench.core.text import count, one_line
 from workbench.ui.hub import Hub
 from workbench.ui.search.hits import WHERE, HitDelegate

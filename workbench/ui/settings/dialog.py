@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
-from workbench.client.models import PROVIDERS
+from workbench.client.starting.models import PROVIDERS
 from workbench.core.config import Provider
 from workbench.ui.controls.rules import RulesPage
 from workbench.ui.hub import Hub

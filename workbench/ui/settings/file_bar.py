@@ -50,7 +50,7 @@ async def open_in_editor(hub: Hub, project: str | None) -> str:
     """A missing file is written first, as by `init`. Returns what went wrong."""
 
     def existing() -> Path:
-        from workbench.client.settings import SettingsBook
+        from workbench.client.setup.settings import SettingsBook
 
         book = SettingsBook(hub.workbench, project)
         if not os.path.lexists(book.file):

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from workbench.client.settings import read_values
+from workbench.client.setup.settings import read_values
 from workbench.core.text import one_line
 from workbench.store.settings.keys import ADDED_UP, Key
 from workbench.store.settings.values import as_list

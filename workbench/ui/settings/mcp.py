@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.api.tools import Offer
 from workbench.client.describe import Tone
-from workbench.client.mcp import McpServers, ServerReport, Status
+from workbench.client.setup.mcp import McpServers, ServerReport, Status
 from workbench.core.text import count, visible
 from workbench.ui.hub import Hub
 from workbench.ui.settings.mcp_forms import AddServer, RemoveServer, TrustFile

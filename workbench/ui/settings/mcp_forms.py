@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.client.mcp import McpServers, ServerReport
+from workbench.client.setup.mcp import McpServers, ServerReport
 from workbench.core.errors import BadInput
 from workbench.core.messages import Json
 from workbench.core.text import visible

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from workbench.client.plugins import list_plugins, set_enabled
+from workbench.client.setup.plugins import list_plugins, set_enabled
 from workbench.core.text import visible
 from workbench.extensions.loading import Plugin
 from workbench.ui.hub import Hub

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from workbench.client.models import split_name
-from workbench.client.providers import Providers
-from workbench.core.amounts import parse_rate
+from workbench.client.setup.providers import Providers
+from workbench.client.starting.models import split_name
+from workbench.core.inputs.amounts import parse_rate
 from workbench.core.money import Price
 from workbench.ui.hub import Hub
 from workbench.ui.tasks import MENDABLE, Tasks

@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.client.describe import Tone
-from workbench.client.models import checked_url
-from workbench.client.providers import KeySource, Providers
+from workbench.client.setup.providers import KeySource, Providers
+from workbench.client.starting.models import checked_url
 from workbench.core.config import KEY_VARIABLES, Provider
 from workbench.core.errors import BadInput
 from workbench.ui.hub import Hub

@@ -22,7 +22,7 @@ from workbench.ui.widgets.layout import Part, boxed, column, row
 from workbench.ui.widgets.text import Prose
 
 if TYPE_CHECKING:
-    from workbench.client.settings import SettingsBook
+    from workbench.client.setup.settings import SettingsBook
     from workbench.store.settings.layers import Effective
     from workbench.ui.settings.key_field import KeyField
 
@@ -193,7 +193,7 @@ class ProjectPage(ValuesPage):
 
 
 def _book(hub: Hub, folder: str | None) -> "SettingsBook":
-    from workbench.client.settings import SettingsBook
+    from workbench.client.setup.settings import SettingsBook
 
     return SettingsBook(hub.workbench, folder)
 

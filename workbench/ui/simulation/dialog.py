@@ -5,9 +5,9 @@ import re
 from PySide6.QtCore import QProcess, QProcessEnvironment, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
-from workbench.evaluate.report import Report
-from workbench.evaluate.scenario import bundled
-from workbench.evaluate.words import findings
+from workbench.evaluate.simulation.report import Report
+from workbench.evaluate.simulation.scenario import bundled
+from workbench.evaluate.simulation.words import findings
 from workbench.system import itself
 from workbench.ui.hub import Hub
 from workbench.ui.looks import compact

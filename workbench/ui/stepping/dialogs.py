@@ -2,8 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.client import Run, past
+from workbench.client import Run
 from workbench.client.debugger import Editable
+from workbench.client.history import past
 from workbench.core import events as e
 from workbench.core.state import State
 from workbench.core.summary import NextAction

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QPixmap, QPolygo
 
 from workbench.core.messages import Role
 from workbench.core.money import format_usd
-from workbench.store.projections import Lane
+from workbench.store.log.projections import Lane
 from workbench.ui.icons import icon
 from workbench.ui.looks import compact
 from workbench.ui.theme import theme, ui_font

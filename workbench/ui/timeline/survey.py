@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from workbench.store import log_index
-from workbench.store.log_reader import LogReader
-from workbench.store.projections import Mark, Pulse
+from workbench.store.log import index as log_index
+from workbench.store.log.projections import Mark, Pulse
+from workbench.store.log.reader import LogReader
 from workbench.ui.looks import Look
 
 # Where two would overlap, the earlier of these is drawn.

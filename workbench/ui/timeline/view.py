@@ -9,11 +9,11 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolTip
 
-from workbench.client import past
+from workbench.client.history import past
 from workbench.core.errors import BadInput
 from workbench.core.money import format_usd
 from workbench.core.text import one_line
-from workbench.store import log_index
+from workbench.store.log import index as log_index
 from workbench.ui.actions import Actions
 from workbench.ui.hub import Hub
 from workbench.ui.panel import Panel

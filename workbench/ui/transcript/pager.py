@@ -4,7 +4,7 @@ from collections import OrderedDict
 
 from workbench.core import events as e
 from workbench.core.errors import WorkbenchError
-from workbench.store.log_reader import LogReader
+from workbench.store.log.reader import LogReader
 
 PAGE = 64
 MOST_PAGES = 24

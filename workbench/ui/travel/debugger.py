@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.client import past
+from workbench.client.history import past
 from workbench.core import events as e
 from workbench.ui.actions import Actions
 from workbench.ui.hub import Hub

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.client import ModelSpec, Run, contests
+from workbench.client import ModelSpec, Run
+from workbench.client.forks import contests
 from workbench.core.errors import BadInput
 from workbench.core.events import ContractAssigned
 from workbench.core.text import one_line

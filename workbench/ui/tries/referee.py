@@ -40,7 +40,7 @@ class Referee(QObject):
 
 def _judge(workbench: Workbench, member: str) -> bool:
     """Whether the contest is over. If no try passed, or the person has chosen one, it keeps none."""
-    from workbench.client import contests
+    from workbench.client.forks import contests
 
     ranked = contests.standings(workbench, member)
     if not all(standing.settled for standing in ranked):

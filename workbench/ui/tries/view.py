@@ -7,8 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from workbench.client import Run, contests
-from workbench.client.contests import Standing
+from workbench.client import Run
+from workbench.client.forks import contests
+from workbench.client.forks.contests import Standing
 from workbench.core.text import count
 from workbench.ui.hub import Hub
 from workbench.ui.looks import VERIFIED, Look, compact, money, run_look

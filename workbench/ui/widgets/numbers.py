@@ -3,8 +3,8 @@
 from decimal import Decimal
 from typing import TypeVar
 
-from workbench.core.amounts import parse_count, parse_seconds, parse_usd
 from workbench.core.errors import BadInput
+from workbench.core.inputs.amounts import parse_count, parse_seconds, parse_usd
 from workbench.core.money import NANO, to_nano
 
 N = TypeVar("N", int, float)

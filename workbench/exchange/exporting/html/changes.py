@@ -14,7 +14,7 @@ from workbench.core.text import visible
 from workbench.exchange import credentials
 from workbench.exchange.exporting.html.page import Page
 from workbench.exchange.exporting.source import Source
-from workbench.workspace import diffs
+from workbench.workspace.changes import diffs
 
 ROOM = 2_500_000  # bytes of the page
 MOST_FILES, MOST_NAMES = 300, 1000  # with their diffs; by name

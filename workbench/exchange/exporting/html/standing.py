@@ -1,7 +1,7 @@
 """The top of the report: how the run stands now."""
 
-from workbench.core import checks
 from workbench.core import events as e
+from workbench.core.deciding import checks
 from workbench.core.messages import ROLES
 from workbench.core.state import Spend, State
 from workbench.exchange.exporting.html.landmarks import Landmarks

@@ -3,9 +3,9 @@
 import json
 
 from workbench.core import events as e
+from workbench.core.calling.role_tools import ENDS_TURN
 from workbench.core.messages import ToolCall
 from workbench.core.results import CheckResult, Outcome
-from workbench.core.role_tools import ENDS_TURN
 from workbench.ui.looks import outside_tool
 from workbench.ui.transcript.canvas.blocks import Block, Head, Ink, Row, Span, Spans
 from workbench.ui.transcript.loader import Trouble

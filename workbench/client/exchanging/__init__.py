@@ -1,0 +1,1 @@
+"""Runs into and out of a home."""

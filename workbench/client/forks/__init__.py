@@ -1,0 +1,1 @@
+"""Forks, best of N, and bringing their results back."""

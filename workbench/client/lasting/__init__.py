@@ -1,0 +1,1 @@
+"""What outlasts a turn or a run: agendas, calendars and memory."""

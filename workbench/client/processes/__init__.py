@@ -1,0 +1,1 @@
+"""A client's dealings with the service and the workers."""

@@ -1,0 +1,1 @@
+"""What runs are equipped with: settings, providers, agent programs, tools and rules."""

@@ -1,0 +1,1 @@
+"""Listing, checking, moving and deleting the runs of a home."""

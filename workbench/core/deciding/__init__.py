@@ -1,0 +1,1 @@
+"""The parts of `decide`: the round, the turn, and what holds or ends them."""

@@ -1,0 +1,1 @@
+"""Text, documents and amounts as people write them."""

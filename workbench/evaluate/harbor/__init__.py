@@ -1,0 +1,1 @@
+"""Both ends of a Harbor job that need no Harbor."""

@@ -1,0 +1,1 @@
+"""Months of a standing goal on a virtual clock."""

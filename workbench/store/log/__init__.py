@@ -1,0 +1,1 @@
+"""A run's log: its events, indexes and checkpoints."""

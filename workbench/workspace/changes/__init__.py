@@ -1,0 +1,1 @@
+"""Differences between snapshots, and carrying them into a folder."""

@@ -1,0 +1,1 @@
+"""Folders made from a snapshot or from another folder."""

@@ -1,0 +1,1 @@
+"""Taking and storing snapshots of a folder."""
