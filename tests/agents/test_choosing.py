@@ -11,7 +11,7 @@ from workbench.core.errors import BadInput
 
 def models(desk, *flags):
     keyless = Workbench(desk.home, {name: value for name, value in desk.environ.items() if "API_KEY" not in name})
-    spec = inputs.run_spec(parse(["run", "Do it.", "--workspace", str(desk.workspace), *flags]), None)
+    spec = inputs.run_spec(parse(["run", "Do it.", "--workspace", str(desk.workspace), *flags]))
     return keyless.create(spec).state().config.models
 
 
