@@ -29,7 +29,7 @@ from workbench.core.plan import Criterion
 from workbench.core.plan_edits import AddNode
 from workbench.core.results import CheckResult, FileChange
 from workbench.core.verdicts import Contract, Fact, Judgement, Verdict
-from workbench.store.database import FORMAT
+from workbench.store.database import LOG_STEPS, latest
 from workbench.store.home import Home
 from workbench.store.log import bodies
 from workbench.store.log.checkpoints import state_layout
@@ -68,7 +68,7 @@ def _format():
         with closing(sqlite3.connect(path)) as log:
             schema = sorted(log.execute("SELECT name, sql FROM sqlite_master"))
     sources = (Path(path).read_text() for path in (__file__, bodies.__file__))
-    made_of = (schema, FORMAT, state_layout(), CHECKPOINT_EVERY, *sources)
+    made_of = (schema, latest(LOG_STEPS), state_layout(), CHECKPOINT_EVERY, *sources)
     return hashlib.sha256(repr(made_of).encode()).hexdigest()[:12]
 
 
