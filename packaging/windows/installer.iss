@@ -37,8 +37,27 @@ Root: HKA; Subkey: "Software\Classes\HorizonWorkbench.Run\DefaultIcon"; ValueTyp
 Root: HKA; Subkey: "Software\Classes\HorizonWorkbench.Run\shell\open\command"; ValueType: string; ValueData: """{#Window}"" ""%1"""
 
 [Run]
+Filename: "{app}\workbench.exe"; Parameters: "service start"; Flags: runhidden; Check: StoppedTheService
 Filename: "{#Window}"; Description: "Open {#Name}"; Flags: nowait postinstall skipifsilent
 
 [UninstallRun]
 Filename: "{app}\workbench.exe"; Parameters: "service login off"; Flags: runhidden; RunOnceId: "Login"
 Filename: "{app}\workbench.exe"; Parameters: "service stop"; Flags: runhidden; RunOnceId: "Stop"
+
+[Code]
+var
+  Stopped: Boolean;
+
+// The service has no window for Setup to close, and Windows does not replace a program that is running.
+function PrepareToInstall(var NeedsRestart: Boolean): String;
+var
+  Code: Integer;
+begin
+  Stopped := Exec(ExpandConstant('{app}\workbench.exe'), 'service stop', '', SW_HIDE, ewWaitUntilTerminated, Code);
+  Result := '';
+end;
+
+function StoppedTheService: Boolean;
+begin
+  Result := Stopped;
+end;
