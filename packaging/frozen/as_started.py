@@ -3,4 +3,4 @@
 import os
 import sys
 
-sys.environ_as_started = dict(os.environ)
+sys.environ_as_started = dict(os.environ)  # type: ignore[attr-defined]

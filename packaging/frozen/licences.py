@@ -36,7 +36,7 @@ def gather(folder: Path, sources: Iterable[str]) -> None:
             lines.append(f"{each.name} {each.version}: {_licence(each.metadata)}")
             notices = [path for path, file in files.items() if ".dist-info" in str(file) and _NOTICE.search(str(file))]
             _copy(notices, folder / each.name)
-    for package in sorted({debian_package(file) for file in shipped if is_system_library(file)} - {None}):
+    for package in sorted({name for file in shipped if is_system_library(file) and (name := debian_package(file))}):
         lines.append(f"{package}: see its folder")
         _copy([Path("/usr/share/doc", package, "copyright")], folder / package)
     text = "\n".join(["The stand-alone Horizon Workbench holds these. Their notices are beside this file.", "", *lines])
@@ -56,8 +56,8 @@ def debian_package(file: Path) -> str | None:
 
 def _licence(about: metadata.PackageMetadata) -> str:
     classified = [line.rpartition(":: ")[2] for line in about.get_all("Classifier", ()) if line.startswith("License")]
-    named = about.get("License-Expression") or ", ".join(classified) or about.get("License") or "see its folder"
-    return named.strip().splitlines()[0]
+    names = (*about.get_all("License-Expression", ()), ", ".join(classified), *about.get_all("License", ()))
+    return next((name.strip().splitlines()[0] for name in names if name.strip()), "see its folder")
 
 
 def _copy(files: Iterable[Path], folder: Path) -> None:

@@ -37,11 +37,11 @@ def set_up(options: dict[str, str], first: str) -> None:
     if not options.keys() & {"I", "P"}:
         sys.path.insert(0, first)
     if "u" in options or environ.get("PYTHONUNBUFFERED"):
-        sys.stdout.reconfigure(line_buffering=True)
+        sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     if "W" in options:
         import warnings
 
-        warnings._processoptions([options["W"]])
+        warnings._processoptions([options["W"]])  # type: ignore[attr-defined]
     if "S" not in options:
         import site
 
@@ -59,8 +59,9 @@ def run(words: list[str]) -> None:
 
         set_up(options, os.getcwd())
         sys.argv[:] = ["-m", *words]
-        runpy._run_module_as_main(options["m"])  # what Python itself calls
+        runpy._run_module_as_main(options["m"])  # type: ignore[attr-defined]  # what Python itself calls
         return
+    source: str | bytes
     if "c" in options:
         name, source, first, words = "<string>", options["c"], "", ["-c", *words]
     elif not words or words[0] == "-":

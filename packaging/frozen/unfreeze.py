@@ -5,7 +5,8 @@ import sys
 
 
 def _unfreeze() -> None:
-    wanted = {name: value for name, value in sys.environ_as_started.items() if not name.startswith("_PYI_")}
+    started: dict[str, str] = sys.environ_as_started  # type: ignore[attr-defined]
+    wanted = {name: value for name, value in started.items() if not name.startswith("_PYI_")}
     if sys.platform == "linux":  # the loader has read it already, so this process still finds its libraries
         wanted.pop("LD_LIBRARY_PATH", None)
         if "LD_LIBRARY_PATH_ORIG" in wanted:
@@ -16,7 +17,8 @@ def _unfreeze() -> None:
     if sys.platform == "win32":
         import ctypes
 
-        os.add_dll_directory(sys._MEIPASS)  # which, unlike the next one, no child inherits
+        # A child inherits the folder that PyInstaller set, but not one that is added.
+        os.add_dll_directory(sys._MEIPASS)  # type: ignore[attr-defined]
         ctypes.windll.kernel32.SetDllDirectoryW(None)
 
 

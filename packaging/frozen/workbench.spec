@@ -2,6 +2,7 @@
 import importlib.util
 import re
 import sys
+from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
@@ -12,8 +13,8 @@ HERE, WORK = Path(SPECPATH), Path(workpath)
 NAME, VERSION = "Horizon Workbench", metadata.version("horizon-workbench")
 MACOS, WINDOWS = sys.platform == "darwin", sys.platform == "win32"
 
-NOT_STANDARD = """antigravity curses _curses _curses_panel crypt _crypt dbm _dbm _gdbm distutils ensurepip idlelib lib2to3 nis
-    ossaudiodev pydoc_data readline test this tkinter _tkinter turtle turtledemo venv""".split()
+NOT_STANDARD = """antigravity curses _curses _curses_panel crypt _crypt dbm _dbm _gdbm distutils ensurepip idlelib
+    lib2to3 nis ossaudiodev pydoc_data readline test this tkinter _tkinter turtle turtledemo venv""".split()
 NOT_OURS = (
     "pip setuptools pkg_resources uv PyInstaller PySide6.QtNetwork PySide6.QtDBus PIL.ImageQt PIL.ImageTk".split()
 )
@@ -29,26 +30,26 @@ KEPT = re.compile(
 )
 
 
-def our_modules(package):
+def our_modules(package: str) -> list[str]:
     """Found as files, since many are imported by name, and importing them all here would need every extra."""
     root = Path(importlib.util.find_spec(package).origin).parent
     names = (".".join((package, *file.relative_to(root).with_suffix("").parts)) for file in root.rglob("*.py"))
     return [name.removesuffix(".__init__") for name in names if "harbor_agent" not in name]
 
 
-def standard_library():
+def standard_library() -> Iterator[str]:
     for name in sorted(sys.stdlib_module_names - set(NOT_STANDARD)):
         if found := importlib.util.find_spec(name):
             below = found.submodule_search_locations
             yield from collect_submodules(name, lambda name: ".test" not in name) if below else [name]
 
 
-def is_wanted(entry):
+def is_wanted(entry: tuple[str, str, str]) -> bool:
     name, source = Path(entry[0]).as_posix(), Path(entry[1])
-    return not NOT_QT.search(name) and (not licences.is_system_library(source) or KEPT.match(source.name))
+    return not NOT_QT.search(name) and (not licences.is_system_library(source) or bool(KEPT.match(source.name)))
 
 
-def program(analysis, archive, name, hooks=(), **options):
+def program(analysis: Analysis, archive: PYZ, name: str, hooks: tuple[str, ...] = (), **options: object) -> EXE:
     """Of PyInstaller's start-up hooks only `hooks` stay. Qt's would load Qt in every process; qt.conf does its job."""
     *theirs, start = analysis.scripts
     first, unfreeze = ((script, str(HERE / f"{script}.py"), "PYSOURCE") for script in ("as_started", "unfreeze"))

@@ -110,8 +110,6 @@ def build_deb(built: Path, scratch: Path) -> Path:
 
 
 def main(dist: Path) -> None:
-    if missing := [tool for tool in ("strip", "patchelf") if not shutil.which(tool)]:
-        sys.exit(f"Missing: {', '.join(missing)}. Install your system's packages binutils and patchelf.")
     tidy(dist / PACKAGE)
     archive = dist / f"{PACKAGE}-{VERSION}-linux-{platform.machine()}.tar.gz"
     output("tar", "--create", "--gzip", "--owner=0", "--group=0", "--file", archive, PACKAGE, folder=dist)

@@ -12,7 +12,7 @@ from pathlib import Path
 _DISTRIBUTION = "horizon-workbench"
 # What each package leaves behind. The bundled tasks hold their tests and solutions, which no agent may see.
 _PACKAGES = {"workbench": ("ui",), "workbench_plugins": (), "workbench_resources": ("tasks", "icons", "themes")}
-_FOR_THE_WINDOW = ("pyside6-essentials", "qasync")
+_FOR_THE_WINDOW = ("pyside6-essentials", "qasync", "shiboken6")
 
 
 def version() -> str:
