@@ -73,7 +73,7 @@ def test_a_run_that_cannot_be_opened_is_reported_and_hides_no_other(ui, desk):
     ui.until(lambda: len(rows(window)) == 2)
     choose_run(window, 0)
     ui.shows(window.panes.unreadable, str(desk.home.log(broken.id)))
-    assert [row.look.word for row in rows(window)] == ["Cannot be opened", "Interrupted"]
+    assert [row.look.word for row in rows(window)] == ["Damaged", "Interrupted"]
     choose_run(window, 1)
     assert ui.until(lambda: window.hub.session).run.id == sound.id
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
@@ -19,6 +19,7 @@ from workbench.ui.roster import Roster
 from workbench.ui.session import RunSession, read
 from workbench.ui.tasks import MENDABLE, Reload, Tasks, in_thread
 
+P = ParamSpec("P")
 T = TypeVar("T")
 _LIST_SECONDS = 1.0
 _PROGRESS = ("last_seq", "updated_at", "round", "usage", "usage_by_role")
@@ -78,9 +79,9 @@ class Hub(QObject):
         folder = self.session.state.config.project if self.session else self.preferences.folder
         return str(path) if folder.strip() and os.path.isdir(path := typed_path(folder)) else None
 
-    async def call(self, call: Callable[[], T]) -> T:
+    async def call(self, call: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         await self._ready.wait()
-        return await in_thread(call)
+        return await in_thread(call, *args, **kwargs)
 
     def open(self, run_id: str) -> None:
         if run_id != self.selected or run_id in self.unreadable:

@@ -5,25 +5,29 @@ import threading
 import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from PySide6.QtCore import QObject
 
 from workbench.core.errors import WorkbenchError
 
+P = ParamSpec("P")
 T = TypeVar("T")
 MENDABLE = (WorkbenchError, OSError)  # their messages are for the person
 _THREAD_NAME = "window-call"
 
 
-async def in_thread(call: Callable[[], T]) -> T:
-    """On a thread of its own, so that a command that waits for a worker delays neither other calls nor the exit."""
+async def in_thread(call: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    """On a thread of its own, so that a command that waits for a worker delays neither other calls nor the exit.
+
+    Pass the arguments here: mypy would not notice that a `partial` lacks one.
+    """
     future: Future[T] = Future()
 
     def perform() -> None:
         if future.set_running_or_notify_cancel():
             try:
-                future.set_result(call())
+                future.set_result(call(*args, **kwargs))
             except BaseException as error:
                 future.set_exception(error)
 

@@ -28,7 +28,12 @@ BY_THE_HARNESS = [
 
 def test_each_debugging_event_has_a_row_that_says_whose_act_it_was(stage):
     forked = e.RunForked(parent="abc", config=stage.session.state.config, notes=("Not undone: a push.",))
-    mine = [*BY_THE_PERSON, (forked, "inherited from run abc\nNot undone: a push.")]
+    moved = e.WorkspaceMoved(config=forked.config, notes=("A file differs.",))
+    mine = [
+        *BY_THE_PERSON,
+        (forked, "inherited from run abc\nNot undone: a push."),
+        (moved, f"You located its folder at {moved.config.workspace}\nA file differs."),
+    ]
     for author, rows in (("person", mine), ("harness", BY_THE_HARNESS)):
         for event, words in rows:
             stage.move_to(stage.write(event, author=author))

@@ -101,7 +101,7 @@ class ServiceStrip(QWidget):
 
     async def _copy_token(self) -> None:
         try:
-            QGuiApplication.clipboard().setText(await self._hub.call(partial(webhook.token, self._hub.workbench)))
+            QGuiApplication.clipboard().setText(await self._hub.call(webhook.token, self._hub.workbench))
         except MENDABLE as error:
             self.error.say(str(error))
 

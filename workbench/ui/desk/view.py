@@ -118,7 +118,7 @@ class DeskPanel(Panel):
     async def _load(self) -> None:
         if session := self.session:
             now, query = as_of_now(session), self.query.text()
-            entries = await in_thread(partial(arranged, self.tab, self._items(session), query, now.at, now.config.zone))
+            entries = await in_thread(arranged, self.tab, self._items(session), query, now.at, now.config.zone)
             self._show(entries)
             title, _, text = (_NO_MATCH if query else _EMPTY[self.tab]).partition(". ")
             self._none.say(title, text)

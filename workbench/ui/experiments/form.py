@@ -164,7 +164,7 @@ class NewExperiment(FormDialog):
 
     async def _read_tasks(self) -> None:
         try:
-            tasks = await self.hub.call(partial(_survey, self.hub.workbench, self._folder()))
+            tasks = await self.hub.call(_survey, self.hub.workbench, self._folder())
         except MENDABLE as error:
             self.folder.complain(str(error))
             tasks = []

@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, Signal
@@ -98,8 +97,8 @@ class ModelRows(QWidget):
     async def _offer(self) -> None:
         hub = self._hub
         with suppress(*MENDABLE):  # Start says what is wrong with the settings
-            agents = await hub.call(partial(lookup.offered_agents, hub.workbench))
-            names = await hub.call(partial(lookup.offered_models, hub.workbench, hub.preferences.models, agents))
+            agents = await hub.call(lookup.offered_agents, hub.workbench)
+            names = await hub.call(lookup.offered_models, hub.workbench, hub.preferences.models, agents)
             self._offered = list(dict.fromkeys((*names, SCRIPTED_LIAR)))
         for fields in (*self.rows, *self.roles.values()):
             fields.names.offer(self._offered)
@@ -114,14 +113,15 @@ class ModelRows(QWidget):
             with suppress(*MENDABLE):  # Start says what is wrong
                 own = {role: inherit(_typed(each), main) for role, each in self.roles.items()}
                 roles = dict.fromkeys(map(str, ROLES), main) | own
-                found = await self._hub.call(partial(lookup.look_up, self._providers, main, roles, _WISHES))
+                settings = await self._hub.call(self._hub.workbench.settings)
+                found = await self._hub.call(lookup.look_up, self._providers, main, roles, _WISHES, settings)
             fields.model.hint.say(found.note if found.tone == "attention" else "", found.tone)
             unpriced += found.unpriced
         self.prices.ask(list(dict.fromkeys(unpriced)))
 
     async def _make_free(self, model: str) -> None:
         try:
-            await self._hub.call(partial(self._providers.set_price, model, FREE))
+            await self._hub.call(self._providers.set_price, model, FREE)
         except MENDABLE as error:
             self.rows[0].model.complain(str(error))
         self._looking.replace(self._look_up())

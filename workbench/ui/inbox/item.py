@@ -77,7 +77,7 @@ class Waiting(QFrame):
     async def _load(self) -> None:
         summary = self.summary
         try:
-            state, self._since = await in_thread(partial(_read, self._hub.workbench, summary.id))
+            state, self._since = await in_thread(_read, self._hub.workbench, summary.id)
         except (*MENDABLE, ValueError) as error:
             self.why.say(str(error), "bad")
             return

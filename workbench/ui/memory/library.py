@@ -152,7 +152,7 @@ class Library(QFrame):
         shown: Shown | None = None
         try:
             if chosen := self._chosen:
-                shown = await in_thread(partial(read_shown, self._memories, chosen.id))
+                shown = await in_thread(read_shown, self._memories, chosen.id)
         except MENDABLE as error:
             self.outcome.say(str(error), "bad")
         self.detail.show_item(shown)

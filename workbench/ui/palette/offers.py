@@ -99,7 +99,7 @@ class Offers:
 
     async def _reveal_round(self, session: RunSession, number: int) -> None:
         try:
-            seq = await in_thread(partial(_start_of, session, number))
+            seq = await in_thread(_start_of, session, number)
         except MENDABLE as error:
             self._hub.problem.emit(str(error))
             return

@@ -1,7 +1,5 @@
 """The search panel. Choosing a hit moves the cursor to it, in whichever run."""
 
-from functools import partial
-
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
@@ -109,7 +107,7 @@ class SearchPanel(QFrame):
     async def _read(self, token: str | None) -> None:
         runs, query = self._asked
         try:
-            page = await in_thread(partial(search, self._hub.workbench.home, runs, query, token))
+            page = await in_thread(search, self._hub.workbench.home, runs, query, token)
         except MENDABLE as error:
             self._forget()
             self.note.say(str(error), "bad")

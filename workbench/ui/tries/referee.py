@@ -1,7 +1,6 @@
 """Keeps the best try once all are audited, whichever run the window shows by then."""
 
 from contextlib import closing
-from functools import partial
 
 from PySide6.QtCore import QObject
 
@@ -30,7 +29,7 @@ class Referee(QObject):
         hub = self._hub
         for member in list(self.watched):
             try:
-                over = await hub.call(partial(_judge, hub.workbench, member))
+                over = await hub.call(_judge, hub.workbench, member)
             except MENDABLE as error:
                 hub.problem.emit(f"No try was kept. {error}")
                 over = True

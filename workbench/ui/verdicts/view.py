@@ -139,7 +139,7 @@ class VerdictsPanel(Panel):
         if not (session := self.session):
             return
         try:
-            read = await in_thread(partial(self._read.moved, session.run, self._node, session.seq, self._least))
+            read = await in_thread(self._read.moved, session.run, self._node, session.seq, self._least)
         except MENDABLE as error:
             self._note.say(str(error), "bad")
             return

@@ -1,6 +1,5 @@
 """Stored images: decoded with care, as a thumbnail, and at full size."""
 
-from functools import partial
 from io import BytesIO
 
 from PySide6.QtCore import QRect, QSize, Qt
@@ -51,7 +50,7 @@ class PictureViewer(QDialog):
 
     async def _load(self, run: Run, ref: str) -> None:
         try:
-            image = await in_thread(partial(read_image, run, ref))
+            image = await in_thread(read_image, run, ref)
         except (*MENDABLE, ValueError) as error:
             self.picture.setText(f"The image cannot be shown: {error}")
             return
@@ -101,9 +100,7 @@ class Thumbnail(QAbstractButton):
 
     async def _load(self, run: Run, ref: str) -> None:
         try:
-            self.image = await in_thread(
-                partial(read_image, run, ref, (2 * _THUMBNAIL.width(), 2 * _THUMBNAIL.height()))
-            )
+            self.image = await in_thread(read_image, run, ref, (2 * _THUMBNAIL.width(), 2 * _THUMBNAIL.height()))
         except (*MENDABLE, ValueError) as error:
             self._words = f"The image cannot be shown: {error}"
         self.update()
