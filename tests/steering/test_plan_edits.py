@@ -11,8 +11,8 @@ from workbench.core.commands import Approve, Caps, Constrain, EditPlan, Overrule
 from workbench.core.config import Limits
 from workbench.core.errors import BadInput
 from workbench.core.plan import Criterion, Plan
+from workbench.core.planning import apply_edits
 from workbench.core.steering.corrections import impact
-from workbench.core.steering.planning import apply_edits
 
 PART = Round([write("part.txt")], check="test -f part.txt")
 ONE_ROUND = Limits(max_rounds=1)

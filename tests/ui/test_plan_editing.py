@@ -11,7 +11,7 @@ from tests.support.runs import Round, Script, events, write
 from tests.ui.driving import click, click_row, fill, words
 from workbench.core.plan import Criterion, Plan
 from workbench.core.plan_edits import AddNode
-from workbench.core.steering.planning import apply_edits
+from workbench.core.planning import apply_edits
 from workbench.ui.plan.confirm import ConfirmEdit, SkipDialog
 from workbench.ui.plan.editor import NodeEditor
 from workbench.ui.plan.moves import MOVES, placed

@@ -8,8 +8,8 @@ from workbench.core.errors import BadInput
 from workbench.core.events import ContractAssigned, FinishRefused, RunEnded, VerdictReached
 from workbench.core.plan import Criterion
 from workbench.core.plan_edits import AddNode, EditNode
+from workbench.core.planning import apply_edits
 from workbench.core.state import State, Work
-from workbench.core.steering.planning import apply_edits
 from workbench.core.text import one_line
 from workbench.core.verdicts import Answer, Contract, Judgement, Objection, Verdict, check_outcome
 

@@ -17,8 +17,8 @@ from workbench.core.frozen import Frozen
 from workbench.core.listing import recall
 from workbench.core.plan import CLOSED, Criterion, Node, Plan
 from workbench.core.plan_edits import AddNode, DropNode, EditNode, PlanEdit, ReopenNode
+from workbench.core.planning import apply_edits, find_node
 from workbench.core.state import State
-from workbench.core.steering.planning import apply_edits, find_node
 from workbench.core.text import one_line
 from workbench.core.verdicts import Contract
 

@@ -4,8 +4,8 @@ from workbench.core import events as e
 from workbench.core.deciding.sharing import is_persons
 from workbench.core.frozen import replace
 from workbench.core.plan import DONE
+from workbench.core.planning import apply_edits
 from workbench.core.state import CheckState, Closing, Stage, State, Work
-from workbench.core.steering.planning import apply_edits
 from workbench.core.text import excerpt, one_line
 from workbench.core.verdicts import Fact, Verdict
 

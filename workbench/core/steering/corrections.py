@@ -9,8 +9,8 @@ from workbench.core.deciding.endings import interrupt_turn, stop_run
 from workbench.core.errors import BadInput
 from workbench.core.plan import CLOSED, DONE, Criterion, Plan
 from workbench.core.plan_edits import AddNode, DropNode, EditNode, PlanEdit, Undo
+from workbench.core.planning import apply_edits, find_node
 from workbench.core.state import State
-from workbench.core.steering.planning import apply_edits, find_node
 from workbench.core.text import one_line
 
 _TITLE = 2000

@@ -15,10 +15,10 @@ from workbench.core.errors import BadInput
 from workbench.core.gates import Gate
 from workbench.core.messages import Json, ToolCall
 from workbench.core.plan_edits import EditNode
+from workbench.core.planning import apply_edits
 from workbench.core.policy.judge import judge_call
 from workbench.core.policy.rules import Rule
 from workbench.core.state import State
-from workbench.core.steering.planning import apply_edits
 from workbench.core.verdicts import Contract
 
 
