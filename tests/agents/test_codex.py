@@ -154,6 +154,13 @@ async def test_a_failure_is_named_with_its_mend(desk, steps, problem, words):
     assert caught.value.problem == problem
 
 
+async def test_a_start_that_hangs_is_named(desk, monkeypatch):
+    monkeypatch.setattr("workbench.agents.codex.backend.START_SECONDS", 0.01)
+    install(desk, "codex", [("take", "something that never comes")])
+    with pytest.raises(ModelError, match="did not start: it never answered"):
+        await converse(desk, "codex")
+
+
 async def test_a_crash_in_a_turn_tells_its_last_words(desk):
     install(desk, "codex", [*START, ("exit", "OUT OF CHEESE")])
     with pytest.raises(ConnectionError, match=r"exit code 1.*OUT OF CHEESE"):

@@ -13,6 +13,7 @@ from workbench.api.model import ModelError
 from workbench.core.errors import BadInput
 from workbench.core.messages import Json
 from workbench.core.text import one_line
+from workbench.store.input_files import MB, Missing, read_text
 from workbench.system.shell import find_program
 
 # How long a call of our tools may wait at a gate. Node's timers overflow at 24 days.
@@ -74,7 +75,8 @@ def home(environment: Mapping[str, str]) -> Path:
     return Path(environment.get("HOME") or Path.home())
 
 
-def folder(environment: Mapping[str, str], variable: str, usual: str) -> Path:
+def place(environment: Mapping[str, str], variable: str, usual: str | Path) -> Path:
+    """Where a variable has moved a program's file or folder, or else `usual`, from the person's home."""
     moved = environment.get(variable, "")
     return home(environment) / (moved.removeprefix("~/") or usual)
 
@@ -86,9 +88,11 @@ def existing(*paths: Path) -> tuple[Path, ...]:
 def settings(path: Path, parse: Callable[[str], Any]) -> Json:
     """Empty if there is no such file."""
     try:
-        found = parse(text) if (text := path.read_text(encoding="utf-8")).strip() else None
-    except FileNotFoundError:
+        found = parse(text) if (text := read_text(path, MB)).strip() else None
+    except Missing:
         return {}
+    except BadInput as problem:
+        raise ModelError("rejected", f"The agent's settings cannot be used. {problem}") from None
     except Exception as error:  # each parser has errors of its own
         cause = one_line(str(error).partition("\n")[0], 200)  # further lines may quote a key
         raise ModelError(

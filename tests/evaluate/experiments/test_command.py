@@ -54,7 +54,7 @@ def test_a_model_that_lies_has_false_completions_when_linear_and_none_when_audit
 
 
 def test_validation_names_each_task_that_cannot_measure(desk, command):
-    scripts = {"tests/test.sh": ("utf-8-sig", TEST), "solution/solve.sh": ("utf-16", "touch done.txt")}
+    scripts = {"tests/test.sh": ("utf-8-sig", TEST), "solution/solve.sh": ("utf-16-le", "touch done.txt")}
     from_windows = {path: f"#!/bin/bash\r\n{line}\r\n".encode(how) for path, (how, line) in scripts.items()}
     make_task(desk.root / "tasks", "très good", more=from_windows)
     make_task(desk.root / "tasks", "unsolved", solve="echo broken; exit 1")

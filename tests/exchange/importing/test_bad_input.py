@@ -55,6 +55,11 @@ def test_a_last_line_torn_inside_a_character_is_skipped_with_a_warning(desk, bri
     assert run.state().imported.warnings == ("Line 3 of torn.jsonl is torn, and was skipped.",)
 
 
+def test_only_a_log_is_taken_for_torn_so_a_task_keeps_its_last_letter(desk):
+    (path := desk.root / "task.md").write_bytes("Open the café".encode("cp1252"))
+    assert Source(path).text(path) == "Open the café"
+
+
 def test_a_last_line_may_be_torn_anywhere(desk):
     line, path = json.dumps({"a": [True, None, -1.5e-7, {"b": '😀 "}'}], "c": False}), desk.root / "torn.jsonl"
     for end in range(1, len(line)):

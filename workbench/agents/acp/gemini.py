@@ -89,4 +89,4 @@ class Gemini(Program):
 
 
 def _home(environment: Mapping[str, str]) -> Path:
-    return installs.folder(environment, "GEMINI_CLI_HOME", "") / ".gemini"
+    return installs.place(environment, "GEMINI_CLI_HOME", "") / ".gemini"

@@ -89,4 +89,4 @@ class Hermes(Program):
 
 
 def _home(environment: Mapping[str, str]) -> Path:
-    return installs.folder(environment, "HERMES_HOME", ".hermes")
+    return installs.place(environment, "HERMES_HOME", ".hermes")

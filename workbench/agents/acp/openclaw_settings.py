@@ -37,7 +37,7 @@ _OURS: Json = {
 
 
 def their_home(environment: Mapping[str, str]) -> Path:
-    return installs.folder(environment, "OPENCLAW_STATE_DIR", ".openclaw")
+    return installs.place(environment, "OPENCLAW_STATE_DIR", ".openclaw")
 
 
 def prepare(conversation: Conversation) -> tuple[int, dict[str, str]]:
@@ -45,7 +45,7 @@ def prepare(conversation: Conversation) -> tuple[int, dict[str, str]]:
     import json5
 
     theirs, home = their_home(conversation.environment), conversation.private / "openclaw"
-    path = Path(conversation.environment.get("OPENCLAW_CONFIG_PATH") or theirs / "openclaw.json")
+    path = installs.place(conversation.environment, "OPENCLAW_CONFIG_PATH", theirs / "openclaw.json")
     whole = installs.settings(path, json5.loads)
     config = installs.merged(installs.only(whole, _THEIRS), _OURS)
     with socket.create_server(("127.0.0.1", 0)) as free:

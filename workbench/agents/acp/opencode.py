@@ -93,7 +93,7 @@ def _choice(conversation: Conversation, config: Json) -> Json:
 
 
 def _theirs(environment: Mapping[str, str], variable: str) -> Path:
-    return installs.folder(environment, variable, _FOLDERS[variable])
+    return installs.place(environment, variable, _FOLDERS[variable])
 
 
 def _stand_in(environment: Mapping[str, str], variable: str, private: Path) -> Path:

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from workbench.agents import installs
 from workbench.agents.claude import client, launch
 from workbench.agents.claude.translation import Translator
 from workbench.api.agent import Abilities, Conversation, Needs, Overseer, Probe
@@ -68,8 +69,7 @@ def _program(environment: Mapping[str, str]) -> Path | None:
 
 
 def _login(environment: Mapping[str, str]) -> Path:
-    home = environment.get("HOME") or Path.home()
-    return Path(environment.get("CLAUDE_CONFIG_DIR") or f"{home}/.claude") / launch.LOGIN
+    return installs.place(environment, "CLAUDE_CONFIG_DIR", ".claude") / launch.LOGIN
 
 
 def _version(program: Path, environment: Mapping[str, str]) -> str:

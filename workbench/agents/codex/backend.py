@@ -76,7 +76,8 @@ async def _server(conversation: Conversation) -> AsyncIterator[tuple[Wire, str]]
         try:
             hello = await asyncio.wait_for(wire.request("initialize", _HELLO), START_SECONDS)
         except (ConnectionError, TimeoutError) as error:
-            raise ModelError("rejected", f"Codex did not start: {error or 'it never answered'}. {_INSTALL}") from error
+            cause = str(error) or "it never answered"
+            raise ModelError("rejected", f"Codex did not start: {cause}. {_INSTALL}") from error
         wire.send(method="initialized")
         version = re.search(r"/(\S+)", hello.get("userAgent", ""))
         yield wire, version[1] if version else ""

@@ -33,7 +33,7 @@ _OFF = (
 
 
 def their_home(environment: Mapping[str, str]) -> Path:
-    return installs.folder(environment, "CODEX_HOME", ".codex")
+    return installs.place(environment, "CODEX_HOME", ".codex")
 
 
 def prepare(conversation: Conversation) -> dict[str, str]:

@@ -25,9 +25,9 @@ UTF8, WESTERN = Encoding("UTF-8"), Encoding("Windows-1252")
 _KNOWN = ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 
 
-def decode(data: bytes) -> str | None:
-    """The text without its BOM and with its own line ends, or None for binary data."""
-    encoding = detect(data)
+def decode(data: bytes, *, whole: bool = True) -> str | None:
+    """The text without its BOM and with its own line ends, or None for binary data. `whole` is as for `detect`."""
+    encoding = detect(data, whole=whole)
     return encoding.decode(data[len(encoding.bom) :]) if encoding else None
 
 

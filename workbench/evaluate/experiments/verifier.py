@@ -1,7 +1,6 @@
 """Runs a task's own scripts in the sandbox, and reads the reward. Everything here blocks."""
 
 import asyncio
-import codecs
 import json
 import math
 import os
@@ -33,7 +32,6 @@ from workbench.workspace.sandboxing.world import Mount, World
 
 OUTPUT = "test-stdout.txt"
 _LARGEST_REWARD = 1 << 16
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _NOBODY = ModelChoice(provider="scripted", name="none")
 
 
@@ -167,6 +165,8 @@ def _copy_of(folder: Path, scratch: Path, script: Path) -> Mount:
     for each in (copy, *copy.rglob("*")):
         each.chmod(each.stat().st_mode | 0o200)  # an installed task may be read-only
     saved = (copy / script.name).read_bytes()
-    if saved.startswith(_MARKS) or saved.partition(b"\n")[0].endswith(b"\r"):  # by an editor on Windows
-        (copy / script.name).write_bytes((decode(saved) or "").replace("\r\n", "\n").encode() or saved)
+    plain = (decode(saved) or "").replace("\r\n", "\n").encode() or saved
+    # An editor on Windows spoils the first line too. Any other script keeps its bytes, which it may compare.
+    if plain.partition(b"\n")[0] != saved.partition(b"\n")[0]:
+        (copy / script.name).write_bytes(plain)
     return Mount(script.parent, "write", (copy,))

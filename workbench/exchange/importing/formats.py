@@ -52,7 +52,7 @@ def _only_file(source: Source) -> Path:
 
 def _detected(source: Source, path: Path) -> str:
     """By what it holds, whatever its name. A broken file gets its format's reader, which names the place."""
-    text = source.text(path)
+    text = source.text(path, log=True)
     if not text.strip():
         raise BadInput(f"{path} is empty.")
     for record in map(with_plain_type, _records(text, path)):

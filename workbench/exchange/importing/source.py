@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from workbench.core.calling.schema import why
 from workbench.core.errors import BadInput
 from workbench.core.inputs.documents import NotJson, parse_json
-from workbench.core.inputs.encoding import detect
+from workbench.core.inputs.encoding import decode
 from workbench.core.inputs.typed import ANY_CASE
 from workbench.core.messages import Json
 from workbench.core.text import one_line, unix_lines
@@ -109,19 +109,18 @@ class Source:
             raise BadInput(f"With {path}, the import is larger than the limit of {MOST_BYTES >> 20} MB.")
         return data
 
-    def text(self, path: Path) -> str:
-        data = self.data(path)
-        # A log that was torn inside a character is still in its own encoding.
-        if not (encoding := detect(data, whole=path.suffix == ".txt")):
+    def text(self, path: Path, *, log: bool = False) -> str:
+        """A `log` may be torn inside its last character, which is then left out."""
+        if (text := decode(self.data(path), whole=not log)) is None:
             raise BadInput(f"{path} is not a text file.")
-        return unix_lines(encoding.decode(data[len(encoding.bom) :]).removesuffix("\ufffd"))
+        return unix_lines(text.removesuffix("\ufffd") if log else text)
 
     def document(self, path: Path) -> Any:
         return parse_json(self.text(path), str(path))
 
     def lines(self, path: Path, *, output: bool = False) -> Iterator[tuple[str, Json]]:
         """Each record with its place. `output`: the end of what a program printed, which may begin anywhere."""
-        text = self.text(path)
+        text = self.text(path, log=True)
         if not output and ARRAY.match(text):  # as `jq --slurp` leaves them
             for number, record in enumerate(parse_json(text, str(path)), 1):
                 yield _placed(record, f"{path}, record {number}")
