@@ -8,12 +8,12 @@ import json
 import os
 import re
 import stat
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from workbench.store.private_files import write_private
 from workbench.system import fs
 from workbench.workspace.environment import is_secret, settings_in
 
@@ -104,18 +104,7 @@ def _read(path: Path) -> bytes:
 
 def _write(path: Path, content: bytes) -> None:
     _refuse_links(path)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-        try:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-            file.close()  # Windows renames no open file
-            os.replace(file.name, path)
-        except OSError:
-            with suppress(OSError):
-                file.close()
-            os.unlink(file.name)
-            raise
+    write_private(path, content)
 
 
 def _refuse_links(path: Path) -> None:

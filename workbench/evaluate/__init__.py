@@ -1,1 +1,1 @@
-"""Measuring agents: simulations and their reports."""
+"""Measuring agents: experiments, Harbor's jobs and simulations."""

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from workbench.core.inputs.encoding import SAMPLE, decode, detect
 from workbench.core.results import ToolResult
-from workbench.core.text import count, redact
+from workbench.core.text import count, redact, unix_lines
 from workbench.tools.base import Tool, ToolContext, ToolError
 from workbench.tools.disk import explained, open_regular
 from workbench.tools.patterns import compile_glob, compile_pattern, needs_single_lines
@@ -122,7 +122,7 @@ class _Searcher:
 
     def _candidates(self, text: str) -> Iterator[tuple[int, str]]:
         """Numbered lines that may match. One search of the whole text costs far less than one of each line."""
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        text = unix_lines(text)
         number, at = 1, 0
         while at < len(text):
             if not self._by_line:

@@ -52,8 +52,7 @@ class LocalWorkplace:
         self._rack = Rack(outfit, toolboxes, {tool.name for tool in TOOLS}.union(*ROLE_TOOLS.values()), secrets)
         self._config, self._home, self._run_id, self._objects, self._secrets = config, home, run_id, objects, secrets
         self._workspace = Path(config.workspace)
-        cache = home.scratch(run_id) / "stat-cache"
-        self._snapshots = Snapshotter(objects, self._workspace, config.rebuildable, cache)
+        self._snapshots = Snapshotter(objects, self._workspace, config.rebuildable, home.stat_cache(run_id))
         self._listings = outline.listings(objects)
         self._site: Site | None = None
         self._opening = asyncio.Lock()

@@ -41,9 +41,9 @@ class Program:
         return Needs((program, *self.command[1:]), places)
 
     async def probe(self, environment: Mapping[str, str]) -> Probe:
-        from workbench.agents.trial import trial
+        from workbench.agents.probing import probe_by
 
-        return await trial(self, environment, self.attempt, self.install)
+        return await probe_by(self, environment, self.attempt, self.install)
 
     async def attempt(self, conversation: Conversation) -> Probe:
         async with self.started(conversation) as started:

@@ -44,7 +44,7 @@ class Codex:
         return Needs((program, "app-server"), (*places, *installs.existing(home / "packages")), logins)
 
     async def probe(self, environment: Mapping[str, str]) -> Probe:
-        from workbench.agents.trial import trial
+        from workbench.agents.probing import probe_by
 
         async def attempt(conversation: Conversation) -> Probe:
             async with _server(conversation) as (wire, version):
@@ -52,7 +52,7 @@ class Codex:
                     return Probe(version)
                 return Probe(version, "Codex is not logged in.", _LOGIN, key_mends=True)
 
-        return await trial(self, environment, attempt, _INSTALL)
+        return await probe_by(self, environment, attempt, _INSTALL)
 
     async def converse(self, conversation: Conversation, overseer: Overseer) -> None:
         async with _server(conversation) as (wire, _):

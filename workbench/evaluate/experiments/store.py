@@ -1,9 +1,7 @@
 """Experiments in the home: a folder each, with one file that is replaced whole. Everything here blocks."""
 
 import json
-import os
 import secrets
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +9,7 @@ from workbench.core.errors import BadInput, WorkbenchError
 from workbench.evaluate.experiments.model import FORMAT, Experiment
 from workbench.store.home import Home
 from workbench.store.locks import owner
+from workbench.store.private_files import write_private
 
 _FILE = "experiment.json"
 _INTERRUPTED = "No process serves this experiment. Resume it to go on."
@@ -26,15 +25,7 @@ def save_experiment(home: Home, experiment: Experiment) -> None:
     try:
         for each in (home.experiments, folder):
             each.mkdir(mode=0o700, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=folder, suffix=".tmp")
-        try:
-            with open(descriptor, "w", encoding="utf-8") as file:
-                json.dump(experiment.model_dump(mode="json"), file)
-                file.flush()
-                os.fsync(descriptor)
-            os.replace(draft, folder / _FILE)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        write_private(folder / _FILE, json.dumps(experiment.model_dump(mode="json")).encode())
     except OSError as error:
         raise WorkbenchError(f"Cannot write in {folder}: {error.strerror}.") from error
 

@@ -13,19 +13,19 @@ from pydantic import Field
 
 from workbench.client import Workbench
 from workbench.client.exchanging.importing import import_run, located
+from workbench.client.exchanging.redacting import own_secrets
 from workbench.client.starting.copying import Progress
 from workbench.core.errors import BadInput, WorkbenchError
 from workbench.core.frozen import Frozen
 from workbench.core.text import one_line, redact
 from workbench.evaluate.experiments.model import Experiment, Trial
 from workbench.evaluate.experiments.store import load_experiment, save_experiment, verifier_folder
+from workbench.evaluate.experiments.verifier import OUTPUT
 from workbench.evaluate.harbor.results import CONFIG, RESULT, Found, JobResult, read, read_trial
 from workbench.exchange.importing.source import Source
-from workbench.exchange.writing import replacing
 from workbench.store.input_files import typed_path
 from workbench.store.locks import own
-from workbench.system import fs
-from workbench.workspace.environment import is_secret
+from workbench.store.private_files import write_private
 
 _FORMAT = 1
 _LEDGER = "harbor.json"
@@ -67,7 +67,7 @@ def import_job(workbench: Workbench, path: str | Path, progress: Progress | None
     first = next(iter(found.values()))
     identity = job.id if job else first.job_id or first.name
     experiment_id = f"x{hashlib.sha256(identity.encode(errors='replace')).hexdigest()[:9]}"
-    secrets = [*workbench.link.keys.values(), *(v for n, v in workbench.link.environ.items() if is_secret(n, v))]
+    secrets = own_secrets(workbench.link)
     with _all_or_nothing(workbench, experiment_id) as made:
         ledger_file = home.experiments / experiment_id / _LEDGER
         ledger, earlier = _earlier(workbench, experiment_id)
@@ -97,9 +97,7 @@ def import_job(workbench: Workbench, path: str | Path, progress: Progress | None
             trials=trials,
         )
         ledger_file.parent.mkdir(mode=0o700, exist_ok=True)
-        with replacing(ledger_file) as file:
-            fs.fchmod(file.fileno(), 0o600)
-            file.write(ledger.model_dump_json().encode())
+        write_private(ledger_file, ledger.model_dump_json().encode())
         save_experiment(home, experiment)
         for place, name in enumerate(entries):
             if name in found:
@@ -190,14 +188,11 @@ def _numbered(trials: list[Trial]) -> tuple[Trial, ...]:
     return tuple(numbered)
 
 
-def _keep_output(output: Path | None, folder: Path, secrets: list[str]) -> None:
+def _keep_output(output: Path | None, folder: Path, secrets: set[str]) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     if output:
         with suppress(OSError), output.open("rb") as file:  # the reward stands without it
             file.seek(max(0, output.stat().st_size - _MOST_OUTPUT))
             for each in (folder.parent, folder):
                 each.mkdir(mode=0o700, exist_ok=True)
-            (folder / "test-stdout.txt").touch(mode=0o600)
-            (folder / "test-stdout.txt").write_text(
-                redact(file.read().decode(errors="replace"), secrets), encoding="utf-8"
-            )
+            write_private(folder / OUTPUT, redact(file.read().decode(errors="replace"), secrets).encode())

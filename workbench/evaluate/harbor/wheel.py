@@ -9,19 +9,16 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-_DISTRIBUTION = "horizon-workbench"
+from workbench.system.about import DISTRIBUTION, version
+
 # What each package leaves behind. The bundled tasks hold their tests and solutions, which no agent may see.
-_PACKAGES = {"workbench": ("ui",), "workbench_plugins": (), "workbench_resources": ("tasks", "icons", "themes")}
+_PACKAGES = {"workbench": ("ui",), "workbench_plugins": (), "workbench_resources": ("tasks", "icons")}
 _FOR_THE_WINDOW = ("pyside6-essentials", "qasync", "shiboken6")
 
 
-def version() -> str:
-    return metadata.version(_DISTRIBUTION)
-
-
 def build_wheel(folder: Path) -> Path:
-    stem = f"{_DISTRIBUTION.replace('-', '_')}-{version()}"
-    about = ["Metadata-Version: 2.1", f"Name: {_DISTRIBUTION}", f"Version: {version()}", "Requires-Python: >=3.11"]
+    stem = f"{DISTRIBUTION.replace('-', '_')}-{version()}"
+    about = ["Metadata-Version: 2.1", f"Name: {DISTRIBUTION}", f"Version: {version()}", "Requires-Python: >=3.11"]
     notes = {
         "METADATA": [*about, *(f"Requires-Dist: {needed}" for needed in _requirements())],
         "WHEEL": ["Wheel-Version: 1.0", "Generator: workbench", "Root-Is-Purelib: true", "Tag: py3-none-any"],
@@ -47,7 +44,7 @@ def _files() -> Iterator[tuple[str, bytes]]:
 
 def _requirements() -> Iterator[str]:
     """At the host's versions, so that a release in the middle of a job does not divide its trials."""
-    for line in metadata.requires(_DISTRIBUTION) or ():
+    for line in metadata.requires(DISTRIBUTION) or ():
         wanted, semicolon, marker = line.partition(";")
         name = re.split(r"[^\w.-]", wanted, maxsplit=1)[0]
         if "extra" in marker or name.lower() in _FOR_THE_WINDOW:

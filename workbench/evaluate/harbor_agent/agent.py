@@ -15,9 +15,10 @@ from harbor.environments.base import BaseEnvironment
 from harbor.models.agent.context import AgentContext
 
 from workbench.core.config import KEY_VARIABLES
-from workbench.evaluate.harbor import wheel as harbor_wheel
 from workbench.evaluate.harbor.trial import NAME, Orders, Outcome
+from workbench.evaluate.harbor.wheel import build_wheel
 from workbench.evaluate.harbor_agent.options import CONNECTION, Options, mcp_config, model_flags
+from workbench.system.about import version
 
 _ROOT = "/installed-agent/workbench"
 _PYTHON = f"{_ROOT}/venv/bin/python -I"  # isolated, so that no file or variable of the task's shadows a module
@@ -46,15 +47,15 @@ class Workbench(BaseInstalledAgent):  # type: ignore[misc]
         require_api_key_for_default_endpoint(connection, NAME)
 
     def get_version_command(self) -> str:
-        return f"{_PYTHON} -c 'from workbench.evaluate.harbor.wheel import version; print(version())'"
+        return f"{_PYTHON} -c 'from workbench.system.about import version; print(version())'"
 
     async def install(self, environment: BaseEnvironment) -> None:
-        if self.options.version not in (None, harbor_wheel.version()):
-            raise ValueError(f"Only the host's Workbench, {harbor_wheel.version()}, can be installed.")
+        if self.options.version not in (None, version()):
+            raise ValueError(f"Only the host's Workbench, {version()}, can be installed.")
         await self.ensure_system_dependencies(environment, ("bash",))
         await self._make_folder(environment, _ROOT)
         with tempfile.TemporaryDirectory() as folder:
-            wheel = await asyncio.to_thread(harbor_wheel.build_wheel, Path(folder))
+            wheel = await asyncio.to_thread(build_wheel, Path(folder))
             for file in (wheel, Path(__file__).with_name("install.sh")):
                 await self._upload_agent_owned_file(environment, file, f"{_ROOT}/{file.name}")
         command = f"sh {_ROOT}/install.sh {_ROOT} {_ROOT}/{wheel.name}"

@@ -2,8 +2,8 @@
 
 from workbench.client.describe import cost_words
 from workbench.core import clock
-from workbench.core.money import NANO, format_usd
 from workbench.core.text import duration
+from workbench.evaluate.experiments.model import dollars
 from workbench.evaluate.simulation.report import Report
 
 _MOST_LISTED = 10
@@ -33,8 +33,7 @@ def findings(report: Report) -> list[str]:
 def report_lines(report: Report) -> list[str]:
     shown = [day for day in report.days if day.day in _DAYS or day is report.days[-1]]
     rows = [
-        f"{day.day:>5}{day.memory_characters:>10,}{day.briefing_characters:>10,}{day.tokens:>14,}"
-        f"{format_usd(None if day.usd is None else round(day.usd * NANO)):>10}"
+        f"{day.day:>5}{day.memory_characters:>10,}{day.briefing_characters:>10,}{day.tokens:>14,}{dollars(day.usd):>10}"
         for day in shown
     ]
     head = f"{'Day':>5}{'Memory':>10}{'Briefing':>10}{'Tokens':>14}{'Cost':>10}"

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from importlib import metadata
 from typing import Protocol
 
 from workbench.core.events import Record
@@ -72,13 +71,6 @@ class Source:
 
     def stored_text(self, ref: str) -> str:
         return self.redactor.text((self.stored(ref) or b"").decode(errors="replace"))
-
-
-def version() -> str:
-    try:
-        return metadata.version(PRODUCT)
-    except metadata.PackageNotFoundError:
-        return "unknown"
 
 
 def timestamp(at: float) -> str:

@@ -14,6 +14,7 @@ from workbench.core.errors import BadInput
 from workbench.core.messages import Json
 from workbench.store.home import Home
 from workbench.store.input_files import MB, read_text, typed_path
+from workbench.store.private_files import write_private
 from workbench.store.settings import settings_or_defaults
 from workbench.tools.mcp.definitions import document, parse_server
 
@@ -88,10 +89,7 @@ def read_document(path: Path) -> Json:
 
 def write_document(path: Path, content: Json) -> None:
     """For the user alone to read, since it may hold secrets."""
-    draft = path.resolve().with_suffix(f".{os.getpid()}.tmp")
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
-            file.write(json.dumps(content, indent=2) + "\n")
-        draft.replace(path.resolve())
+        write_private(path.resolve(), f"{json.dumps(content, indent=2)}\n".encode())
     except OSError as error:
         raise BadInput(f"Cannot write {path}: {error.strerror}.") from error

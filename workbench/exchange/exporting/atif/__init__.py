@@ -7,8 +7,9 @@ from workbench.core.events import TurnStarted
 from workbench.core.messages import Json
 from workbench.exchange.exporting.atif.images import ImageFolder
 from workbench.exchange.exporting.atif.steps import Steps
-from workbench.exchange.exporting.source import PRODUCT, Source, version
+from workbench.exchange.exporting.source import PRODUCT, Source
 from workbench.exchange.writing import replacing
+from workbench.system.about import version
 
 SCHEMA = "ATIF-v1.8"
 FORMAT = 1  # of `extra.workbench`

@@ -5,8 +5,9 @@ from pathlib import Path
 from workbench.exchange.exporting.html import changes, history, standing
 from workbench.exchange.exporting.html.landmarks import Landmarks
 from workbench.exchange.exporting.html.page import Page
-from workbench.exchange.exporting.source import Source, version
+from workbench.exchange.exporting.source import Source
 from workbench.exchange.writing import replacing
+from workbench.system.about import version
 
 
 def write_report(source: Source, path: Path) -> list[str]:

@@ -24,7 +24,8 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.text import count, one_line
 from workbench.exchange.exporting.otel.attributes import Attributes
 from workbench.exchange.exporting.otel.tracing import Trace
-from workbench.exchange.exporting.source import PRODUCT, version
+from workbench.exchange.exporting.source import PRODUCT
+from workbench.system.about import version
 
 _MOST_SPANS, _MOST_CHARACTERS = 500, 250_000  # in a request; a collector reads lines of up to 1 MiB
 

@@ -34,7 +34,7 @@ class _Child:
         return await self.process.wait()
 
 
-async def trial(
+async def probe_by(
     backend: Backend, environment: Mapping[str, str], attempt: Callable[[Conversation], Awaitable[Probe]], mend: str
 ) -> Probe:
     """The program gets what a run would give it. Having no sandbox, it also gets a home folder of its own."""
