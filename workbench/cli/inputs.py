@@ -30,6 +30,24 @@ def flag(arguments: Namespace, name: str, read: Callable[[str], Value]) -> Value
         raise BadInput(f"--{name.replace('_', '-')}: {problem}") from problem
 
 
+def read_count(text: str) -> int:
+    return _above_zero(parse_count(text), text)
+
+
+def read_seconds(text: str) -> float:
+    return _above_zero(parse_seconds(text), text)
+
+
+def read_nano_usd(text: str) -> int:
+    return _above_zero(to_nano(parse_usd(text)), text)
+
+
+def _above_zero(value: Value, text: str) -> Value:
+    if not value:
+        raise BadInput(f"{text!r} is not above zero.")
+    return value
+
+
 def text_or_file(given: str) -> str:
     if not given.startswith("@"):
         return given
@@ -40,10 +58,10 @@ def text_or_file(given: str) -> str:
 
 def caps(arguments: Namespace) -> Caps:
     return Caps(
-        max_rounds=flag(arguments, "max_rounds", above_zero(parse_count)),
-        max_tokens=flag(arguments, "max_tokens", above_zero(parse_count)),
-        max_nano_usd=flag(arguments, "max_usd", above_zero(lambda text: to_nano(parse_usd(text)))),
-        max_seconds=flag(arguments, "max_time", above_zero(parse_seconds)),
+        max_rounds=flag(arguments, "max_rounds", read_count),
+        max_tokens=flag(arguments, "max_tokens", read_count),
+        max_nano_usd=flag(arguments, "max_usd", read_nano_usd),
+        max_seconds=flag(arguments, "max_time", read_seconds),
     )
 
 
@@ -58,16 +76,16 @@ def reviews(arguments: Namespace) -> tuple[Review, ...] | None:
 
 def away_seconds(arguments: Namespace) -> float | None:
     """0 for "off"."""
-    return flag(arguments, "away", lambda text: 0 if text.lower() == "off" else above_zero(parse_seconds)(text))
+    return flag(arguments, "away", lambda text: 0 if text.lower() == "off" else read_seconds(text))
 
 
 def standing(arguments: Namespace, old: Standing | None) -> Standing | None:
     given = {
         "period": arguments.period,
-        "max_rounds": flag(arguments, "period_rounds", above_zero(parse_count)),
-        "max_nano_usd": flag(arguments, "period_usd", above_zero(lambda text: to_nano(parse_usd(text)))),
-        "wakes_per_hour": flag(arguments, "wakes_per_hour", above_zero(parse_count)),
-        "fresh_seconds": flag(arguments, "fresh_for", above_zero(parse_seconds)),
+        "max_rounds": flag(arguments, "period_rounds", read_count),
+        "max_nano_usd": flag(arguments, "period_usd", read_nano_usd),
+        "wakes_per_hour": flag(arguments, "wakes_per_hour", read_count),
+        "fresh_seconds": flag(arguments, "fresh_for", read_seconds),
     }
     if old is None and any(given.values()):
         raise BadInput("Only a run that was started with --standing has budgets for each period.")
@@ -77,7 +95,7 @@ def standing(arguments: Namespace, old: Standing | None) -> Standing | None:
 def _limits(arguments: Namespace) -> Limits:
     """Only those that flags have set. "none" lifts a cap of the settings."""
     kinds = ("manager", "executor", "auditor", "command", "check")
-    times = {f"{kind}_seconds": flag(arguments, f"{kind}_time", above_zero(parse_seconds)) for kind in kinds}
+    times = {f"{kind}_seconds": flag(arguments, f"{kind}_time", read_seconds) for kind in kinds}
     lifted = [
         name
         for name in ("max_nano_usd", "max_tokens", "max_seconds")
@@ -150,12 +168,3 @@ def _name(arguments: Namespace, prefix: str) -> str | None:
             f"Give {flags}model or {flags}agent, not both. An agent's model goes after its name: NAME:MODEL."
         )
     return f"agent:{agent}"
-
-
-def above_zero(read: Callable[[str], Value]) -> Callable[[str], Value]:
-    def checked(text: str) -> Value:
-        if not (value := read(text)):
-            raise BadInput(f"{text!r} is not above zero.")
-        return value
-
-    return checked

@@ -1,11 +1,19 @@
-"""Asks at the terminal what a waiting run needs. With no terminal, nothing prompts."""
+"""Asks at the terminal for a key, or for what a waiting run needs. With no terminal, nothing prompts."""
 
+import getpass
 import sys
 
 from workbench.cli.printing import gate_lines, say
 from workbench.client import Run
+from workbench.core.errors import BadInput
 from workbench.core.gates import Gate
 from workbench.core.summary import Summary
+
+
+def ask_key() -> str:
+    if not (key := (getpass.getpass("Key: ") if sys.stdin.isatty() else sys.stdin.readline()).strip()):
+        raise BadInput("Standard input held no key.")
+    return key
 
 
 def ask_person(run: Run, summary: Summary) -> bool:

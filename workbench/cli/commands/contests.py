@@ -10,8 +10,8 @@ from workbench.client import ModelSpec, Workbench
 from workbench.client.describe import status_words
 from workbench.client.forks import contests
 from workbench.core.errors import BadInput
-from workbench.core.inputs.amounts import parse_count, parse_usd
-from workbench.core.money import format_usd, to_nano
+from workbench.core.inputs.amounts import parse_count
+from workbench.core.money import format_usd
 from workbench.core.text import count
 
 
@@ -26,9 +26,7 @@ def best_of(arguments: Namespace) -> int:
                 parse_count(arguments.count),
                 models=[ModelSpec(name) for name in arguments.model],
                 number=inputs.flag(arguments, "round", parse_count),
-                max_nano_usd=inputs.flag(
-                    arguments, "max_usd", inputs.above_zero(lambda text: to_nano(parse_usd(text)))
-                ),
+                max_nano_usd=inputs.flag(arguments, "max_usd", inputs.read_nano_usd),
                 progress=progress,
             )[0]
     if not (tries := contests.contest_of(workbench, member.id)):

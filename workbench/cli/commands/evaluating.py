@@ -12,15 +12,13 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from workbench.cli import eval_tables
-from workbench.cli.inputs import above_zero, flag
+from workbench.cli.inputs import flag, read_count, read_nano_usd
 from workbench.cli.printing import print_json, say
 from workbench.client import ModelSpec, Workbench
 from workbench.client.starting.defaults import saved_model
 from workbench.client.starting.models import inherit
 from workbench.core.errors import BadInput
-from workbench.core.inputs.amounts import parse_count, parse_usd
 from workbench.core.inputs.model_names import parse_price
-from workbench.core.money import to_nano
 from workbench.core.text import one_line
 from workbench.evaluate.experiments import control, grid, store
 from workbench.evaluate.experiments.model import Experiment, Setup
@@ -35,8 +33,6 @@ _OF_THE_GRID = (
     "workflow model repeats base_url price effort context_window max_output_tokens manager_model auditor_model "
     "trial_usd trial_tokens max_rounds name"
 )
-_count = above_zero(parse_count)
-_nano = above_zero(lambda text: to_nano(parse_usd(text)))
 
 
 def evaluate(arguments: Namespace) -> int:
@@ -47,9 +43,9 @@ def evaluate(arguments: Namespace) -> int:
     if arguments.detach:
         _refuse(arguments, "csv validate", "--detach")
     shared: dict[str, Any] = {
-        "max_nano_usd": flag(arguments, "max_usd", _nano),
-        "max_tokens": flag(arguments, "max_tokens", _count),
-        "parallel": flag(arguments, "parallel", _count),
+        "max_nano_usd": flag(arguments, "max_usd", read_nano_usd),
+        "max_tokens": flag(arguments, "max_tokens", read_count),
+        "parallel": flag(arguments, "parallel", read_count),
     }
     if arguments.resume is not None:
         _refuse(arguments, f"{_OF_THE_GRID} task time_factor validate", "--resume")
@@ -109,12 +105,12 @@ def _setup(bench: Workbench, folder: str, arguments: Namespace, shared: dict[str
     given = shared | {
         "workflows": arguments.workflow,
         "only": arguments.task,
-        "repeats": flag(arguments, "repeats", _count),
+        "repeats": flag(arguments, "repeats", read_count),
         "manager": arguments.manager_model and ModelSpec(arguments.manager_model),
         "auditor": arguments.auditor_model and ModelSpec(arguments.auditor_model),
-        "trial_nano_usd": flag(arguments, "trial_usd", _nano),
-        "trial_tokens": flag(arguments, "trial_tokens", _count),
-        "max_rounds": flag(arguments, "max_rounds", _count),
+        "trial_nano_usd": flag(arguments, "trial_usd", read_nano_usd),
+        "trial_tokens": flag(arguments, "trial_tokens", read_count),
+        "max_rounds": flag(arguments, "max_rounds", read_count),
         "time_factor": flag(arguments, "time_factor", _factor),
     }
     models = _models(arguments, saved_model(bench.effective().settings))
@@ -131,7 +127,7 @@ def _models(arguments: Namespace, default: ModelSpec) -> tuple[ModelSpec, ...]:
             raise BadInput(f"Give --{name.replace('_', '-')} once, or once for each of the {len(names)} models.")
         return [flag(Namespace(**{name: text}), name, read) for text in texts] * (len(names) // len(texts))
 
-    sizes = flag(arguments, "context_window", _count), flag(arguments, "max_output_tokens", _count)
+    sizes = flag(arguments, "context_window", read_count), flag(arguments, "max_output_tokens", read_count)
     columns = zip(names, each("base_url"), each("effort"), each("price", parse_price), strict=True)
     models = tuple(ModelSpec(name, url, effort, price, *sizes) for name, url, effort, price in columns)
     return models if arguments.model else (inherit(models[0], default),)

@@ -1,4 +1,4 @@
-"""Starting the service, its state, start at login, and the webhook."""
+"""Starting and stopping the service, its state, start at login, and the webhook."""
 
 import time
 from argparse import Namespace
@@ -21,6 +21,13 @@ def start(arguments: Namespace) -> int:
     while arguments.stay and owner(workbench.home.service_lock):
         time.sleep(5)
     return 0
+
+
+def stop(arguments: Namespace) -> int:
+    ended = Workbench().stop_service()
+    return answer(
+        arguments.json, {"ended": ended}, "The service is stopped." if ended else "The service was not running."
+    )
 
 
 def status(arguments: Namespace) -> int:

@@ -1,12 +1,11 @@
 """MCP servers, skills and research at the command line."""
 
-import getpass
 import os
-import sys
 from argparse import Namespace
 from dataclasses import asdict
 
 from workbench.cli.printing import print_json, say
+from workbench.cli.prompts import ask_key
 from workbench.client import Workbench
 from workbench.client.setup.equipment import WebSearch, page_text, skills
 from workbench.client.setup.mcp import McpServers, ServerReport
@@ -70,12 +69,8 @@ def list_skills(arguments: Namespace) -> int:
 
 def web_search(arguments: Namespace) -> int:
     search = WebSearch(Workbench())
-    if arguments.key:
-        key = getpass.getpass("Key: ") if sys.stdin.isatty() else sys.stdin.readline()
-        if not key.strip():
-            raise BadInput("Give the key on standard input.")
-        if not search.set_key(key):
-            raise BadInput(f"This system has no usable keyring. Set {BRAVE_KEY} instead.")
+    if arguments.key and not search.set_key(ask_key()):
+        raise BadInput(f"This system has no usable keyring. Set {BRAVE_KEY} instead.")
     if arguments.service:
         search.set(arguments.service, arguments.url)
     now = search.read()

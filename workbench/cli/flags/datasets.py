@@ -1,9 +1,9 @@
 """The `dataset` command and its flags."""
 
-from workbench.cli.flags.steering import AddCommand
+from workbench.cli.flags.subcommands import Commands
 
 
-def add_dataset(command: AddCommand) -> None:
+def add_dataset(command: Commands) -> None:
     dataset = command("dataset", "datasets:dataset", "turn runs into training data for TRL", run=False)
     dataset.add_argument("runs", metavar="RUN", nargs="*", help="a run's id, or the start of it")
     dataset.add_argument("--all", action="store_true", help="every run in the home")

@@ -1,15 +1,12 @@
 """The debugger's commands, and their flags."""
 
-from argparse import ArgumentParser
-from collections.abc import Callable
-
 from workbench.cli.flags.running import add_break_flag, add_cap_flags, add_model_flags
-from workbench.cli.flags.steering import AddCommand
+from workbench.cli.flags.subcommands import Commands
 
 
-def add_debugging(command: AddCommand, subcommands: Callable[[ArgumentParser], AddCommand]) -> None:
+def add_debugging(command: Commands) -> None:
     _stepping(command)
-    _breakpoints(subcommands(command("break", "", "list, add or remove a run's breakpoints")))
+    _breakpoints(command.group("break", "list, add or remove a run's breakpoints"))
     _forks(command)
     command("replay", "debugging:replay", "drive today's engine over a recording; exit 1 if it diverges")
     bisect = command("bisect", "debugging:bisect", "find the call after which a command first fails")
@@ -18,7 +15,7 @@ def add_debugging(command: AddCommand, subcommands: Callable[[ArgumentParser], A
     bisect.add_argument("--to", metavar="SEQ", help="end with them")
 
 
-def _stepping(command: AddCommand) -> None:
+def _stepping(command: Commands) -> None:
     strides = command("step", "running:step", "perform the next model call or tool call, and wait")
     group = strides.add_mutually_exclusive_group()
     for stride, about in (("over", "one reply and its calls"), ("out", "the role's turn"), ("round", "the round")):
@@ -33,7 +30,7 @@ def _stepping(command: AddCommand) -> None:
     replace.add_argument("--seq", metavar="SEQ", help="its event; by default the latest")
 
 
-def _breakpoints(command: AddCommand) -> None:
+def _breakpoints(command: Commands) -> None:
     command("list", "debugging:breakpoints", "list them").set_defaults(verb="list")
     for verb, about in (("add", "add or turn on"), ("disable", "turn off"), ("remove", "remove these, or all")):
         parser = command(verb, "debugging:breakpoints", about)
@@ -41,7 +38,7 @@ def _breakpoints(command: AddCommand) -> None:
         parser.add_argument("specs", metavar="SPEC", nargs="*" if verb == "remove" else "+")
 
 
-def _forks(command: AddCommand) -> None:
+def _forks(command: Commands) -> None:
     fork = command("fork", "forks:fork", "make a paused run with the state and files of some event")
     fork.add_argument("--at", metavar="SEQ", help="by default, the latest event")
     fork.add_argument("--into", metavar="DIR", help="a new or empty folder; by default, one beside the original")

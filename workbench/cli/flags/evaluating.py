@@ -2,12 +2,11 @@
 
 from argparse import ArgumentParser
 
-from workbench.cli.flags.steering import AddCommand
+from workbench.cli.flags.running import EFFORTS
+from workbench.cli.flags.subcommands import Commands
 
-_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
-
-def add_evaluation(command: AddCommand) -> None:
+def add_evaluation(command: Commands) -> None:
     parser = command(
         "eval", "evaluating:evaluate", "run a folder of tasks over workflows, models and repeats", run=False
     )
@@ -34,7 +33,7 @@ def add_evaluation(command: AddCommand) -> None:
     grid.add_argument("--repeats", metavar="N", help="of each task (default 1)")
     grid.add_argument("--base-url", metavar="URL", action="append", help="the server")
     grid.add_argument("--price", metavar="IN,OUT,CACHED", action="append", help="USD per million tokens")
-    grid.add_argument("--effort", choices=_EFFORTS, type=str.lower, action="append", help="reasoning effort")
+    grid.add_argument("--effort", choices=EFFORTS, type=str.lower, action="append", help="reasoning effort")
     grid.add_argument("--context-window", metavar="N", help="in tokens")
     grid.add_argument("--max-output-tokens", metavar="N", help="for one reply")
     for role in ("manager", "auditor"):

@@ -1,9 +1,9 @@
 """The `export` command and its flags."""
 
-from workbench.cli.flags.steering import AddCommand
+from workbench.cli.flags.subcommands import Commands
 
 
-def add_export(command: AddCommand) -> None:
+def add_export(command: Commands) -> None:
     added = command("export", "exporting:export", "write a run as a report, a bundle, a trajectory or spans")
     added.add_argument(
         "--format", metavar="FORMAT", help="html, bundle, atif or otel; by default, as FILE's suffix says"

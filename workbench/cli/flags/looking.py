@@ -1,11 +1,12 @@
-"""The commands that look into a run's past, and their flags."""
+"""The commands that list runs and look into their past, and their flags."""
 
 from argparse import ArgumentParser
 
-from workbench.cli.flags.steering import AddCommand
+from workbench.cli.flags.subcommands import Commands
 
 
-def add_looking(command: AddCommand) -> None:
+def add_looking(command: Commands) -> None:
+    _log(command)
     show = command("show", "reading:show", "show a run's status, plan, facts, spend and answer")
     files = command("files", "past:files", "list a run's files, or print one, as they were at any event")
     _optional(files, "path", "a file or a folder")
@@ -27,7 +28,18 @@ def add_looking(command: AddCommand) -> None:
     _search(command)
 
 
-def _search(command: AddCommand) -> None:
+def _log(command: Commands) -> None:
+    command("list", "reading:list_runs", "list the runs, newest first", run=False)
+    events = command("events", "reading:events", "print a run's log")
+    events.add_argument("--after", metavar="SEQ", default="0", help="only later events")
+    events.add_argument("--kind", action="append", default=[], help="only this kind; repeatable")
+    events.add_argument("--full", action="store_true", help="do not shorten long text")
+    events.add_argument("--follow", action="store_true", help="go on printing while the run works")
+    output = command("output", "reading:output", "print the stored output of a call or a check")
+    output.add_argument("seq", metavar="SEQ", help="its event")
+
+
+def _search(command: Commands) -> None:
     search = command("search", "search:search", "find words in one run or in all, newest first", run=False)
     search.add_argument("text", metavar="TEXT", nargs="*", help="may be left out if a filter is given")
     search.add_argument("--run", metavar="RUN", help="only in this run")

@@ -1,16 +1,15 @@
 """The commands for memory across runs."""
 
 from argparse import ArgumentParser
-from collections.abc import Callable
 
-from workbench.cli.flags.steering import AddCommand
+from workbench.cli.flags.subcommands import Commands
 
 _KINDS = ("fact", "lesson", "skill")
 _STATUSES = ("proposed", "approved", "rejected", "retracted", "superseded")
 
 
-def add_memory(command: AddCommand, subcommands: Callable[[ArgumentParser], AddCommand]) -> None:
-    group = subcommands(command("memory", "", "facts, lessons and skills that later runs are told of"))
+def add_memory(command: Commands) -> None:
+    group = command.group("memory", "facts, lessons and skills that later runs are told of")
 
     def verb(name: str, about: str, ids: str = "", scope: str = "") -> ArgumentParser:
         parser = group(name, f"memory:{name}_items", about, run=False)

@@ -1,9 +1,9 @@
-"""The flags of `run`."""
+"""The flags of `run`, and those that other commands share with it."""
 
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, _ArgumentGroup
 
 MODEL_SLOTS = ("manager", "executor", "auditor", "fallback", "stronger")
-_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
 def add_run_flags(parser: ArgumentParser) -> None:
@@ -104,4 +104,4 @@ def add_model_flags(group: _ArgumentGroup, prefix: str) -> None:
     for name, (metavar, about) in flags.items():
         group.add_argument(f"--{prefix}{name}", metavar=metavar, help=SUPPRESS if prefix else about)
     about = SUPPRESS if prefix else "reasoning effort"
-    group.add_argument(f"--{prefix}effort", choices=_EFFORTS, type=str.lower, help=about)
+    group.add_argument(f"--{prefix}effort", choices=EFFORTS, type=str.lower, help=about)

@@ -2,7 +2,7 @@
 
 from argparse import SUPPRESS
 
-from workbench.cli.flags.steering import AddCommand
+from workbench.cli.flags.subcommands import Commands
 
 _VERBS = {
     "show": ("show", "show each value in force, and where it comes from"),
@@ -14,7 +14,7 @@ _VERBS = {
 }
 
 
-def add_settings(command: AddCommand) -> None:
+def add_settings(command: Commands) -> None:
     init = command("init", "settings:init", "write a commented settings file: yours, or a project's", run=False)
     about = "write .workbench.toml in this folder, by default the current one"
     init.add_argument("--project", metavar="DIR", nargs="?", const=".", help=about)

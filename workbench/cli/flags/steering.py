@@ -1,28 +1,23 @@
 """The commands that correct a run's course, and their flags."""
 
-from argparse import ArgumentParser
 from collections.abc import Callable
-from typing import Protocol
 
 from workbench.cli.flags.running import add_cap_flags, add_control_flags, add_rule_flags
+from workbench.cli.flags.subcommands import Commands
 
 
-class AddCommand(Protocol):
-    def __call__(self, name: str, handler: str, about: str, *, run: bool = True) -> ArgumentParser: ...
-
-
-def add_steering(command: AddCommand, subcommands: Callable[[ArgumentParser], AddCommand]) -> None:
+def add_steering(command: Commands) -> None:
     command("answer", "steering:answer", "answer the manager's question").add_argument("text", metavar="TEXT")
     command("pause", "steering:pause", "suspend a run at its next action")
     command("stop", "steering:stop", "end a run and all its processes")
     _gates(command)
     _words(command)
-    _plan(subcommands(command("plan", "", "show or edit a run's plan")))
+    _plan(command.group("plan", "show or edit a run's plan"))
     _corrections(command)
-    _rules(subcommands(command("rules", "", "allow, ask and deny rules of a run, a project or the user")))
+    _rules(command.group("rules", "allow, ask and deny rules of a run, a project or the user"))
 
 
-def _gates(command: AddCommand) -> None:
+def _gates(command: Commands) -> None:
     command("inbox", "gates:inbox", "list what needs you, over all runs", run=False)
     approve, deny = command("approve", "gates:approve", "approve a gate"), command("deny", "gates:deny", "deny a gate")
     for each in (approve, deny):
@@ -45,7 +40,7 @@ def _gates(command: AddCommand) -> None:
     daily.add_argument("--daily-usd", metavar="X|off", help="set the cap on a day's spend over all runs")
 
 
-def _words(command: AddCommand) -> None:
+def _words(command: Commands) -> None:
     say = command("say", "steering:guide", "give guidance, which every later model call carries")
     say.add_argument("text", metavar="TEXT")
     say.add_argument("--once", action="store_true", help="the next call only")
@@ -55,7 +50,7 @@ def _words(command: AddCommand) -> None:
     command("constrain", "steering:constrain", "add a constraint").add_argument("text", metavar="TEXT")
 
 
-def _plan(plan: AddCommand) -> None:
+def _plan(plan: Commands) -> None:
     plan("show", "planning:show", "print the plan")
     verbs = {
         "add": "add a node, which the run cannot finish without",
@@ -94,7 +89,7 @@ def _tag(kind: str) -> Callable[[str], tuple[str, str]]:
     return lambda text: (kind, text)
 
 
-def _corrections(command: AddCommand) -> None:
+def _corrections(command: Commands) -> None:
     overrule = command("overrule", "steering:overrule", "accept work that failed its audit, or reject work that passed")
     overrule.add_argument("node", metavar="NODE|closing")
     overrule.add_argument("--reason", metavar="TEXT", required=True)
@@ -106,7 +101,7 @@ def _corrections(command: AddCommand) -> None:
     back.add_argument("--git", action="store_true", help="in .git too")
 
 
-def _rules(rules: AddCommand) -> None:
+def _rules(rules: Commands) -> None:
     verbs = {"list": "show the rules in force", "add": "save rules", "remove": "remove rules"}
     for verb, about in verbs.items():
         parser = rules(

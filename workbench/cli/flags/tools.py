@@ -1,13 +1,10 @@
-"""The commands for MCP servers, skills and research."""
+"""The commands for MCP servers, skills, research and plugins."""
 
-from argparse import ArgumentParser
-from collections.abc import Callable
-
-from workbench.cli.flags.steering import AddCommand
+from workbench.cli.flags.subcommands import Commands
 
 
-def add_tools(command: AddCommand, subcommands: Callable[[ArgumentParser], AddCommand]) -> None:
-    mcp = subcommands(command("mcp", "", "MCP servers"))
+def add_tools(command: Commands) -> None:
+    mcp = command.group("mcp", "MCP servers")
     listing = mcp("list", "tools:list_servers", "start each server, and show its status and tools", run=False)
     listing.add_argument("--no-start", action="store_true", help="only read the files")
     whose = listing.add_mutually_exclusive_group()
@@ -41,3 +38,6 @@ def add_tools(command: AddCommand, subcommands: Callable[[ArgumentParser], AddCo
     search.add_argument("--key", action="store_true", help="read Brave's key from standard input, into the OS keyring")
     pages = command("pages", "tools:pages", "list the web pages that a run fetched, or print one")
     pages.add_argument("url", metavar="URL", nargs="?")
+    plugins = command("plugins", "plugins:plugins", "list the plugins, or turn one on or off", run=False)
+    plugins.add_argument("verb", nargs="?", choices=("list", "enable", "disable"), type=str.lower, default="list")
+    plugins.add_argument("name", metavar="NAME", nargs="?")

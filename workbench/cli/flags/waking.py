@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 
 from workbench.cli.flags.running import add_cap_flags, add_model_flags
-from workbench.cli.flags.steering import AddCommand
+from workbench.cli.flags.subcommands import Commands
 
 DRAWERS = ("notebook", "calendar", "contacts", "inbox", "outbox")
 
@@ -24,7 +24,7 @@ def add_agenda_flags(parser: ArgumentParser) -> None:
     standing.add_argument("--fresh-for", metavar="TIME", help="a fact is unconfirmed after this; by default 1d")
 
 
-def add_waking(command: AddCommand) -> None:
+def add_waking(command: Commands) -> None:
     wake = command("wake", "waking:wake", "send a run an event, which wakes it")
     wake.add_argument("text", metavar="TEXT|@FILE", nargs="?", help="without it, a sleeper just wakes")
     agenda = command("agenda", "waking:agenda", "show who sleeps until when, or change what wakes a run", run=False)

@@ -1,30 +1,16 @@
-"""Commands about the home: its service, its stored runs and its providers."""
+"""Providers' servers, keys and prices."""
 
 import asyncio
-import getpass
-import sys
 from argparse import Namespace
 
 from workbench.cli.printing import answer
+from workbench.cli.prompts import ask_key
 from workbench.client import ModelSpec, Workbench
 from workbench.client.setup.providers import Providers
 from workbench.client.starting.models import PROVIDERS, checked_url
 from workbench.core.errors import BadInput
 from workbench.core.inputs.model_names import parse_price
-from workbench.core.text import count
 from workbench.store import keys
-
-
-def stop_service(arguments: Namespace) -> int:
-    ended = Workbench().stop_service()
-    return answer(
-        arguments.json, {"ended": ended}, "The service is stopped." if ended else "The service was not running."
-    )
-
-
-def delete(arguments: Namespace) -> int:
-    freed = Workbench().delete(arguments.run)
-    return answer(arguments.json, {"freed_bytes": freed}, f"Deleted. That freed {count(freed, 'byte')} of snapshots.")
 
 
 def list_providers(arguments: Namespace) -> int:
@@ -45,10 +31,7 @@ def set_provider(arguments: Namespace) -> int:
     if arguments.forget_key:
         providers.forget_key(arguments.provider, url)
     if arguments.key:
-        key = (getpass.getpass("Key: ") if sys.stdin.isatty() else sys.stdin.readline()).strip()
-        if not key:
-            raise BadInput("Standard input held no key.")
-        keys.save(arguments.provider, url, key)
+        keys.save(arguments.provider, url, ask_key())
     return list_providers(arguments)
 
 

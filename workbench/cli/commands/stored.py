@@ -1,10 +1,16 @@
-"""`workbench relocate`."""
+"""Deleting a stored run, and telling one where its folder is now."""
 
 from argparse import Namespace
 
-from workbench.cli.printing import print_summary, say
+from workbench.cli.printing import answer, print_summary, say
 from workbench.client import Workbench
 from workbench.client.stored import relocating
+from workbench.core.text import count
+
+
+def delete(arguments: Namespace) -> int:
+    freed = Workbench().delete(arguments.run)
+    return answer(arguments.json, {"freed_bytes": freed}, f"Deleted. That freed {count(freed, 'byte')} of snapshots.")
 
 
 def relocate(arguments: Namespace) -> int:
