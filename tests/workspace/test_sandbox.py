@@ -1,7 +1,9 @@
 import os
+from pathlib import Path
 
-from workbench.core.config import SandboxConfig
-from workbench.workspace.sandboxing.sandbox import probe
+from workbench.core.config import RunConfig, SandboxConfig
+from workbench.workspace.sandboxing.layout import Layout
+from workbench.workspace.sandboxing.sandbox import Sandbox, probe
 
 
 def test_a_machine_without_bubblewrap_is_told_to_install_it(tmp_path, monkeypatch):
@@ -14,3 +16,11 @@ def test_a_machine_without_bubblewrap_is_told_to_install_it(tmp_path, monkeypatc
 
 def test_the_persons_choice_needs_no_probe():
     assert probe(SandboxConfig(enabled=False), None).level == "off"
+
+
+def test_a_settings_file_that_is_not_utf8_is_shown_without_its_secret(tmp_path):
+    (home := tmp_path.resolve() / "home").mkdir()
+    (home / ".npmrc").write_bytes(b"name=Ren\xe9\n_authToken=dummy\n")
+    config = RunConfig.model_construct(workspace=str(tmp_path / "work"), environment={"HOME": str(home)})
+    (shown,) = Layout(config, tmp_path / "data", tmp_path, Sandbox("copy")).executor().find(home / ".npmrc").hosts
+    assert Path(shown).read_bytes() == b"name=Ren\xe9\n_authToken=\n"

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from tests.support.systems import linux_only
 from tests.workspace.folders import Project, describe
 
 
@@ -163,3 +164,17 @@ def test_a_repository_around_the_copy_is_pointed_out(project, make_copy):
     repository(project.base)
     notes = make_copy(project, project.base / "copy")
     assert notes == [f"The copy lies in the repository {project.base}, so a commit goes to that."]
+
+
+@linux_only
+def test_ties_are_cut_where_the_locale_is_not_utf8(tmp_path):
+    (base := tmp_path.resolve() / "é").mkdir()
+    Project(base).write({".venv/pyvenv.cfg": f"{base}/project/.venv"})
+    script = """
+import pathlib, sys
+from workbench.workspace.copying.copies import copy_workspace
+copy_workspace(*map(pathlib.Path, sys.argv[1:]))
+"""
+    legacy = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    subprocess.run([sys.executable, "-c", script, base / "project", base / "copy"], env=legacy, check=True)
+    assert (base / "copy/.venv/pyvenv.cfg").read_text() == f"{base}/copy/.venv"

@@ -1,4 +1,4 @@
-"""The several ways to spell one path on macOS and Windows. A rule about a file must hold for all of them."""
+"""The several ways to spell one path, above all on macOS and Windows. A rule about a file must hold for all of them."""
 
 import os
 import re
@@ -11,6 +11,15 @@ from workbench.core.filenames import folded
 
 DRIVES = sys.platform == "win32"
 FOLDS_CASE = sys.platform == "darwin"  # as its disks do unless formatted otherwise, and accents too
+
+
+def decode(data: bytes) -> str:
+    """A file's text, with the paths in it as `os` spells them. `os.fsdecode` would refuse other bytes on Windows."""
+    return data.decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 def as_stored(folders: Sequence[str], name: str) -> str:

@@ -14,6 +14,7 @@ from workbench.workspace.copying import relocation
 from workbench.workspace.copying.copies import Meter, Progress, empty_folder
 from workbench.workspace.copying.mirror import restore
 from workbench.workspace.copying.removal import remove_tree
+from workbench.workspace.pointers import GITDIR, read_pointer
 from workbench.workspace.snapshotting.trees import UNHELD, label, walk
 
 _MOST_NOTES = 20
@@ -57,7 +58,8 @@ def _own_repository(entry: Path, copy: Path, trusted: bool) -> list[str]:
     name, folder = label(entry.relative_to(copy).as_posix()), _repository(entry)
     if not folder.is_relative_to(copy) or folder == copy or not folder.is_dir():
         _remove(entry)
-        return [f"{name} was left out: it points to a repository outside the bundle."]
+        where = "no repository" if folder.is_relative_to(copy) else "a repository outside the bundle"
+        return [f"{name} was left out: it points to {where}."]
     for tie in _TIES:
         if (folder / tie).parent.resolve() == (folder / tie).parent:
             _remove(folder / tie)
@@ -69,9 +71,8 @@ def _own_repository(entry: Path, copy: Path, trusted: bool) -> list[str]:
 def _repository(entry: Path) -> Path:
     if entry.is_symlink() or entry.is_dir():
         return Path(os.path.realpath(entry))
-    with entry.open("rb") as file:
-        target = file.readline(4096).decode(errors="surrogateescape").strip().removeprefix("gitdir: ").replace("\0", "")
-    return entry if _is_remote(target) else Path(os.path.realpath(entry.parent / target))
+    target = read_pointer(entry, GITDIR)
+    return Path(os.path.realpath(entry.parent / target)) if target and not _is_remote(target) else entry
 
 
 def _is_remote(target: str) -> bool:

@@ -7,7 +7,7 @@ import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from workbench.system import fs
+from workbench.system import fs, paths
 from workbench.workspace.changes.inplace import writable
 from workbench.workspace.copying.filecopy import is_direct
 from workbench.workspace.snapshotting.trees import label
@@ -82,11 +82,11 @@ def rewrite(file: Path, change: Callable[[str], str]) -> bool:
     """True if it changed. Only a small text file that is reached through no link does."""
     if not (is_direct(file) and file.is_file() and file.stat().st_size < _LARGEST_SCRIPT):
         return False
-    text, mode = file.read_bytes().decode(errors="surrogateescape"), stat.S_IMODE(file.stat().st_mode)
+    text, mode = paths.decode(file.read_bytes()), stat.S_IMODE(file.stat().st_mode)
     if "\0" in text or (changed := change(text)) == text:
         return False
     file.chmod(mode | stat.S_IWUSR)
-    file.write_bytes(changed.encode(errors="surrogateescape"))
+    file.write_bytes(paths.encode(changed))
     file.chmod(mode)
     return True
 

@@ -9,6 +9,7 @@ from workbench.workspace.changes.inplace import writable
 from workbench.workspace.copying.filecopy import Copier, is_direct
 from workbench.workspace.copying.relocation import Move, listings, rewrite
 from workbench.workspace.copying.removal import remove_tree
+from workbench.workspace.pointers import GITDIR, read_pointer
 from workbench.workspace.sandboxing import private
 from workbench.workspace.snapshotting.trees import label
 
@@ -44,14 +45,14 @@ def _own(entry: Path, move: Move, copier: Copier, past: bool) -> Path | None:
     """The folder in the copy that has the repository of this `.git` from now on."""
     if (leads := Path(os.path.realpath(entry))).is_dir() and leads.is_relative_to(move.copy):
         return leads
-    target = fs.readlink(entry) if fs.is_link(entry) else _pointer(entry, "gitdir: ")
+    target = fs.readlink(entry) if fs.is_link(entry) else read_pointer(entry, GITDIR)
     if not target:
         return None
     folder, name = _followed(entry.parent, target, move), label(entry.relative_to(move.copy).as_posix())
-    common = _followed(folder, shared, move) if (shared := _pointer(folder / "commondir")) else folder
+    common = _followed(folder, shared, move) if (shared := read_pointer(folder / "commondir")) else folder
     if folder == common and folder.is_relative_to(move.copy) and _is_repository(folder):  # as a submodule's is
         if Path(os.path.realpath(entry.parent / target)) != folder:
-            rewrite(entry, lambda _: f"gitdir: {Path(os.path.relpath(folder, entry.parent)).as_posix()}\n")
+            rewrite(entry, lambda _: f"{GITDIR}{Path(os.path.relpath(folder, entry.parent)).as_posix()}\n")
         return folder
     with writable(entry.parent):
         entry.unlink()
@@ -122,14 +123,6 @@ def _followed(folder: Path, target: str, move: Move) -> Path:
     start = move.origin(folder) if folder.is_relative_to(move.copy) else folder
     real = Path(os.path.realpath(start / target))
     return Path(os.path.realpath(move.moved(real) or real))
-
-
-def _pointer(file: Path, prefix: str = "") -> str:
-    if not os.path.isfile(file) or not os.access(file, os.R_OK):
-        return ""
-    with file.open("rb") as opened:
-        line = opened.readline(4096).decode(errors="surrogateescape").rstrip("\r\n")
-    return line[len(prefix) :] if line.startswith(prefix) and "\0" not in line else ""
 
 
 def _is_repository(folder: Path) -> bool:

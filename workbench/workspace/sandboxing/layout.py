@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from workbench.core.config import RunConfig
-from workbench.system import fs, shell
+from workbench.system import fs, paths, shell
 from workbench.workspace.environment import blank_secrets
 from workbench.workspace.sandboxing import mapping, private, toolchain
 from workbench.workspace.sandboxing.sandbox import Sandbox
@@ -147,13 +147,14 @@ class Layout:
         for file in files:
             try:
                 with file.open("rb") as opened:
-                    text = os.fsdecode(opened.read(_LARGEST_SETTINGS))
+                    text = paths.decode(opened.read(_LARGEST_SETTINGS))
             except OSError:
                 continue
             if (safe := _blank_secrets(text)) != text:
-                copy = _made(self.scratch / "settings") / hashlib.sha256(os.fsencode(safe)).hexdigest()[:16]
-                if not copy.exists() or copy.read_bytes() != os.fsencode(safe):
-                    copy.write_bytes(os.fsencode(safe))
+                data = paths.encode(safe)
+                copy = _made(self.scratch / "settings") / hashlib.sha256(data).hexdigest()[:16]
+                if not copy.exists() or copy.read_bytes() != data:
+                    copy.write_bytes(data)
                 yield Mount(file, "read", (copy,))
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.workspace.pointers import GITDIR, read_pointer
 from workbench.workspace.sandboxing.world import Mount
 
 REPLACED = (Path("/tmp"), Path("/var/tmp"), Path("/run"))
@@ -110,17 +111,10 @@ def programs(environment: Mapping[str, str], workspace: Path) -> tuple[set[Path]
 def _git_folders(workspace: Path) -> list[Path]:
     """The repository of a linked worktree. It must point back, since the executor can write the pointer."""
     with contextlib.suppress(OSError, ValueError, RuntimeError):
-        own = (workspace / _pointer(workspace / ".git").removeprefix("gitdir: ")).resolve()
-        if own.parent.name == "worktrees" and (own / _pointer(own / "gitdir")).resolve() == workspace / ".git":
+        own = (workspace / read_pointer(workspace / ".git", GITDIR)).resolve()
+        if own.parent.name == "worktrees" and (own / read_pointer(own / "gitdir")).resolve() == workspace / ".git":
             return [own.parent.parent]
     return []
-
-
-def _pointer(file: Path) -> str:
-    if not file.is_file():
-        raise FileNotFoundError(file)
-    with file.open("rb") as opened:
-        return os.fsdecode(opened.read(4096).strip())
 
 
 def within(path: Path, *folders: Path) -> bool:
