@@ -62,3 +62,21 @@ def test_deleting_the_workspace_or_its_history_is_seen_on_windows():
 
 def test_a_glob_to_protect_may_be_a_windows_path():
     assert [check_glob(glob, WINDOWS) for glob in (rf"{WINDOWS}\tests", r"tests\*.py")] == ["./tests", "tests/*.py"]
+
+
+@pytest.mark.parametrize(
+    ("level", "how", "path", "effect"),
+    [
+        ("full", {"protect": ("tests/", "!tests/Scratch")}, "tests/scratch/a", "deny"),
+        ("full", {"protect": ("[!a-z]*",)}, "README", "deny"),
+        ("full", {"deny": "write_file:[!a-z]*"}, "README", "deny"),
+        ("guarded", {"confined": False}, "/private/PROJECT/a", "ask"),
+        ("ask", {"rules": at("ask", "write_file:**").rules}, "/private/PROJECT/a", "ask"),
+    ],
+)
+def test_ignoring_case_weakens_nothing_on_a_disk_that_only_looks_like_a_macs(level, how, path, effect):
+    assert call(at(level, workspace="/private/project", **how), "write_file", path=path).effect == effect
+
+
+def test_an_agent_cannot_steer_a_run_by_the_commands_windows_name():
+    assert shell(at("full", workspace=WINDOWS), "Workbench.exe approve r1").effect == "deny"

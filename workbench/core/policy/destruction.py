@@ -37,7 +37,7 @@ def destruction(command: Command, setting: Setting) -> Risk | None:
 def is_unguarded(path: str, setting: Setting) -> bool:
     """Whether nothing would stop a change to this file, and no snapshot undo it."""
     allowed = (setting.root, *setting.writable, *_SCRATCH)
-    return not setting.confined and not any(setting.is_within(path, folder) for folder in allowed)
+    return not setting.confined and not any(setting.is_surely_within(path, folder) for folder in allowed)
 
 
 def _touch(touch: Touch, command: Command, setting: Setting) -> Risk | None:
@@ -79,7 +79,7 @@ def _wide(path: str, setting: Setting) -> str:
 def _git(command: Command, setting: Setting) -> Risk | None:
     verb, options = "".join(command.arguments[:1]), command.arguments[1:]
     folder = setting.locate(".", command.folders[0])
-    if folder and setting.relative(folder) is None and any(setting.is_within(folder, scratch) for scratch in _SCRATCH):
+    if folder and setting.relative(folder) is None and any(setting.is_surely_within(folder, each) for each in _SCRATCH):
         return None
     paths = operands(options, ("-e", "--exclude", "-s", "--source"))
     everything = any(

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
-from workbench.core.filenames import folded
-
 Item = TypeVar("Item")
 
 
@@ -34,10 +32,8 @@ def segments(glob: str, *, anywhere: bool) -> list[str]:
     return ["**", *names] if anywhere and "/" not in glob.rstrip("/") else names
 
 
-def path_fits(path: str, glob: str, *, anywhere: bool, folds: bool = False) -> bool:
-    """A glob that fits a folder also fits all that is in it. `folds`: whatever the case and the form of accents."""
-    if folds:
-        path, glob = folded(path), folded(glob)
+def path_fits(path: str, glob: str, *, anywhere: bool) -> bool:
+    """A glob that fits a folder also fits all that is in it."""
     names = segments(glob, anywhere=anywhere)
     below = ["*", "**"] if glob.endswith(("/", "/**")) else ["**"]
     return fits([*names, *below], [name for name in path.split("/") if name], "**", fnmatchcase)

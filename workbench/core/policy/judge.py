@@ -44,7 +44,7 @@ def judge_call(
 
 
 def judge_check(setting: Setting, command: str) -> Ruling:
-    return judge_shell(setting, "shell", command, in_view=True) if isinstance(command, str) else _ALLOW
+    return judge_shell(setting, "shell", command, in_view=True)
 
 
 def _judge_paths(setting: Setting, role: Role, tool: str, paths: list[str], changes_files: bool) -> Ruling:

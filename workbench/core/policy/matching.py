@@ -75,8 +75,10 @@ def _fits_path(rule: Rule, tools: Iterable[str], path: str, setting: Setting) ->
     if subject is None or not any(fnmatchcase(tool, tool_glob) for tool in tools):
         return False
     if rule.effect == "allow":
-        return path_fits(subject, glob, anywhere=False)
-    return any(path_fits(each, glob, anywhere=True, folds=setting.folds) for each in (subject, f"{subject}/\0"))
+        placed = glob.startswith("/") or setting.is_surely_within(path, setting.root)
+        return placed and path_fits(subject, glob, anywhere=False)
+    readings = {(subject, glob), (setting.plain(subject), setting.plain(glob))}
+    return any(path_fits(each, read, anywhere=True) for name, read in readings for each in (name, f"{name}/\0"))
 
 
 def _surely_fits(word: Word, glob: str) -> bool:

@@ -14,11 +14,14 @@ from workbench.core.text import one_line, printable
 
 def is_protected(path: str, globs: Sequence[str], folds: bool = False) -> bool:
     """`path` is relative to the workspace. The last glob that fits decides, and one that starts with ! exempts."""
+    # Folding must only add: it would also widen an exemption, and narrow a glob such as [!a-z]*.
+    if folds and is_protected(folded(path), [*map(folded, globs)]):
+        return True
     path = posixpath.normpath(path)
     if path.split("/")[0] in ("", ".", ".."):
         return False
     for glob in reversed(globs):
-        if glob.strip("!") and path_fits(path, glob.removeprefix("!"), anywhere=True, folds=folds):
+        if glob.strip("!") and path_fits(path, glob.removeprefix("!"), anywhere=True):
             return not glob.startswith("!")
     return False
 
@@ -33,13 +36,15 @@ def with_link_targets(globs: Sequence[str], links: Mapping[str, str], folds: boo
 
 def holds_protected(folder: str, globs: Sequence[str], folds: bool = False) -> bool:
     """Whether a glob names this folder or a place in it, so that removing it removes protected files."""
-    names = (folded(folder) if folds else folder).split("/")
+    if folds and holds_protected(folded(folder), [*map(folded, globs)]):
+        return True
+    names = folder.split("/")
     for glob in globs:
-        parts = segments(folded(glob) if folds else glob, anywhere=False)
+        parts = segments(glob, anywhere=False)
         leads = len(parts) > len(names) and not any("*" in part for part in parts[: len(names)])
         if leads and all(map(fnmatchcase, names, parts)):
             return True
-    return is_protected(f"{folder}/\0", globs, folds)  # no glob but a wildcard fits that name
+    return is_protected(f"{folder}/\0", globs)  # no glob but a wildcard fits that name
 
 
 def check_glob(text: str, workspace: str) -> str:

@@ -20,7 +20,7 @@ def risk_of(command: Command, setting: Setting) -> Risk | None:
 
 
 def steers_a_run(command: Command) -> bool:
-    if not re.fullmatch(r"workbench(\.(cli|__main__)[\w.]*)?", command.name):
+    if not re.fullmatch(r"(?i)workbench(\.exe|\.(cli|__main__)[\w.]*)?", command.name):
         return False
     verb = operands(command.arguments)[:1]
     return bool(verb) and verb[0] not in _ONLY_LOOKS and command.arguments[-1] not in ("-h", "--help")

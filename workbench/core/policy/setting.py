@@ -46,6 +46,10 @@ class Setting:
     def is_within(self, path: str, folder: str) -> bool:
         return f"{self.plain(path)}/".startswith(f"{self.plain(self.spelled(folder)).rstrip('/')}/")
 
+    def is_surely_within(self, path: str, folder: str) -> bool:
+        """For what lets a call pass. A disk whose paths look like a Mac's may tell cases apart all the same."""
+        return self.is_within(path, folder) and (on_windows(self.workspace) or path.startswith(folder.rstrip("/")))
+
     def locate(self, path: str, folder: str | None = ".") -> str | None:
         """The full path, with no link resolved. None if it starts at a folder that is not known."""
         path = self.spelled(path)
