@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.runs import Round, Script, events, shell, write
 from workbench.client.forks.forking import ForkSpec
 from workbench.client.starting.founding import by_the_person, new_run, write_log
@@ -111,3 +113,18 @@ def test_a_scripted_run_proposes_nothing_to_the_users_scope_and_a_simulation_not
             write_log(link, run, by_the_person(None, [e.RunCreated(config=each), said, ended], []))
     (lesson,) = memories.items()
     assert lesson.scope == config.project and [source.scripted for source in lesson.sources] == [True]
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [c.Retract(fact="f1"), c.Overrule(node="n1", reason="It is hollow."), c.RollBackRound(number=1)],
+    ids=lambda command: command.verb,
+)
+async def test_a_remembered_fact_ends_when_the_person_takes_it_back_in_its_run(desk, memories, correction):
+    assign = ("assign", {"goal": "Make part 3", "criteria": ["The part is " + "very " * 200 + "good."]})
+    sleep = [("sleep", {"until": "2199-01-01T00:00:00Z", "reason": "Done."})]
+    run = await desk.play(Script([assign], sleep, Round([write("a")])))
+    (fact,) = memories.items()
+    memories.approve(fact.id)
+    await desk.go_on(run, correction)
+    assert [item.status for item in memories.items(statuses=()) if item.kind == "fact"] == ["superseded"]

@@ -7,14 +7,14 @@ from workbench.core import events as e
 from workbench.core.errors import BadInput, WorkbenchError
 from workbench.core.state import State
 from workbench.memory.items import Item
-from workbench.memory.proposals import KINDS, Proposer
+from workbench.memory.proposals import KINDS, Proposer, as_remembered
 from workbench.memory.revision import Revision, revising
 from workbench.memory.shelf import Shelf
 from workbench.store.control import Control
 from workbench.store.home import Home
 from workbench.store.log.reader import LogReader
 
-_READ = [*KINDS, e.FactBroken.kind, e.CheckFinished.kind, e.MemoryRetrieved.kind]
+_READ = [*KINDS, e.FactBroken.kind, e.FilesRolledBack.kind, e.CheckFinished.kind, e.MemoryRetrieved.kind]
 
 
 def learn(home: Home, run: str, log: LogReader, state: State) -> None:
@@ -62,8 +62,9 @@ def _offer(revision: Revision, proposal: Item) -> None:
 
 
 def _supersede(revision: Revision, run: str, state: State, records: Sequence[e.Record]) -> None:
-    """Ends the remembered facts that this run found false."""
+    """Ends the remembered facts that this run found false, or that the person took back in it."""
     by_check, by_text = dict[str, str](), dict[str, str]()
+    retired = [fact for fact in state.facts.values() if fact.status == "retired"]
     for record in records:
         where = f"in run {run}, at event {record.seq}"
         match event := record.event:
@@ -71,9 +72,15 @@ def _supersede(revision: Revision, run: str, state: State, records: Sequence[e.R
                 if (last := state.checks.get(event.check)) and not last.result.passed:
                     by_check[event.check] = f"Its check failed {where}."
             case e.FactBroken() if (fact := state.facts.get(event.fact)) and fact.status != "verified":
-                by_text[" ".join(event.text.split())] = f"It broke {where}."
+                by_text[as_remembered(event.text)] = f"It broke {where}."
             case e.FactRetracted():
-                by_text[" ".join(event.text.split())] = f"You retracted it {where}. {event.reason}".strip()
+                by_text[as_remembered(event.text)] = f"You retracted it {where}. {event.reason}".strip()
+            case e.VerdictOverruled(accepted=False):
+                rejected = (as_remembered(each.text) for each in retired if each.node == event.node)
+                by_text |= dict.fromkeys(rejected, f"You rejected its work {where}. {event.reason}")
+            case e.FilesRolledBack():
+                undone = (as_remembered(each.text) for each in retired if each.round == event.number)
+                by_text |= dict.fromkeys(undone, f"You rolled its round back {where}.")
     if not by_check and not by_text:
         return
     for item in revision.where("scope = ? AND kind = 'fact'", state.config.project):

@@ -21,6 +21,10 @@ _LOOKS = re.compile(
 )
 
 
+def as_remembered(fact: str) -> str:
+    return one_line(fact, 600)
+
+
 class Proposer:
     def __init__(self, run: str, log: LogReader, state: State, records: Sequence[e.Record]) -> None:
         """`records` are the run's own new events of the `KINDS`."""
@@ -46,7 +50,7 @@ class Proposer:
             if isinstance(record.event, e.VerdictReached):
                 verdict = record.seq
             elif isinstance(record.event, e.FactVerified) and (fact := record.event.fact).id in holding:
-                text, evidence = one_line(fact.text, 600), fact.evidence + where
+                text, evidence = as_remembered(fact.text), fact.evidence + where
                 item = self._item(verdict or record.seq, kind="fact", text=text, check=fact.check, evidence=evidence)
                 found[fact.id] = item
         return sorted(found.values(), key=lambda item: (bool(item.check), item.sources[0].seq))[-MOST_FACTS:]
