@@ -30,7 +30,7 @@ _UPLOAD = re.compile(
 @hook
 def workbench_guard(action: Action, options: Options) -> Decision | None:
     old = action.arguments.get("old") if action.tool == "edit_file" else None
-    known = [*options.get("allow", ()), *([old] if isinstance(old, str) else [])]  # an edit may keep or remove one
+    known = list(_texts([options.get("allow"), old]))  # an edit may keep or remove one
     for text in _texts(action.arguments):
         for kind, pattern in _KINDS.items():
             for found in re.finditer(pattern, text):

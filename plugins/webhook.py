@@ -7,11 +7,12 @@ import httpx2
 from workbench.api.plugin import Notice, Options, hook
 
 _TRIES = 3
+_TOPICS = ("waiting", "ended")
 
 
 @hook
 async def workbench_notify(notice: Notice, options: Options) -> None:
-    if notice.topic not in options.get("topics", ("waiting", "ended")):
+    if notice.topic not in _topics(options):
         return
     if not (url := options.get("url")):
         raise ValueError("set url under [plugins.webhook] in settings.toml")
@@ -33,3 +34,11 @@ async def workbench_notify(notice: Notice, options: Options) -> None:
             if response.status_code < 500 and response.status_code != 429:
                 break
     raise ConnectionError(f"the webhook was not delivered ({problem})")
+
+
+def _topics(options: Options) -> list[str]:
+    given = options.get("topics", _TOPICS)
+    topics = [str(topic).strip().lower() for topic in ([given] if isinstance(given, str) else given)]
+    if unknown := [topic for topic in topics if topic not in _TOPICS]:
+        raise ValueError(f"topics under [plugins.webhook] can be {' and '.join(_TOPICS)}, not {unknown[0]!r}")
+    return topics

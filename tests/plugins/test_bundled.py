@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 import workbench_plugins
 from workbench_plugins.secrets import workbench_guard
+from workbench_plugins.webhook import workbench_notify
 
 from tests.support.runs import Round, Script, events, shell, write
-from workbench.api.plugin import Action
+from workbench.api.plugin import Action, Notice
 from workbench.core import commands as c
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -98,3 +99,14 @@ async def test_each_verified_round_becomes_a_commit_on_a_branch_of_its_own_and_n
     assert (git("log", "--format=%s"), git("diff", "--cached"), git("fsck")) == ("First\n", "", "")
     assert not any(taken.changed for taken in events(run, "snapshot_taken"))
     assert [done.purpose for done in events(run, "check_finished")] == ["criterion", "standing", "standing"]
+
+
+def test_the_scanner_takes_one_allowed_key_without_a_list():
+    action = Action("run", "/project", "executor", "write_file", {"content": TOKEN})
+    assert workbench_guard(action, {"allow": TOKEN}) is None
+
+
+@pytest.mark.parametrize(("topics", "said"), [(["Ended"], "set url"), ("ENDED", "set url"), (["end"], "'end'")])
+async def test_the_webhook_reads_its_topics_in_any_case_and_names_one_that_it_lacks(topics, said):
+    with pytest.raises(ValueError, match=said):
+        await workbench_notify(Notice("ended", "", None), {"topics": topics})

@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.runs import Round, Script, events, shell, write
 from workbench.agents import registry
+from workbench.api.plugin import ModelChoice, ModelError
 from workbench.client import RunSpec
 from workbench.client.setup.agents import add_plugins_agents, list_agents
 from workbench.client.setup.plugins import list_plugins, set_enabled
@@ -9,6 +10,7 @@ from workbench.core import commands as c
 from workbench.core.errors import BadInput
 from workbench.core.policy.rules import Rule
 from workbench.extensions import running
+from workbench.extensions.loading import patiently
 
 GUARD = """
     import sys, threading
@@ -141,3 +143,19 @@ async def test_a_plugin_whose_hook_returns_the_wrong_thing_is_reported_and_skipp
     run = await desk.play(Script(Round([write("a")])), checks=["verify:own"], breakpoints=["role:auditor"])
     assert run.summary().reason == "breakpoint"
     assert [problem.split(":")[0] for problem in run.state().plugins.problems] == ["boxes", "judges"]
+
+
+async def test_an_async_plugin_that_exits_fails_as_a_plain_one_does():
+    class Leaver:
+        async def reply(self, *_):
+            raise SystemExit(1)
+
+    async def leaving(call):
+        try:
+            await call
+        except BaseException as error:  # a SystemExit would end pytest's own loop
+            return error
+
+    model = running._PluginModel(ModelChoice(provider="plugin", name="leaver"), lambda: lambda _: Leaver())
+    assert isinstance(await leaving(patiently(Leaver().reply, 5)), RuntimeError)
+    assert isinstance(await leaving(model.reply(None, None)), ModelError)

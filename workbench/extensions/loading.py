@@ -109,7 +109,10 @@ async def patiently(call: Callable[[], Any], seconds: float) -> Any:
     threading.Thread(target=perform, daemon=True).start()
     async with asyncio.timeout(seconds):
         result = await asyncio.wrap_future(future)
-        return await result if inspect.isawaitable(result) else result
+        try:
+            return await result if inspect.isawaitable(result) else result
+        except SystemExit as error:
+            raise RuntimeError(repr(error)) from error
 
 
 def _found() -> Iterator[tuple[str, str, Callable[[], object]]]:

@@ -162,7 +162,7 @@ class _PluginModel:
             return Reply.model_validate(await self._model.reply(request, on_delta))
         except ModelError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise ModelError("rejected", f"{self._choice.id} failed: {cause(error)}.", billed=True) from error
 
     async def close(self) -> None:
