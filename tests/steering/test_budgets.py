@@ -4,13 +4,17 @@ from decimal import Decimal
 import pytest
 
 from tests.support.model_server import Fault, Say
-from tests.support.runs import Round, Script, events, shell, write
+from tests.support.runs import Round, Script, events, shell, until, write
 from workbench.client import ModelSpec
-from workbench.core.commands import Caps, Resume
-from workbench.core.config import Limits
+from workbench.core.abilities import Abilities, Agent
+from workbench.core.agenda import Standing, Triggers
+from workbench.core.commands import Caps, Configure, Resume, SetAgenda
+from workbench.core.config import Limits, ModelChoice, Models, RunConfig
 from workbench.core.errors import BadInput
 from workbench.core.forecast import forecast
 from workbench.core.money import NANO, Price, Usage
+from workbench.core.state import State
+from workbench.core.steering.obeying import events_for
 
 PRICE = Price(input=Decimal(1), output=Decimal(100), cached=Decimal(1))
 
@@ -107,3 +111,21 @@ async def test_what_runs_when_the_working_time_is_up_is_cut_short(desk, job):
     assert (run.summary().reason, "worked for" in run.summary().detail) == ("budget", True)
     assert 3 <= run.state().worked < 50
     assert run.debugger.replay().diverged_at is None
+
+
+async def test_a_cap_on_working_time_that_is_set_during_a_command_cuts_it_short(desk):
+    run = desk.workbench.create(desk.spec(Script(Round([shell("touch began; sleep 20")]))))
+    working = asyncio.create_task(desk.go_on(run))
+    await asyncio.to_thread(until, (desk.workspace / "began").exists)
+    desk.workbench.link.control.send(run.id, Configure(caps=Caps(max_seconds=0.001)).model_dump_json())
+    await working
+    assert len(events(run, "work_cut_short")) == 1 and run.summary().reason == "budget"
+
+
+def test_a_standing_run_on_an_agent_that_reports_its_cost_takes_a_new_budget_and_new_triggers():
+    agent = Agent(name="claude", abilities=Abilities(gate="all", cost=True))
+    model = ModelChoice(provider="agent", name="claude", agent=agent)
+    models, standing = Models(manager=model, executor=model, auditor=model), Standing(max_nano_usd=NANO)
+    state = State(RunConfig(goal="Watch.", workspace="/project", models=models, standing=standing), created_at=0)
+    for command in (SetAgenda(standing=Standing(max_nano_usd=2 * NANO)), SetAgenda(triggers=Triggers(watch=("/a",)))):
+        assert [event.kind for event in events_for(state, command)] == ["agenda_changed"]

@@ -4,6 +4,7 @@ from tests.support.runs import Round, Script, events, shell, write
 from workbench.core import commands as c
 from workbench.core.config import Limits
 from workbench.core.plan_edits import AddNode
+from workbench.engine import faults
 
 
 @pytest.mark.parametrize("path", ["expected", "node_modules/expected"])
@@ -37,3 +38,29 @@ async def test_rolling_back_a_round_that_only_an_auditor_vouched_for_unverifies_
     await desk.go_on(run, c.RollBackRound(number=1))
     state = run.state()
     assert (state.plan.status("n1"), [fact.status for fact in state.facts.values()]) == ("stale", ["retired"])
+
+
+async def test_a_rollback_unverifies_the_round_even_if_the_worker_dies_after_the_files_went_back(desk, monkeypatch):
+    def die(boundary):
+        if boundary == "rolled back":
+            raise SystemError
+
+    run = await desk.play(Script(Round([write("a")])), breakpoints=["round:2"])
+    with monkeypatch.context() as dying, pytest.raises(SystemError):
+        dying.setattr(faults, "watchers", [die])
+        await desk.go_on(run, c.RollBackRound(number=1))
+    await desk.go_on(run)
+    assert not (desk.workspace / "a").exists() and run.state().plan.status("n1") == "stale"
+
+
+@pytest.mark.parametrize("check", [None, "true"])
+async def test_a_fact_stops_counting_once_a_later_audit_finds_its_criterion_unmet(desk, check):
+    again = (
+        "assign",
+        {"goal": "Make part 3", "criteria": [{"text": "Part 1 is in place", "check": check}], "node": "n1"},
+    )
+    script = Script(Round(check=check), [again], Round(met=False))
+    run = await desk.play(script, limits=Limits(max_rounds=2))
+    await desk.go_on(run, c.Stop())
+    assert [verdict.verdict.passed for verdict in events(run, "verdict_reached")] == [True, False]
+    assert run.state().ended.answer.verified == ()

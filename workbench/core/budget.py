@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 from workbench.core.actions import Action, Bisect, CallModel, Emit, RunCheck, RunTool, emit
 from workbench.core.clock import when
+from workbench.core.config import Models
+from workbench.core.errors import BadInput
 from workbench.core.events import Limit, RunHeld
 from workbench.core.folding.waking import period
 from workbench.core.money import SEARCH_NANO, Price, Usage, format_usd, nano_of_millionths
@@ -35,6 +37,11 @@ def shared_cap_is_spent(allowance: Allowance) -> RunHeld:
     return RunHeld(reason="budget", detail=detail, until=allowance.renewed_at, limit="day")
 
 
+def require_prices(models: Models) -> None:
+    if unpriced := [model.id for model in models.all() if not model.priced]:
+        raise BadInput(f"The price of {unpriced[0]} is unknown, so a money cap cannot be kept. Cap tokens instead.")
+
+
 def out_of_rounds(state: State) -> Emit | None:
     most, standing = state.config.limits.max_rounds, state.config.standing
     if standing and period(state).rounds >= standing.max_rounds and state.round < most:
@@ -53,10 +60,10 @@ def out_of_time(state: State) -> Emit | None:
     )
 
 
-def seconds_left(state: State, action: Action) -> float | None:
-    """After which it is cut short. A model call is not, since its reply would be paid for and lost."""
+def time_is_up(state: State, action: Action, seconds: float) -> bool:
+    """For an action that has run this long. Never for a model call, whose reply would be paid for and lost."""
     most = state.config.limits.max_seconds
-    return most - state.worked if most is not None and isinstance(action, RunTool | RunCheck | Bisect) else None
+    return most is not None and isinstance(action, RunTool | RunCheck | Bisect) and state.worked + seconds > most
 
 
 def admit_call(state: State, call: CallModel) -> Action:

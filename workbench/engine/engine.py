@@ -2,10 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, assert_never
+from typing import assert_never
 
 from workbench.api.journal import Host, Inbox, Journal, Objects
 from workbench.api.workplace import Workplace, WorkplaceError
@@ -51,6 +50,7 @@ class Engine:
         )
         self._effect: asyncio.Task[None] | None = None
         self._prepared = False
+        self._inherited_rollback = state.rollback
         self._leave_by: float | None = None
 
     @property
@@ -95,7 +95,8 @@ class Engine:
         if isinstance(action, a.Emit):
             await self._emit(action)
         elif isinstance(action, a.RollBack):  # never interrupted, and it works on a run that is held or has ended
-            await oversight.roll_back(self._recorder, self._workplace, self._journal, self._host, action)
+            again = self.state.rollback is self._inherited_rollback
+            await oversight.roll_back(self._recorder, self._workplace, self._journal, self._host, action, again=again)
         elif not self._folder_is_ours():
             await self._inbox.wait()
         elif isinstance(action, a.Wait):
@@ -107,7 +108,7 @@ class Engine:
         elif isinstance(action, a.CallModel) and (action.not_before or 0) > time.time():
             await self._sleep_until(action.not_before or 0)
         else:
-            await self._listening(self._perform(action), budget.seconds_left(self.state, action))
+            await self._listening(action)
         return True
 
     def _read_the_world(self) -> None:
@@ -157,10 +158,10 @@ class Engine:
             case _:
                 assert_never(action)
 
-    async def _listening(self, effect: Coroutine[Any, Any, None], seconds: float | None) -> None:
+    async def _listening(self, action: a.Effect) -> None:
         """Commands are read while an effect runs: Stop must not wait behind a build."""
-        task = self._effect = asyncio.create_task(effect)
-        began, limits = time.monotonic(), self.state.config.limits
+        task = self._effect = asyncio.create_task(self._perform(action))
+        began = time.monotonic()
         try:
             while not task.done():
                 bell = asyncio.create_task(self._inbox.wait())
@@ -172,7 +173,7 @@ class Engine:
                     time.monotonic() > self._leave_by or isinstance(self.state.in_flight, ModelRequested)
                 ):
                     await self._interrupt("the service was stopped during this call.", ask=True)
-                elif seconds and time.monotonic() - began > seconds and limits == self.state.config.limits:
+                elif budget.time_is_up(self.state, action, time.monotonic() - began):
                     await self._interrupt("the run's working time ran out during this call.", ask=False)
                     self._recorder.commit(WorkCutShort(seconds=round(time.monotonic() - began, 3)))
                 else:

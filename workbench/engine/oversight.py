@@ -34,8 +34,10 @@ async def open_gate(recorder: Recorder, workplace: Workplace, objects: Objects, 
         recorder.commit(GateOpened(gate=gate))
 
 
-async def roll_back(recorder: Recorder, workplace: Workplace, journal: Journal, host: Host, action: RollBack) -> None:
-    """Safe to repeat after a crash: what is already reversed stays so."""
+async def roll_back(
+    recorder: Recorder, workplace: Workplace, journal: Journal, host: Host, action: RollBack, *, again: bool
+) -> None:
+    """`again`: a worker that died may have begun it. What is already reversed stays so."""
     steps = [
         (event.before, event.tree)
         for record in journal.records(0, kinds=[ToolFinished.kind, AgentLeft.kind])
@@ -49,7 +51,9 @@ async def roll_back(recorder: Recorder, workplace: Workplace, journal: Journal, 
         merge = await workplace.roll_back(steps, git=action.git)
         boundary("rolled back")
         files = await moved(recorder.state, workplace, (await workplace.snapshot()).tree)
-        done = FilesRolledBack(number=action.number, conflicts=merge.conflicts[:_MOST_CONFLICTS], **files)
+        done = FilesRolledBack(
+            number=action.number, conflicts=merge.conflicts[:_MOST_CONFLICTS], resumed=again and bool(steps), **files
+        )
     except WorkplaceError as error:
         done = FilesRolledBack(number=action.number, conflicts=(f"The rollback failed: {error}",))
     recorder.commit(done, author="person")

@@ -3,7 +3,7 @@
 from workbench.core.calling.role_tools import Finding, GiveVerdict
 from workbench.core.deciding import checks
 from workbench.core.errors import BadInput
-from workbench.core.events import Event, FactVerified, VerdictReached
+from workbench.core.events import Event, FactBroken, FactVerified, VerdictReached
 from workbench.core.plan import Criterion, Node, Plan
 from workbench.core.state import State, Turn
 from workbench.core.text import excerpt
@@ -49,7 +49,7 @@ def judge(state: State, turn: Turn, answer: GiveVerdict) -> list[Event]:
     objections = tuple(Objection(kind=flag.kind, evidence=flag.evidence) for flag in answer.flags)
     findings = [excerpt(text.strip(), 1000) for text in answer.facts if text.strip()] if turn.looks_seen else []
     verdict = _verdict(state, judged, objections, tuple(findings[:_MOST_FINDINGS]))
-    return [VerdictReached(verdict=verdict), *_facts(state, verdict)]
+    return [VerdictReached(verdict=verdict), *_facts(state, verdict), *_refuted(state, verdict)]
 
 
 def fail_closed(state: State, why: str) -> VerdictReached:
@@ -126,3 +126,13 @@ def _facts(state: State, verdict: Verdict) -> list[Event]:
         )
         events.append(FactVerified(fact=fact))
     return events
+
+
+def _refuted(state: State, verdict: Verdict) -> list[Event]:
+    """Facts from an earlier audit of the node, whose criteria this auditor finds unmet."""
+    unmet = {(item.text, item.check): item.evidence for item in verdict.criteria if item.auditor_met is False}
+    return [
+        FactBroken(fact=fact.id, text=fact.text, evidence=unmet[fact.text, fact.check], by_audit=True)
+        for fact in checks.live_facts(state)
+        if fact.status == "verified" and fact.node == verdict.node and (fact.text, fact.check) in unmet
+    ]

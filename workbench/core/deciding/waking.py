@@ -118,8 +118,8 @@ def set_agenda(state: State, command: c.SetAgenda) -> list[e.Event]:
     if command.standing and not config.standing:
         raise BadInput("Only a standing run has budgets for each period.")
     standing = command.standing or config.standing
-    if standing and standing.max_nano_usd is not None and any(model.price is None for model in config.models.all()):
-        raise BadInput("A model's price is unknown, so a money cap cannot be kept.")
+    if standing and standing.max_nano_usd is not None:
+        budget.require_prices(config.models)
     changed = e.AgendaChanged(triggers=command.triggers or config.triggers, standing=standing)
     lifted = [e.RunResumed()] if command.standing and state.hold and state.hold.limit == "period" else []
     return [] if (changed.triggers, standing) == (config.triggers, config.standing) else [changed, *lifted]

@@ -65,6 +65,7 @@ class FactBroken(Event):
     fact: str
     text: str
     evidence: str
+    by_audit: bool = False  # and not by its check, which therefore cannot restore it
 
 
 class FactRestored(Event):

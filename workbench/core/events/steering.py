@@ -89,3 +89,4 @@ class FilesRolledBack(FilesEvent):
     kind = "files_rolled_back"
     number: int
     conflicts: tuple[str, ...] = ()
+    resumed: bool = False  # after a crash, so files may have gone back that its changes do not list

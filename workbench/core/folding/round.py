@@ -190,6 +190,8 @@ def with_fact(state: State, fact: Fact) -> State:
 
 def _broken(state: State, event: e.FactBroken) -> State:
     fact = state.facts[event.fact]
+    if event.by_audit:  # its verdict has failed the node
+        return with_fact(state, fact.model_copy(update={"status": "retired"}))
     node = state.plan.nodes.get(fact.node or "")
     if node and node.status in (*DONE, "stale"):
         state = replace(state, plan=state.plan.put(replace(node, status="stale", failure=event.evidence)))

@@ -54,7 +54,8 @@ def fold_steering(state: State, record: e.Record) -> State:
                 f" These were left as they are: {excerpt('; '.join(event.conflicts), 600)}" if event.conflicts else ""
             )
             state = _corrected(state, f"rolled back the file changes of round {event.number}.{kept}")
-            return replace(_unverified(state, event.number) if event.changed else state, rollback=None, scanned=False)
+            state = _unverified(state, event.number) if event.changed or event.resumed else state
+            return replace(state, rollback=None, scanned=False)
         case e.RunEnded():
             return replace(state, gate=None, deferred=(), grants=(), plan=_unblocked(state, state.deferred).plan)
     return state

@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from workbench.core import agents
+from workbench.core import agents, budget
 from workbench.core import commands as c
 from workbench.core import events as e
 from workbench.core.calling import desk_tools
@@ -131,9 +131,8 @@ def _new_limits(state: State, caps: c.Caps) -> list[e.Event]:
         if value is not None and not value > 0:
             raise BadInput(f"The limit {name.replace('nano_', '').replace('_', '-')} must be above zero.")
     limits = caps.over(state.config.limits)
-    unpriced = [model.id for model in state.config.models.all() if not model.priced]
-    if limits.max_nano_usd is not None and unpriced:
-        raise BadInput(f"The price of {unpriced[0]} is unknown, so a money cap cannot be kept. Cap tokens instead.")
+    if limits.max_nano_usd is not None:
+        budget.require_prices(state.config.models)
     return [] if limits == state.config.limits else [e.LimitsChanged(limits=limits)]
 
 
