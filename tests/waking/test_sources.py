@@ -13,6 +13,7 @@ from workbench.client.lasting import agenda
 from workbench.client.processes import background
 from workbench.core import commands as c
 from workbench.core.errors import BadInput
+from workbench.service import own_writes
 from workbench.service.file_changes import examine
 from workbench.service.scanning import Scan
 from workbench.store import wakes
@@ -70,7 +71,8 @@ def test_a_burst_of_changes_is_one_event_and_so_is_what_changed_while_the_servic
     assert background.status(desk.workbench).pending_events == 0
 
 
-async def test_a_runs_own_writes_do_not_wake_it_but_anothers_in_mid_turn_do(desk):
+async def test_a_runs_own_writes_do_not_wake_it_but_anothers_in_mid_turn_do(desk, monkeypatch):
+    monkeypatch.setattr(own_writes, "_TICK", 60)  # so that times cannot tell, as when a call follows at once
     for name in ("old", "same", "theirs"):
         put(desk.workspace / name)
     steps = [write("deep/new"), shell("rm old; touch same; mkdir node_modules; touch node_modules/x")]

@@ -31,7 +31,10 @@ class OwnWrites:
         self._confined = (summary.get("protection") or {}).get("level") == "sandbox"
         self._spans: list[tuple[float, float, str]] = []  # with the call's command or path
         self._removed: dict[str, bool] = {}  # by the run itself, of the paths that its snapshots saw change
-        fields = "json_extract(unpack(body), '$.role', '$.unasked', '$.subject', '$.background', '$.changes')"
+        self._theirs: dict[str, float] = {}  # when a snapshot last found somebody else's change to a path
+        fields = (
+            "json_extract(unpack(body), '$.role', '$.unasked', '$.subject', '$.background', '$.cause', '$.changes')"
+        )
         kinds = (*_BOUNDS, *_WRITING, "snapshot_taken")
         query = f"SELECT at, kind, {fields} FROM events WHERE +kind IN {kinds} ORDER BY seq DESC"
         events = []
@@ -46,18 +49,23 @@ class OwnWrites:
             _latest(home, run, "json_extract(unpack(body), '$.background')", before),
         )
         for at, kind, values in reversed(events):
-            role, unasked, subject, background, changes = json.loads(values)
+            role, unasked, subject, background, cause, changes = json.loads(values)
             own = running or bool(background) or self._could_write(kind, previous, role, bool(unasked))
             if own:
                 self._spans.append((start - _TICK, at, subject or ""))
             for change in changes or ():
                 self._removed[change["path"]] = own and change["change"] == "deleted"
+                if not own and (self._confined or cause != "audit"):
+                    self._theirs[change["path"]] = at
             running = bool(background) if kind in ("snapshot_taken", "sleep_began") else running
             start, previous = at, kind
         if running and owner(home.worker_lock(run)):  # it waits for a person, and its processes go on
             self._spans.append((start - _TICK, math.inf, ""))
 
     def wrote(self, path: str, at: float) -> bool:
+        # A file's clock is too coarse to place a change just before or after a call, but the snapshots are not.
+        if self._theirs and at <= self._theirs.get(_below(self._workspace, path), 0):
+            return False
         anywhere = not self._confined or any(_below(folder, path) for folder in (self._workspace, *self._writable))
         return any(start <= at <= end and (anywhere or path in subject) for start, end, subject in self._spans)
 
@@ -76,9 +84,9 @@ class OwnWrites:
 
 
 def _below(folder: str, path: str) -> str:
-    """The path from that folder on; empty if it lies elsewhere."""
+    """The path from that folder on, as snapshots spell it; empty if it lies elsewhere."""
     real = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-    return os.path.relpath(real, folder) if real.startswith(folder + os.sep) else ""
+    return os.path.relpath(real, folder).replace(os.sep, "/") if real.startswith(folder + os.sep) else ""
 
 
 def _latest(home: Home, run: str, value: str, where: str) -> Any:
