@@ -1,3 +1,4 @@
+import asyncio
 import json
 import shutil
 
@@ -6,8 +7,11 @@ import pytest
 from tests.support.runs import until
 from tests.support.stored import contents, sql
 from workbench.client.processes import background
+from workbench.service.supervisor import supervise
 from workbench.service.worker import work
+from workbench.store import doorbell
 from workbench.store.database import Newer
+from workbench.store.locks import owner
 from workbench.store.log.checkpoints import Loader, state_layout
 from workbench.store.log.reader import LogReader
 from workbench.store.log.refolding import Refolds
@@ -49,12 +53,16 @@ async def test_a_newer_run_is_listed_refused_by_every_command_and_keeps_its_obje
 
 def test_nothing_changes_in_a_home_whose_control_database_is_newer(desk, ids, command):
     sql(desk.home.control, NEWER["format"])
+    (desk.workspace / "to be copied").write_text("x")
     before, run = contents(desk.root), ids["paused"]
     for words in (
         ["list"],
         *([verb, run] for verb in ("resume", "fork", "delete")),
         ["relocate", run, desk.workspace],
         ["run", "A goal.", *desk.flags(None)],
+        ["run", "A goal.", "--copy", *desk.flags(None)],
+        ["demo", "--headless"],
+        ["bisect", run, "--check", "true"],
         ["import", "finished.workbench"],
         ["memory", "add", "A lesson."],
         ["service", "start"],
@@ -62,6 +70,17 @@ def test_nothing_changes_in_a_home_whose_control_database_is_newer(desk, ids, co
         code, said = command(*words)
         assert code == 2 and "newer Horizon Workbench (format 99)" in said, words
     assert contents(desk.root) == before
+
+
+async def test_the_service_makes_way_once_a_later_version_has_upgraded_the_home(desk, ids):
+    sql(desk.home.control, "UPDATE runs SET alarm = NULL")
+    desk.home.service_stopped.unlink()
+    service = asyncio.create_task(supervise(desk.home))
+    await asyncio.to_thread(until, lambda: doorbell.ask(desk.home.service_socket, {"run": ids["gate"]}))
+    sql(desk.home.control, NEWER["format"])
+    with pytest.raises(Newer):
+        await asyncio.wait_for(service, 10)
+    assert owner(desk.home.service_lock) is None
 
 
 def test_a_newer_cache_of_checkpoints_is_neither_read_nor_written(desk, ids):

@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.runs import Round, Script, ask, shell, write
 from workbench.client.exchanging.bundles import open_bundle, write_bundle
+from workbench.client.history.errands import errand
 from workbench.client.lasting.memory import Memories
 from workbench.client.processes import webhook
 from workbench.memory.items import USER
@@ -13,7 +14,7 @@ from workbench.store.home import Home
 
 @pytest.fixture
 def lax():
-    before = os.umask(0o002)
+    before = os.umask(0)
     yield
     os.umask(before)
 
@@ -44,12 +45,14 @@ async def test_all_in_a_used_home_is_private_whatever_the_umask_and_the_agents_f
     write_bundle(run, desk.root / "run.workbench")
     open_bundle(bench.link, desk.root / "run.workbench")
     run.fork()
+    with errand(bench.link, like=run.id):
+        found |= open_to_others(desk.home)
     bench.set_daily_cap(5)
     found |= open_to_others(desk.home)
     assert desk.home.log(run.id).with_name("log.db-wal").exists()
     bench.stop_service()
     assert found | open_to_others(desk.home) == {}
-    assert [mode(desk.workspace / name) for name in ("sub", "sub/a.txt", "b.txt")] == [0o775, 0o664, 0o664]
+    assert [mode(desk.workspace / name) for name in ("sub", "sub/a.txt", "b.txt")] == [0o777, 0o666, 0o666]
 
 
 def test_a_folder_that_has_other_uses_keeps_its_mode(tmp_path, monkeypatch):

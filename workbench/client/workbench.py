@@ -41,6 +41,7 @@ class Workbench:
     """The runs of a home; by default the one that the window shows. Its methods block, and any thread may call."""
 
     def __init__(self, home: Home | str | Path | None = None, environ: Mapping[str, str] | None = None) -> None:
+        home = home or (environ or {}).get("WORKBENCH_HOME")
         self.home = home if isinstance(home, Home) else Home(typed_path(home).resolve()) if home else Home.default()
         self.link = Link(self.home, dict(os.environ if environ is None else environ))
         self._listing = Listing(self.link)
@@ -64,6 +65,7 @@ class Workbench:
 
     def create(self, spec: RunSpec, copying: Progress | None = None) -> Run:
         """A run that no worker serves yet."""
+        self.link.control.require_usable()  # before a copy is made
         spec = self._completed(spec)
         config, known = self.check(spec)
         notes: list[str] = []
@@ -73,7 +75,8 @@ class Workbench:
 
     def check(self, spec: RunSpec) -> tuple[RunConfig, list[str]]:
         """Makes nothing. Returns the run's configuration, and the secrets to keep out of its log."""
-        spec = replace(self._completed(spec), after_runs=[self._resolve(other) for other in spec.after_runs])
+        spec = self._completed(spec)
+        spec = replace(spec, after_runs=[self._resolve(other) for other in spec.after_runs])
         settings = self.settings() if spec.trial else self.effective(spec.workspace).settings
         config = build_config(spec, self.home, settings, self.link.environ)
         config, hidden = without_secrets_of_servers(self.link, config)
@@ -92,6 +95,7 @@ class Workbench:
         """`watched`: a person looks on, so the scripted model takes its time."""
         from workbench.demo.setup import demo_config
 
+        self.link.control.require_usable()  # before the demo's folder is made
         run = self._create(demo_config(self.link.environ, watched=watched), [], [])
         run.post(Attend())
         return run
@@ -149,7 +153,7 @@ class Workbench:
 
     def _resolve(self, run_id: str) -> str:
         wanted = run_id.strip().lower()
-        if wanted.isalnum() and len(wanted) < 100 and self.home.log(wanted).exists():
+        if wanted.isalnum() and os.path.exists(self.home.log(wanted)):
             return wanted
         matches = self.link.control.ids(wanted) if wanted.isalnum() else []
         if len(matches) > 1:

@@ -13,6 +13,7 @@ from workbench.service.own_writes import came_to_rest
 from workbench.service.sources import Sources
 from workbench.store import doorbell
 from workbench.store.control import Control
+from workbench.store.database import Newer
 from workbench.store.home import Home
 from workbench.store.launch import ANY_RUN
 from workbench.store.locks import own, owner
@@ -57,17 +58,19 @@ class Supervisor:
                 self._charge(entry.id)
         listener = doorbell.listen(self._home.service_socket)
         server = await doorbell.serve(listener, self._answer) if listener else None
-        while not self._stopping and time.monotonic() - self._needed_at < _IDLE_EXIT and self._home.root.exists():
-            self._bell.clear()
-            self._settings.refresh()
-            self._look()
-            if await self._sources.tend():
-                self._needed_at = time.monotonic()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._bell.wait(), self._pause())
-        self._sources.close()
-        if server:
-            server.close()
+        try:
+            while not self._stopping and time.monotonic() - self._needed_at < _IDLE_EXIT and self._home.root.exists():
+                self._bell.clear()
+                self._settings.refresh()
+                self._look()
+                if await self._sources.tend():
+                    self._needed_at = time.monotonic()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._bell.wait(), self._pause())
+        finally:
+            self._sources.close()
+            if server:
+                server.close()
         if self._stopping:
             self._dismiss()
 
@@ -137,6 +140,8 @@ class Supervisor:
                     self._charge(run)
                 else:
                     self._next_alarm = alarm
+        except Newer:
+            raise  # a later version has upgraded the home, and its own service needs the lock
         except WorkbenchError as error:
             log.warning("%s", error)
         for charge in list(self._charges.values()):

@@ -145,7 +145,7 @@ def _carry(
 ) -> Transfer:
     link = run.link
     link.refuse_agents()
-    with errand(link.home, like=run.id if folder == run.state().config.workspace else None) as (name, objects):
+    with errand(link, like=run.id if folder == run.state().config.workspace else None) as (name, objects):
         try:
             if not preview and (holder := _holder(run, name, folder)):
                 raise BadInput(f"Run {holder} is working in {folder}. Pause it first.")

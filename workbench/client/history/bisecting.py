@@ -83,7 +83,7 @@ def bisect(
             await workplace.close()
 
     with ExitStack() as stack:
-        name, objects = stack.enter_context(errand(run.link.home, like=run.id))
+        name, objects = stack.enter_context(errand(run.link, like=run.id))
         config = _viewing(state.config, stack)
         _, of_servers = secrets_of_servers(run.link, state.config)
         hidden = sorted({*run.link.keys.values(), *of_servers}, key=len, reverse=True)  # one may hold another
