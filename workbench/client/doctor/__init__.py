@@ -19,7 +19,7 @@ def plan_checks(
 ) -> list[Check]:
     """Blocks, but starts nothing. `local` holds, by name, the addresses at which to look for a model server."""
     folder = workspace_folder(project, workbench.home) if project else None
-    checks = machine.checks(workbench)
+    checks = machine.checks(workbench, folder)
     try:
         settings = workbench.settings()
     except BadInput:  # its own check says so; with defaults, what the person turned off would be started

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 from workbench.client.doctor.findings import Check, Finding
 from workbench.client.doctor.stored import stored_runs
@@ -18,9 +19,9 @@ from workbench.workspace.sandboxing.sandbox import probe
 _GB = 10**9
 
 
-def checks(workbench: Workbench) -> list[Check]:
+def checks(workbench: Workbench, project: Path | None) -> list[Check]:
     return [
-        Check("data", "Settings file", partial(_settings, workbench)),
+        Check("data", "Settings file", partial(_settings, workbench, project)),
         Check("data", "Data folder", partial(_folder, workbench)),
         Check("data", "Stored runs", partial(stored_runs, workbench), 120),
         Check("sandbox", "bubblewrap", partial(_sandbox, workbench), 70),
@@ -28,14 +29,16 @@ def checks(workbench: Workbench) -> list[Check]:
     ]
 
 
-def _settings(workbench: Workbench, check: Check) -> Iterator[Finding]:
+def _settings(workbench: Workbench, project: Path | None, check: Check) -> Iterator[Finding]:
     path = workbench.home.settings
     try:
-        workbench.effective()
+        notes = workbench.effective(project).notes
     except BadInput as error:
-        yield check.found("problem", str(error), "Correct it, or move the file away to use the defaults.")
-    else:
-        yield check.found("ok", str(path) if path.exists() else f"The defaults hold. There is no {path}.")
+        yield check.found("problem", str(error), "Correct it, or remove it to use the default.")
+        return
+    yield check.found("ok", str(path) if path.exists() else f"The defaults hold. There is no {path}.")
+    for note in notes:
+        yield check.found("warning", note, name="Settings")
 
 
 def _folder(workbench: Workbench, check: Check) -> Iterator[Finding]:
