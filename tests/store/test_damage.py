@@ -1,6 +1,8 @@
+import ctypes
 import json
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -12,6 +14,7 @@ from workbench.client.lasting.memory import Memories
 from workbench.client.starting.founding import new_run, write_log
 from workbench.store.objects import MissingObject
 
+PR_SET_SECUREBITS = 28
 HARM = {
     "garbage": lambda log: log.write_text("not a database" * 100),
     "empty": lambda log: log.write_bytes(b""),
@@ -20,6 +23,7 @@ HARM = {
     "no folder": lambda log: shutil.rmtree(log.parent),
     "first body": lambda log: sql(log, "UPDATE events SET body = '{' WHERE seq = 1"),
     "last body": lambda log: sql(log, "UPDATE events SET body = x'00' WHERE seq = (SELECT max(seq) FROM events)"),
+    "time": lambda log: sql(log, "UPDATE events SET at = 'x' WHERE seq = (SELECT max(seq) FROM events)"),
     "gap": lambda log: sql(log, "DELETE FROM events WHERE seq = 5"),
 }
 
@@ -128,3 +132,45 @@ def test_half_of_a_log_that_is_still_being_written_is_no_run(desk, ids):
     with new_run(link) as draft:
         write_log(link, draft, desk.workbench.run(ids["gate"]).log.records(through=3), listed=False)
         assert draft not in troubles(desk)
+
+
+@pytest.fixture
+def modes_hold():
+    """Root ignores modes, unless this thread gives that power up for a while."""
+    if sys.platform != "linux":
+        pytest.skip("It drops a capability of Linux.")
+    libc, header, held = ctypes.CDLL(None), (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
+    libc.capget(header, held)
+    assert libc.capset(header, (ctypes.c_uint32 * 6)(held[0] & ~0b110, *held[1:])) == 0
+    libc.prctl(PR_SET_SECUREBITS, 4)  # or `access` would give it back
+    yield
+    libc.prctl(PR_SET_SECUREBITS, 0)
+    libc.capset(header, held)
+
+
+def test_what_may_not_be_read_is_named_and_hides_no_other_run(desk, ids, command, modes_hold):
+    assert not any(troubles(desk).values())
+    tree = desk.workbench.run(ids["trial"]).state().tree
+    folder, log = desk.home.run(ids["gate"]), desk.home.log(ids["fork"])
+    snapshot = desk.home.objects / tree[:2] / tree[2:]
+    for path in (folder, log, snapshot):
+        path.chmod(0)
+
+    assert {run for run, trouble in troubles(desk).items() if trouble} == {ids["gate"], ids["fork"]}
+    assert set(findings(desk)) == {f"Run {ids[name]}" for name in ("gate", "fork", "trial")}
+    for verb, name, path in (("show", "gate", folder), ("show", "fork", log), ("diff", "trial", snapshot)):
+        code, said = command(verb, ids[name])
+        assert code == 2 and "no permission" in said and f"{path}. " in said
+    code, said = command("delete", ids["gate"])
+    assert code == 2 and "Permission denied" in said
+    assert command("service", "stop")[0] == 0
+
+
+def test_a_sleeper_that_the_service_has_given_up_on_needs_a_person(desk, ids):
+    bench, run = desk.workbench, ids["sleeping"]
+    assert run not in [each.id for each in bench.inbox()]
+    bench.link.control.set_fault(run, "Its worker died.")
+    [listed] = [each for each in bench.inbox() if each.id == run]
+    assert (listed.reason, listed.detail, bench.run(run).summary().reason) == ("stuck", "Its worker died.", "stuck")
+    bench.link.control.set_fault(run, None)
+    assert [each.status for each in bench.runs() if each.id == run] == ["sleeping"]

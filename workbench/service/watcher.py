@@ -81,8 +81,8 @@ class Watcher:
             self._due.pop(run, None)
             try:
                 findings.append(self._examine(run))
-            except (WorkbenchError, OSError) as error:
-                log.warning("%s", error)
+            except (WorkbenchError, OSError, ValueError, LookupError) as error:  # one run's damage holds up no other
+                log.warning("Cannot look at the files that run %s watches: %s", run, error)
                 self._again(run, _POLL_SECONDS)
             if time.monotonic() > deadline:
                 break

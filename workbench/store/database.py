@@ -1,5 +1,6 @@
 """What all databases share: a format version, and errors that a person can act on."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -84,7 +85,15 @@ def explain(error: BaseException, path: Path) -> StoreError:
         return StoreError(f"The disk that holds {path} is full. Free some space and try again.")
     if is_damage(error):
         return Damaged(f"{path} is damaged: {error}. {RESTORE}")
+    if barred := _barred(path):
+        return StoreError(f"You have no permission to use {barred}. Check its owner and its mode.")
     return StoreError(f"Cannot use {path}: {error}. Try again; `workbench doctor` checks the data folder.")
+
+
+def _barred(path: Path) -> Path | None:
+    """SQLite says only that it cannot open a database. Even to read one, it may have to write beside it."""
+    needs = (path.parent, os.W_OK | os.X_OK), (path, os.R_OK | os.W_OK)
+    return next((each for each, rights in needs if os.path.exists(each) and not os.access(each, rights)), None)
 
 
 def salvage_words(kept: Path) -> str:

@@ -29,7 +29,7 @@ def owner(path: Path) -> int | None:
                 if _try(file, shared=True):
                     return None
                 written = os.read(file, 20).strip()
-        except (FileNotFoundError, NotADirectoryError):
+        except (FileNotFoundError, NotADirectoryError, PermissionError):  # one run's folder must hide no other
             return None
         if written.isdigit() and _exists(int(written)):
             return int(written)

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, BinaryIO
 
 from workbench.core.errors import WorkbenchError
-from workbench.store.database import RESTORE
+from workbench.store.database import RESTORE, StoreError
 from workbench.store.leases import Leases
 from workbench.system import fs, locking
 
@@ -76,7 +76,10 @@ class ObjectStore:
 
     def open(self, ref: str) -> BinaryIO:
         self.size(ref)
-        return open(self._path(ref), "rb")
+        try:
+            return open(self._path(ref), "rb")
+        except PermissionError as error:
+            raise _barred(error) from error
 
     def copy(self, ref: str, target: int) -> None:
         """Writes it to an open file. A fork does this for every file, so it takes as few steps as it can."""
@@ -84,6 +87,8 @@ class ObjectStore:
             source = fs.open_file(self._path(ref) if _REF.fullmatch(ref) else "", os.O_RDONLY)
         except FileNotFoundError:
             raise _missing(ref) from None
+        except PermissionError as error:
+            raise _barred(error) from error
         try:
             status = os.fstat(source)
             left = self.size(ref) if status.st_mode & stat.S_IWUSR else status.st_size
@@ -131,6 +136,8 @@ class ObjectStore:
                 return status if _hash(file, status.st_size) == ref else None
         except FileNotFoundError:
             return None
+        except PermissionError as error:
+            raise _barred(error) from error
 
     def _adopt(self, ref: str) -> bool:
         if (status := self._whole(ref)) is None:
@@ -196,6 +203,10 @@ class ObjectStore:
 
 def _missing(ref: str) -> MissingObject:
     return MissingObject(f"Nothing is stored under {ref[:80]!r}. {RESTORE}")
+
+
+def _barred(error: PermissionError) -> StoreError:
+    return StoreError(f"You have no permission to read {error.filename}. Check its owner and its mode.")
 
 
 def _write_all(descriptor: int, data: bytes) -> None:

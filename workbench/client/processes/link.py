@@ -56,6 +56,10 @@ class Link:
     def present(self, summary: Summary) -> Summary:
         """Adds what no log can know: whether any process is there to do the work."""
         pid = owner(self.home.worker_lock(summary.id))
+        if not pid and (summary.status == "sleeping" or summary.alarm is not None) and not summary.going:
+            entry = self.control.run(summary.id)
+            if entry and entry.fault:  # the service has given up waking it
+                return _halted(summary, "stuck", entry.fault)
         if pid or not summary.going:
             return summary.model_copy(update={"worker_pid": pid})
         # The service first: it forgets a run only after it has stored the fault.

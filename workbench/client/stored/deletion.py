@@ -15,11 +15,15 @@ from workbench.store.locks import own, owner
 from workbench.store.log.reader import LogReader
 from workbench.store.objects import MissingObject, ObjectStore
 from workbench.store.transfer_log import TransferLog
-from workbench.workspace.copying.mirror import remove_tree
+from workbench.workspace.copying.removal import remove_tree
 from workbench.workspace.running import orphans
 from workbench.workspace.snapshotting.collect import Roots, collect, reachable
 
 _NAMING_OBJECTS = (e.TurnStarted, e.CheckFinished, e.FilesEvent, e.MessageImported)
+
+
+class NotFreed(StoreError):
+    """The run is gone, but its objects stay."""
 
 
 def delete_run(run: str, link: Link, *, free: bool = True) -> int:
@@ -31,21 +35,26 @@ def delete_run(run: str, link: Link, *, free: bool = True) -> int:
     if entry and entry.going and not entry.fault and served and _opens(home, run):
         raise BadInput(f"Run {run} is working. Stop it first.")
     end_owners([home.worker_lock(run)])  # it only lingers
-    if home.run(run).exists():
-        with own(home.worker_lock(run)) as owned:
-            if not owned:
-                raise BadInput(f"Run {run} has just started again. Stop it first.")
-            orphans.end_marked(orphans.run_mark(home.scratch(run)))
-            remove_tree(home.scratch(run))
-            home.log(run).unlink(missing_ok=True)  # first, so that a crash leaves no part that would pass for the run
-            shutil.rmtree(home.run(run))
+    try:
+        if home.run(run).is_dir():
+            _remove_folder(home, run)
+    except OSError as error:
+        raise StoreError(f"Cannot delete {error.filename or home.run(run)}: {error.strerror}.") from error
     link.control.forget(run)  # only now: on a full disk, this needs the room that the folder left
     try:
         return collect(ObjectStore(home.objects), lambda: _roots(link)) if free else 0
     except StoreError as error:
-        raise StoreError(
-            f"Run {run} is deleted, but no space was freed, since another is unreadable: {error}"
-        ) from error
+        raise NotFreed(f"Run {run} is deleted, but no space was freed, since another is unreadable: {error}") from error
+
+
+def _remove_folder(home: Home, run: str) -> None:
+    with own(home.worker_lock(run)) as owned:
+        if not owned:
+            raise BadInput(f"Run {run} has just started again. Stop it first.")
+        orphans.end_marked(orphans.run_mark(home.scratch(run)))
+        remove_tree(home.scratch(run))
+        home.log(run).unlink(missing_ok=True)  # first, so that a crash leaves no part that would pass for the run
+        shutil.rmtree(home.run(run))
 
 
 def _refuse_newer(home: Home, run: str) -> None:

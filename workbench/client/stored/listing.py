@@ -15,7 +15,7 @@ from workbench.core.summary import Summary
 _PAGE = 500  # rows to a query, since no worker can write to the index while it is read
 _SETTLED_SECONDS = 2.5  # a file system's clock may be this coarse, so a younger stamp can hide a second write
 # One row for all runs: Python's SQLite gives up the interpreter's lock at each row, and must then wait to get it back.
-_ENTRIES = "SELECT json_group_object(id, CAST(last_seq AS INTEGER) * 2 + (going != 0)) FROM runs"
+_ENTRIES = "SELECT json_group_object(id, CAST(last_seq AS INTEGER) * 2 + (going OR fault NOT NULL)) FROM runs"
 _SUMMARIES = (
     "SELECT json_group_object(id, CAST(summary AS TEXT)) FROM runs WHERE id IN (SELECT value FROM json_each(?))"
 )
@@ -25,7 +25,7 @@ class Listing:
     def __init__(self, link: Link) -> None:
         self._link, self._lock = link, threading.Lock()
         self._stamp: tuple[int, ...] | None = None
-        self._versions: dict[str, int] = {}  # by run; odd while it is going
+        self._versions: dict[str, int] = {}  # by run; odd while it is going or has a fault
         self._summaries: dict[str, Summary] = {}
         self._last_seqs: dict[str, int] = {}
         self._upkeep = Upkeep(link)
@@ -43,9 +43,10 @@ class Listing:
                 self._read()
             runs, going, troubled = list(self._ordered), self._going, dict(self._upkeep.troubled)
         if troubled:
+            unsettled = {runs[place].id for place in going} - troubled.keys()
             runs = [*(run for run in runs if run.id not in troubled), *troubled.values()]
             runs.sort(key=lambda run: run.created_at, reverse=True)
-            going = [place for place, run in enumerate(runs) if run.going]
+            going = [place for place, run in enumerate(runs) if run.going or run.id in unsettled]
         for place in going:
             runs[place] = self._link.present(runs[place])
         return runs

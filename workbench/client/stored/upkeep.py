@@ -1,6 +1,6 @@
 """Holds the index against the logs on the disk: it mends the rows that are lost or wrong, and names damaged runs.
 
-Only a log that is not as its writer left it is opened, so among thousands this costs one `stat` for each.
+Only a log that is not as its writer left it is opened, so among thousands this costs two system calls for each.
 """
 
 import os
@@ -15,7 +15,7 @@ from workbench.store.database import Damaged, Newer, StoreError
 from workbench.store.locks import owner
 from workbench.store.log.seal import is_sealed, seal
 
-Stamp = tuple[float, int] | None  # a log's date and size; None: it is missing
+Stamp = tuple[float, int] | None  # a log's date and size; None: it is missing or may not be read
 _RUNS_A_SECOND = 200  # so 2,000 runs are gone through every ten seconds
 # After a restore, no log has its date. Beyond this many and this long, the rest wait for the next listing.
 _AT_LEAST, _SECONDS = 12, 0.3
@@ -54,12 +54,15 @@ class Upkeep:
     def _suspects(self, runs: list[str], summaries: Mapping[str, Summary]) -> dict[str, Stamp]:
         suspects, folder = dict[str, Stamp](), str(self._home.runs)
         for run in runs:
+            log = f"{folder}/{run}/log.db"  # a Path for each would take longer than the call
             try:
-                status = os.stat(f"{folder}/{run}/log.db")  # a Path for each would take longer than the call
+                status = os.stat(log)
             except (OSError, ValueError):
                 suspects[run] = None
                 continue
-            if run not in summaries or not is_sealed(status.st_mtime, summaries[run].updated_at):
+            if not os.access(log, os.R_OK):
+                suspects[run] = None
+            elif run not in summaries or not is_sealed(status.st_mtime, summaries[run].updated_at):
                 suspects[run] = status.st_mtime, status.st_size
         return suspects
 

@@ -1,6 +1,5 @@
 """Reads a run's log while its worker writes. Every read is by key, so its cost does not grow with the log."""
 
-import os
 import sqlite3
 import threading
 from collections.abc import Collection, Iterator
@@ -43,7 +42,7 @@ class LogReader:
                 f"{path.as_uri()}?mode=ro", uri=True, check_same_thread=False, timeout=30
             )
         except sqlite3.Error as error:
-            if not os.path.lexists(path):
+            if _is_missing(path):
                 raise Damaged(f"The log {path} is missing. {RESTORE}") from error
             raise explain(error, path) from error
         try:
@@ -147,6 +146,8 @@ class LogReader:
         rows = self.query(
             f"SELECT {_COLUMNS} FROM events WHERE {where} ORDER BY seq {order} LIMIT ?", *values, *kinds, limit
         )
+        if bad := next((row for row in rows if not isinstance(row[1], float) or not isinstance(row[2], int)), None):
+            raise Damaged(f"The log {self.path} is damaged: event {bad[0]} has no time or round. {RESTORE}")
         return [
             Record(seq, at, number, decode_event(kind, version, body), author, command, bool(more))
             for seq, at, number, kind, version, author, command, more, body in rows
@@ -158,3 +159,11 @@ class LogReader:
                 return self._connection.execute(query, values).fetchall()
             except sqlite3.Error as error:
                 raise explain(error, self.path) from error
+
+
+def _is_missing(path: Path) -> bool:
+    try:
+        path.lstat()
+    except OSError as error:
+        return not isinstance(error, PermissionError)
+    return False
