@@ -61,14 +61,9 @@ def run_look(summary: Summary) -> Look:
         return Look("clock", word, "quiet" if summary.behind else "attention")
     if summary.reason == "breakpoint":
         return Look("breakpoint", word, "attention")
-    if needs_you(summary):
+    if summary.needs_person:
         return Look("question" if summary.reason == "question" else "alert", word, "attention")
     return Look("pause", word, "quiet") if summary.reason else Look("active", word, "person")
-
-
-def needs_you(summary: Summary) -> bool:
-    """A run that the person paused asks for nothing."""
-    return summary.needs_person
 
 
 def money(spend: Spend) -> str:

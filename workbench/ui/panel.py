@@ -42,7 +42,11 @@ class PresentPanel(Panel):
 
     def set_session(self, session: RunSession | None) -> None:
         if self.session:
-            self.session.advanced.disconnect(self.refresh)
+            self.session.advanced.disconnect(self._advanced)
         if session:
-            session.advanced.connect(self.refresh)
+            session.advanced.connect(self._advanced)
         super().set_session(session)
+
+    def _advanced(self) -> None:
+        if self.session and not self.session.live:  # or `changed` has said it
+            self.refresh()

@@ -13,6 +13,7 @@ from workbench.client.processes.live import Streamed, follow
 from workbench.core.errors import WorkbenchError
 from workbench.core.state import State
 from workbench.core.summary import Summary, summarise
+from workbench.ui.tasks import MENDABLE
 
 _QUIET_SECONDS = 0.04  # between two `changed` signals
 _PATIENCE_SECONDS = 1.0  # a commit may fall between a look and the connection that follows it
@@ -87,7 +88,7 @@ class RunSession(QObject):
         while self._sought and (self.live or self._sought != self.seq):
             try:
                 moment = await asyncio.to_thread(self._fetch, self._sought, self.state)
-            except (WorkbenchError, OSError) as error:
+            except MENDABLE as error:
                 self._fail(error)
                 return
             if self._sought:  # even if it has moved on, so that a drag shows what it passes
@@ -130,7 +131,7 @@ class RunSession(QObject):
         async with self._looking:
             try:
                 state, summary = await asyncio.to_thread(read, self.run)
-            except (WorkbenchError, OSError) as error:
+            except MENDABLE as error:
                 self._fail(error)
                 return
             if summary != self.present.summary:

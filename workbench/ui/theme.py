@@ -96,6 +96,10 @@ def load_theme(dark: bool) -> Theme:
     return Theme(dark=dark, **{name: QColor(value) for name, value in colors.items()})
 
 
+def faded(color: QColor, opacity: float) -> QColor:
+    return QColor(color.red(), color.green(), color.blue(), round(255 * opacity))
+
+
 def mono_font() -> QFont:
     font = QFont(_mono_family())
     font.setStyleHint(QFont.StyleHint.Monospace)

@@ -21,6 +21,7 @@ from workbench.ui.icons import icon
 from workbench.ui.preferences import Appearance, Preferences
 from workbench.ui.style import apply_style
 from workbench.ui.theme import choose_dark
+from workbench.ui.widgets.windows import bring_forward
 
 if TYPE_CHECKING:
     from workbench.client import Workbench
@@ -102,9 +103,9 @@ class MainWindow(QMainWindow):
     def come_forward(self, token: str = "") -> None:
         if token:
             os.environ["XDG_ACTIVATION_TOKEN"] = token  # Qt spends it on the next activation
-        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
-        self.raise_()
-        (QApplication.activeModalWidget() or self).activateWindow()
+        bring_forward(self)
+        if modal := QApplication.activeModalWidget():
+            modal.activateWindow()
 
     @cached_property
     def new_run(self) -> "NewRunDialog":
@@ -128,9 +129,7 @@ class MainWindow(QMainWindow):
         return Watch(self)
 
     def open_inbox(self) -> None:
-        self.inbox.show()
-        self.inbox.raise_()
-        self.inbox.activateWindow()
+        bring_forward(self.inbox)
 
     def open_settings(self, model: "ModelChoice | None" = None) -> "SettingsDialog":
         from workbench.ui.settings.dialog import SettingsDialog
@@ -244,7 +243,7 @@ class MainWindow(QMainWindow):
     def _confirm_delete(self) -> None:
         from workbench.ui.frame.confirm import ConfirmDelete
 
-        if summary := next((run for run in self.hub.runs if run.id == self.hub.selected), None):
+        if summary := self.hub.roster.get(self.hub.selected):
             ConfirmDelete(summary, partial(self.hub.delete, summary.id), self).open()
 
     def _open_relocate(self) -> None:
@@ -281,7 +280,7 @@ class MainWindow(QMainWindow):
         About(self.hub.workbench.home, self).open()
 
     def _open_next_waiting(self) -> None:
-        if waiting := [run.id for run in self.hub.runs if run.needs_person]:
+        if waiting := [run.id for run in self.hub.roster.waiting]:
             place = waiting.index(self.hub.selected) + 1 if self.hub.selected in waiting else 0
             self.hub.open(waiting[place % len(waiting)])
 

@@ -78,7 +78,7 @@ def test_cancelling_an_import_leaves_nothing(ui, desk, bundle):
     window = ui.launch(desk.workbench)
     window.book["import"].trigger()
     dialog, halfway, cancelled = ui.dialog(ImportDialog), threading.Event(), threading.Event()
-    note = dialog.advance.note
+    note = dialog.progress.note
 
     def held(done, total):
         if total and done > total * 0.6:
@@ -86,7 +86,7 @@ def test_cancelling_an_import_leaves_nothing(ui, desk, bundle):
             cancelled.wait()
         note(done, total)
 
-    dialog.advance.note = held
+    dialog.progress.note = held
     dialog.take(str(bundle))
     try:
         ui.until(halfway.is_set)

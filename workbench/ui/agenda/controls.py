@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.client import Run
 from workbench.ui.actions import Actions
 from workbench.ui.hub import Hub
+from workbench.ui.widgets.windows import bring_forward
 
 if TYPE_CHECKING:
     from workbench.ui.agenda.view import AgendaView
@@ -18,7 +19,7 @@ class Waking:
         self._parent, self._hub = parent, hub
         actions.bind(
             {
-                "agenda": self._open_agenda,
+                "agenda": lambda: bring_forward(self.agenda),
                 "wake": partial(hub.steer, Run.wake),
                 "reschedule": self._reschedule,
                 "edit_agenda": self._edit,
@@ -30,11 +31,6 @@ class Waking:
         from workbench.ui.agenda.view import AgendaView
 
         return AgendaView(self._hub, self._parent.window())
-
-    def _open_agenda(self) -> None:
-        self.agenda.show()
-        self.agenda.raise_()
-        self.agenda.activateWindow()
 
     def _reschedule(self) -> None:
         from workbench.ui.agenda.reschedule import RescheduleDialog

@@ -16,6 +16,7 @@ from workbench.ui.widgets.fields import line
 from workbench.ui.widgets.layout import boxed, column, row, rule
 from workbench.ui.widgets.rows import dress
 from workbench.ui.widgets.text import Label
+from workbench.ui.widgets.windows import bring_forward
 
 _NOBODY = (
     "A run sleeps when its manager has nothing to do until later. It then holds no process and spends nothing. "
@@ -94,4 +95,4 @@ class AgendaView(QDialog):
     def _jump(self, run_id: str) -> None:
         self.hide()
         self._hub.open(run_id)
-        self._main.activateWindow()
+        bring_forward(self._main)

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from workbench.client.exchanging.datasets import CalledOff, DatasetSpec, count_dataset, write_dataset
 from workbench.core.messages import ROLES, Role
@@ -19,6 +18,7 @@ from workbench.ui.hub import Hub
 from workbench.ui.tasks import MENDABLE, Tasks
 from workbench.ui.theme import TITLE
 from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.choosers import choose_new_file
 from workbench.ui.widgets.fields import LABEL_WIDTH, Choice, Field, tick
 from workbench.ui.widgets.form import Caution
 from workbench.ui.widgets.layout import boxed, column, row, rule
@@ -85,13 +85,8 @@ class DatasetDialog(QDialog):
         self._tasks.replace(self._write(lambda: write_dataset(workbench, spec(), path, job.note), path))
 
     def _choose(self) -> None:
-        chooser = QFileDialog(self, "Save the training data", str(Path.home()), "JSON lines (*.jsonl)")
-        chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        chooser.setDefaultSuffix("jsonl")
-        chooser.selectFile(f"{_KINDS[self.kind.currentText()][0]}.jsonl")
-        chooser.fileSelected.connect(self.write)
-        chooser.open()
+        name = f"{_KINDS[self.kind.currentText()][0]}.jsonl"
+        choose_new_file(self, "Save the training data", self.write, name, "JSON lines (*.jsonl)", "jsonl")
 
     def _spec(self) -> Callable[[], DatasetSpec]:
         """Reads the fields now. What it returns reads the home, on another thread."""

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.client import Run
 from workbench.client.lasting import agenda
@@ -16,18 +15,19 @@ from workbench.store.input_files import typed_path
 from workbench.ui.hub import Hub
 from workbench.ui.session import RunSession
 from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.choosers import choose_file, choose_new_file
 from workbench.ui.widgets.fields import Field, line, tick
 from workbench.ui.widgets.form import Call, FormDialog
 from workbench.ui.widgets.layout import Part
 from workbench.ui.widgets.text import Prose
 
+_KINDS = "iCalendar (*.ics);;All files (*)"
+
 
 class _FileForm(FormDialog):
-    def __init__(self, hub: Hub, parent: QWidget, verb: str, mode: QFileDialog.AcceptMode) -> None:
+    def __init__(self, hub: Hub, parent: QWidget, verb: str) -> None:
         super().__init__(hub, parent, f"{verb} the calendar", verb)
-        self._mode = mode
         self.path = Field("File", line("An .ics file"), Button("Browse…", self._browse), label_width=40)
-        self.confirmed: str | None = None  # a file that may be replaced
 
     def lay_out(self, effect: str, *more: Part) -> None:
         self.arrange(Prose(effect, "quiet"), self.path, *more, width=520)
@@ -46,21 +46,12 @@ class _FileForm(FormDialog):
         return call
 
     def _browse(self) -> None:
-        dialog = QFileDialog(self, self.windowTitle(), self.path.text, "iCalendar (*.ics);;All files (*)")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setAcceptMode(self._mode)
-        dialog.setDefaultSuffix("ics")
-        dialog.fileSelected.connect(self._chosen)
-        dialog.open()
-
-    def _chosen(self, path: str) -> None:
-        self.confirmed = path  # that dialog has asked
-        self.path.write(path)
+        raise NotImplementedError
 
 
 class ImportCalendar(_FileForm):
     def __init__(self, hub: Hub, parent: QWidget, session: RunSession) -> None:
-        super().__init__(hub, parent, "Import", QFileDialog.AcceptMode.AcceptOpen)
+        super().__init__(hub, parent, "Import")
         self._run, self.wakes = session.run, tick("Its entries wake the run, unless they say otherwise")
         self.wakes.setChecked(True)
         self.lay_out("Its events are added. One that was imported before is replaced.", self.wakes)
@@ -68,15 +59,26 @@ class ImportCalendar(_FileForm):
     def prepare(self) -> Call:
         return self.on_file(partial(_import, self._run, self.wakes.isChecked()))
 
+    def _browse(self) -> None:
+        choose_file(self, self.windowTitle(), self.path.write, self.path.text, _KINDS)
+
 
 class ExportCalendar(_FileForm):
     def __init__(self, hub: Hub, parent: QWidget, session: RunSession) -> None:
-        super().__init__(hub, parent, "Export", QFileDialog.AcceptMode.AcceptSave)
+        super().__init__(hub, parent, "Export")
+        self._confirmed: str | None = None  # a file that may be replaced
         self._items = list(session.state.desk.values())
         self.lay_out(f"All entries, as of event {session.seq:,}, in a file that other calendars can read.")
 
     def prepare(self) -> Call:
-        return self.on_file(partial(_export, self._items, self.confirmed == self.path.text))
+        return self.on_file(partial(_export, self._items, self._confirmed == self.path.text))
+
+    def _browse(self) -> None:
+        def chosen(path: str) -> None:
+            self._confirmed = path  # that dialog has asked
+            self.path.write(path)
+
+        choose_new_file(self, self.windowTitle(), chosen, self.path.text, _KINDS, "ics")
 
 
 def _import(run: Run, wakes: bool, path: Path) -> None:

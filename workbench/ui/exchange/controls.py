@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from workbench.ui.actions import Actions
 from workbench.ui.file_opening import FileOpeningApplication
 from workbench.ui.hub import Hub
+from workbench.ui.widgets.windows import bring_forward
 
 if TYPE_CHECKING:
     from workbench.ui.exchange.importing import ImportDialog
@@ -43,11 +44,9 @@ class Exchange(QObject):
         return Experiments(self._hub, self._window)
 
     def open_experiments(self, experiment: str | None = None) -> None:
-        self.experiments.show()
+        bring_forward(self.experiments)
         if experiment:
             self.experiments.show_experiment(experiment)
-        self.experiments.raise_()
-        self.experiments.activateWindow()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent):  # as those of a drag's entering and moving are

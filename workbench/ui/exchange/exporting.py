@@ -4,9 +4,9 @@ import os
 from contextlib import closing
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.client.exchanging.exporting import FORMATS, Exported, export_run, send_spans
 from workbench.core.summary import Summary
@@ -16,6 +16,7 @@ from workbench.store.input_files import typed_path
 from workbench.ui.exchange.working import WorkingDialog
 from workbench.ui.hub import Hub
 from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.choosers import choose_new_file
 from workbench.ui.widgets.fields import Choice, Field, line, tick
 from workbench.ui.widgets.form import Call
 from workbench.ui.widgets.layout import boxed, column, row
@@ -60,7 +61,7 @@ class ExportDialog(WorkingDialog):
         return self._chosen == "otel" and bool(self.endpoint.text)
 
     def prepare(self) -> Call:
-        workbench, run_id, made, progress = self.hub.workbench, self._run_id, self._made, self.advance.note
+        workbench, run_id, made, progress = self.hub.workbench, self._run_id, self._made, self.progress.note
         chosen, content, endpoint = self._chosen, self.content.isChecked(), self.endpoint.text
         path = None if self._sends else self._target()
 
@@ -116,12 +117,8 @@ class ExportDialog(WorkingDialog):
             self._may_replace = path  # the chooser has asked
 
         known = FORMATS[self._chosen]
-        chooser = QFileDialog(self, "Export", self.path.text, f"{known.label} (*{known.suffix});;All files (*)")
-        chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        chooser.setDefaultSuffix(known.suffix)
-        chooser.fileSelected.connect(chosen)
-        chooser.open()
+        kinds = f"{known.label} (*{known.suffix});;All files (*)"
+        choose_new_file(self, "Export", chosen, self.path.text, kinds, known.suffix)
 
     def _reveal(self, *, folder: bool) -> None:
         made = self._made[-1]

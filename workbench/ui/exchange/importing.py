@@ -1,7 +1,7 @@
 """Asks for a file or a folder, imports it, and says what it lacks."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from workbench.client.exchanging.importing import Imported, import_run, located
 from workbench.core.text import count
@@ -10,6 +10,7 @@ from workbench.store.input_files import typed_path
 from workbench.ui.exchange.working import WorkingDialog
 from workbench.ui.hub import Hub
 from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.choosers import choose_file, choose_folder
 from workbench.ui.widgets.fields import Field, line
 from workbench.ui.widgets.form import Call
 from workbench.ui.widgets.text import Prose
@@ -27,10 +28,10 @@ class ImportDialog(WorkingDialog):
     def __init__(self, hub: Hub, parent: QWidget) -> None:
         super().__init__(hub, parent, "Import a run", "Import")
         self._made: list[Imported | str] = []
-        file = Button("File…", lambda: self._choose(QFileDialog.FileMode.ExistingFile))
-        folder = Button("Folder…", lambda: self._choose(QFileDialog.FileMode.Directory))
+        file = Button("File…", lambda: choose_file(self, "Import", self.take, self.path.text, _FILES))
+        folder = Button("Folder…", lambda: choose_folder(self, "Import", self.take, self.path.text))
         hint = "You can also drop it on the window."
-        self.path = Field("File or folder", line("A file or a folder"), file, folder, hint=hint, label_width=0)
+        self.path: Field = Field("File or folder", line("A file or a folder"), file, folder, hint=hint, label_width=0)
         self.lay_out(Prose(_ABOUT, "quiet"), self.path)
         self.path.setFocus()
 
@@ -41,7 +42,7 @@ class ImportDialog(WorkingDialog):
     def prepare(self) -> Call:
         if not (given := self.path.text):
             raise self.path.refuse("Choose a file or a folder.")
-        workbench, made, progress = self.hub.workbench, self._made, self.advance.note
+        workbench, made, progress = self.hub.workbench, self._made, self.progress.note
 
         def bring() -> None:
             path = located(given)
@@ -68,11 +69,3 @@ class ImportDialog(WorkingDialog):
         warned = f", with {count(len(made.warnings), 'warning')}" if made.warnings else ""
         self.caution.say("\n".join(made.warnings))
         self.conclude(f"{typed_path(self.path.text).name} is open as run {made.run_id}{warned}.", made.notes)
-
-    def _choose(self, mode: QFileDialog.FileMode) -> None:
-        folder = mode == QFileDialog.FileMode.Directory
-        chooser = QFileDialog(self, "Import", self.path.text, "" if folder else _FILES)
-        chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        chooser.setFileMode(mode)
-        chooser.fileSelected.connect(self.take)
-        chooser.open()

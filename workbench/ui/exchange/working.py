@@ -1,38 +1,25 @@
 """A dialog whose work takes a while and can be called off, and which then says what came of it."""
 
-import shiboken6
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.ui.hub import Hub
-from workbench.ui.new_run.copying import CopyProgress
-from workbench.ui.widgets.form import FormDialog
 from workbench.ui.widgets.layout import Part, boxed, column
 from workbench.ui.widgets.marks import Glyph, beside
+from workbench.ui.widgets.progress import ProgressDialog, ShareProgress
 from workbench.ui.widgets.text import Prose
 
 
-class Advance(CopyProgress):
-    """What is counted differs by format, so it shows a share."""
-
-    def _show(self) -> None:
-        super()._show()
-        done, total = self._counts
-        self.words.setText(f"{done / total:.0%}" if total else "Reading…")
-
-
-class WorkingDialog(FormDialog):
+class WorkingDialog(ProgressDialog):
     def __init__(self, hub: Hub, parent: QWidget, title: str, verb: str) -> None:
-        super().__init__(hub, parent, title, verb)
-        self.advance = Advance()
+        super().__init__(hub, parent, title, verb, ShareProgress())
         self.outcome, self.notes = Prose(most_lines=4), Prose("", "quiet", most_lines=10)
         self._result = boxed(column(beside(Glyph("check", "good"), column(self.outcome, self.notes))))
         self._result.hide()
-        self.rejected.connect(self.advance.call_off)
 
     def lay_out(self, *form: Part, after: Part = None) -> None:
         self._form = boxed(column(*form, gap=10))
-        self.arrange(self._form, self._result, after or column(), None, self.advance, width=600)
+        self.arrange(self._form, self._result, after or column(), None, self.progress, width=600)
 
     def conclude(self, outcome: str, notes: tuple[str, ...]) -> None:
         self.outcome.say(outcome)
@@ -46,24 +33,10 @@ class WorkingDialog(FormDialog):
         self.cancel.setFocus()
         self.refit()
 
-    def refit(self) -> None:
-        if layout := self.layout():
-            layout.activate()
-        self.resize(self.width(), self.heightForWidth(self.width()))
-
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.refit()
 
     def _wait(self, waiting: bool) -> None:
-        self.confirm.setEnabled(not waiting)
         self._form.setEnabled(not waiting)
-        if waiting:
-            self.advance.begin(shown=True)
-        else:
-            self.advance.end()
-        self.fit()
-
-    def _answered(self, problem: str) -> None:
-        if shiboken6.isValid(self) and self.isVisible():  # else it was called off
-            super()._answered(problem)
+        super()._wait(waiting)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QMenu, QTabWidget, QWidget
+from PySide6.QtWidgets import QMenu, QTabWidget, QWidget
 
 from workbench.core.text import count
 from workbench.evaluate.experiments.control import resume_detached, stop_experiment
@@ -20,6 +20,7 @@ from workbench.ui.experiments.words import experiment_look, extent, spent
 from workbench.ui.hub import Hub
 from workbench.ui.theme import TITLE
 from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.choosers import choose_new_file
 from workbench.ui.widgets.layout import column, row
 from workbench.ui.widgets.marks import Bar, Pill
 from workbench.ui.widgets.text import Elided, Prose
@@ -104,15 +105,12 @@ class ExperimentPage(QWidget):
 
     def _choose_file(self, rows: Rows | None) -> None:
         suffix, experiment = "csv" if rows else "json", self.experiment
-        dialog = QFileDialog(self, "Save the results", "", f"{suffix.upper()} (*.{suffix})")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(suffix)
-        dialog.selectFile(f"{experiment.id}.{suffix}")
-        dialog.fileSelected.connect(
-            lambda path: self._attempt(self.save, partial(save_report, experiment, rows, path), f"Saved {path}")
-        )
-        dialog.open()
+
+        def save(path: str) -> None:
+            self._attempt(self.save, partial(save_report, experiment, rows, path), f"Saved {path}")
+
+        name, kinds = f"{experiment.id}.{suffix}", f"{suffix.upper()} (*.{suffix})"
+        choose_new_file(self, "Save the results", save, name, kinds, suffix)
 
     def _attempt(self, button: Button, call: Callable[[], object], success: str = "") -> None:
         def done(problem: str) -> None:

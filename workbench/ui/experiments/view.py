@@ -20,6 +20,7 @@ from workbench.ui.widgets.containers import split
 from workbench.ui.widgets.layout import boxed, column, row
 from workbench.ui.widgets.rows import ROW, Row, dress
 from workbench.ui.widgets.text import Label, Prose, caption, tip
+from workbench.ui.widgets.windows import bring_forward
 
 _ABOUT = (
     "An experiment runs a folder of tasks in Harbor's format over workflows, models and repeats. It shows how often "
@@ -82,9 +83,7 @@ class Experiments(QDialog):
 
     def show_experiment(self, experiment_id: str) -> None:
         self._wanted = experiment_id
-        self.show()
-        self.raise_()
-        self.activateWindow()
+        bring_forward(self)
         self._loading.request()
 
     def ask_new(self) -> None:
@@ -158,9 +157,7 @@ class Experiments(QDialog):
 
     def _jump(self, run_id: str) -> None:
         self._hub.open(run_id)
-        self._main.setWindowState(self._main.windowState() & ~Qt.WindowState.WindowMinimized)
-        self._main.raise_()
-        self._main.activateWindow()
+        bring_forward(self._main)
 
 
 def _describe(item: QListWidgetItem, experiment: Experiment) -> None:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import shiboken6
 from PySide6.QtWidgets import QWidget
 
 from workbench.client import ModelSpec, Run
@@ -15,43 +14,22 @@ from workbench.core.plan_edits import AddNode
 from workbench.store.input_files import typed_path
 from workbench.ui.forks.changes import ForkChanges
 from workbench.ui.hub import Hub
-from workbench.ui.new_run.copying import CopyProgress
 from workbench.ui.new_run.lookup import offered_models
 from workbench.ui.new_run.roles import read_model
 from workbench.ui.tasks import MENDABLE, Tasks
 from workbench.ui.widgets.containers import Fitted, Fold
 from workbench.ui.widgets.fields import Field, WrongField, line, tick
-from workbench.ui.widgets.form import Call, FormDialog
+from workbench.ui.widgets.form import Call
 from workbench.ui.widgets.layout import boxed, column
+from workbench.ui.widgets.progress import CopyProgress, ProgressDialog
 from workbench.ui.widgets.text import Prose
 
 _EFFECT = "A new, paused run gets the state and the files of that moment. This run is not touched."
 
 
-class CopyingDialog(FormDialog):
-    """Makes runs in new folders. Closing it calls the copy off."""
-
-    def __init__(self, hub: Hub, parent: QWidget, title: str, verb: str) -> None:
-        super().__init__(hub, parent, title, verb)
-        self.copying = CopyProgress()
-        self.rejected.connect(self.copying.call_off)
-
-    def _wait(self, waiting: bool) -> None:
-        self.confirm.setEnabled(not waiting)
-        if waiting:
-            self.copying.begin(shown=True)
-        else:
-            self.copying.end()
-        self.fit()
-
-    def _answered(self, problem: str) -> None:
-        if shiboken6.isValid(self) and self.isVisible():
-            super()._answered(problem)
-
-
-class ForkDialog(CopyingDialog):
+class ForkDialog(ProgressDialog):
     def __init__(self, hub: Hub, run: Run, at: int, parent: QWidget) -> None:
-        super().__init__(hub, parent, "Fork this run", "Fork")
+        super().__init__(hub, parent, "Fork this run", "Fork", CopyProgress())
         self._run, self._at, self._config = run, at, run.state().config
         self._made: list[str] = []
         self._tasks = Tasks(self)
@@ -67,9 +45,10 @@ class ForkDialog(CopyingDialog):
         self.changes = ForkChanges(record.event.text if isinstance(record.event, e.ToolFinished) else None)
         self.fold = Fold("Do something differently", lambda: Fitted(boxed(column(self.changes)), 300))
         self.fold.set_open(False)
-        self.fold.header.clicked.connect(self._refit)
+        self.fold.header.clicked.connect(self.refit)
         moment = Prose(f"{where}: {past.title(record)}", most_lines=2)
-        self.arrange(moment, Prose(_EFFECT, "quiet"), self.folder, self.trust, self.fold, None, self.copying, width=580)
+        form = (self.folder, self.trust, self.fold)
+        self.arrange(moment, Prose(_EFFECT, "quiet"), *form, None, self.progress, width=580)
         self._tasks.spawn(self._look_ahead())
 
     def prepare(self) -> Call:
@@ -79,7 +58,7 @@ class ForkDialog(CopyingDialog):
         except WrongField:
             self.fold.set_open(True)
             raise
-        run, made, progress = self._run, self._made, self.copying.note
+        run, made, progress = self._run, self._made, self.progress.note
 
         def fork() -> None:
             new = run.fork(spec, progress)
@@ -114,11 +93,6 @@ class ForkDialog(CopyingDialog):
             rebuildable=changes.rebuildable.isChecked(),
             trust=self.trust.isChecked(),
         )
-
-    def _refit(self) -> None:
-        if layout := self.layout():
-            layout.activate()
-        self.resize(self.width(), self.heightForWidth(self.width()))
 
     async def _look_ahead(self) -> None:
         hub, run, spec = self.hub, self._run, ForkSpec(at=self._at, trust=self.trust.isChecked())

@@ -1,10 +1,8 @@
 """Strips above the centre, for what concerns no single open run."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QFrame, QWidget
 
-from workbench.client import Workbench
+from workbench.client import Run
 from workbench.client.describe import Tone
 from workbench.core.summary import Summary
 from workbench.core.text import count, one_line
@@ -73,11 +71,6 @@ class ResumeOffer(Notice):
         self.say(f"{count(len(runs), 'run')} {'were' if len(runs) > 1 else 'was'} interrupted: {titles}")
 
     def _resume(self) -> None:
-        workbench = self._hub.workbench
         for run in reversed(self._offered):  # oldest first, as they queued for their folders
-            self._hub.attempt(partial(_resume, workbench, run.id))
+            self._hub.tell(run.id, Run.resume)
         self._withdraw()
-
-
-def _resume(workbench: Workbench, run_id: str) -> None:
-    workbench.run(run_id).resume()

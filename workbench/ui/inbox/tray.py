@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon, QWidget
 from workbench.client.describe import status_words
 from workbench.core.summary import Summary
 from workbench.core.text import one_line
+from workbench.system.about import NAME
 from workbench.ui.hub import Hub
 from workbench.ui.icons import icon
 from workbench.ui.roster import Roster
 from workbench.ui.theme import ui_font
+from workbench.ui.widgets.windows import bring_forward
 
 Need = tuple[str, str]  # the run, and its gate or why it is held
-_NAME = "Horizon Workbench"
 _BADGE = QColor("#c62828")  # the desktop's panel does not follow the window's theme
 _NO_MARKUP = str.maketrans("<>", "‹›")  # notification servers read tags
 
@@ -35,7 +36,7 @@ class Tray(QObject):
         self.icon = QSystemTrayIcon(badged(0), self)
         menu = QMenu(window)
         menu.addAction("Inbox", open_inbox)
-        menu.addAction("Show the window", self._show_window)
+        menu.addAction("Show the window", lambda: bring_forward(window))
         self.icon.setContextMenu(menu)
         self.icon.messageClicked.connect(lambda: self._open(self._writer) if self._writer else open_inbox())
         self.icon.activated.connect(
@@ -63,7 +64,7 @@ class Tray(QObject):
         if len(waiting) != self.count:
             self.count = len(waiting)
             self.icon.setIcon(badged(self.count))
-        self.icon.setToolTip(f"{_NAME}. Needs you: {self.count}")
+        self.icon.setToolTip(f"{NAME}. Needs you: {self.count}")
         watched = self._hub.selected if self._window.isActiveWindow() else None
         new = [run for run in waiting if _needs(run) - self._known and run.id != watched]
         # The index lags, so a gate may be listed again after its answer. Its id is never used twice.
@@ -94,7 +95,7 @@ class Tray(QObject):
 
     def _open(self, run_id: str) -> None:
         self._hub.open(run_id)
-        self._show_window()
+        bring_forward(self._window)
 
     def _notify(self, title: str, body: str) -> None:
         QApplication.alert(self._window)
@@ -102,12 +103,7 @@ class Tray(QObject):
         if self.icon.isVisible() and QSystemTrayIcon.supportsMessages():
             self.icon.showMessage(title, body, icon("app"))
         elif QGuiApplication.platformName() != "offscreen" and (program := shutil.which("notify-send")):
-            QProcess.startDetached(program, [f"--app-name={_NAME}", "--", title, body])  # GNOME has no tray
-
-    def _show_window(self) -> None:
-        self._window.setWindowState(self._window.windowState() & ~Qt.WindowState.WindowMinimized)
-        self._window.raise_()
-        self._window.activateWindow()
+            QProcess.startDetached(program, [f"--app-name={NAME}", "--", title, body])  # GNOME has no tray
 
 
 def badged(number: int) -> QIcon:

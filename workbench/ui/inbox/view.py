@@ -1,6 +1,6 @@
 """The inbox: a window of its own, which blocks nothing."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
@@ -12,6 +12,7 @@ from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.containers import Scroller
 from workbench.ui.widgets.layout import column, discard
 from workbench.ui.widgets.text import Label
+from workbench.ui.widgets.windows import bring_forward
 
 _GATHERS = "Gates, questions and limits of all runs gather here. Runs go on without this window."
 
@@ -64,5 +65,4 @@ class Inbox(QDialog):
     def _jump(self, run_id: str) -> None:
         self.hide()
         self._hub.open(run_id)
-        self._main.setWindowState(self._main.windowState() & ~Qt.WindowState.WindowMinimized)
-        self._main.activateWindow()
+        bring_forward(self._main)

@@ -15,6 +15,7 @@ from workbench.ui.theme import ui_font
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import restyle
 from workbench.ui.widgets.text import SMALL
+from workbench.ui.widgets.windows import bring_forward
 
 if TYPE_CHECKING:
     from workbench.ui.memory.view import MemoryWindow
@@ -37,9 +38,7 @@ class MemoryButton(Button):
         return MemoryWindow(self._hub, self._memories, self._main)
 
     def open(self) -> None:
-        self.view.show()
-        self.view.raise_()
-        self.view.activateWindow()
+        bring_forward(self.view)
 
     async def _keep_counting(self) -> None:
         while True:

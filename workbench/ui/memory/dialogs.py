@@ -1,11 +1,10 @@
 """Adding, editing and importing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import get_args
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.client.lasting.memory import Memories, scope_of
 from workbench.core.text import count
@@ -13,24 +12,13 @@ from workbench.memory.items import USER, Item, Kind
 from workbench.ui.hub import Hub
 from workbench.ui.memory.words import EVERYWHERE, scope_words
 from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.choosers import choose_file
 from workbench.ui.widgets.fields import LABEL_WIDTH, Choice, Field, line, lines, tick
 from workbench.ui.widgets.form import Call, FormDialog
 from workbench.ui.widgets.layout import row
 
 _KINDS: tuple[Kind, ...] = get_args(Kind)
 _OWN = "As the file says"
-
-
-def choose_file(parent: QWidget, title: str, chosen: Callable[[str], None], *, save: str = "") -> None:
-    dialog = QFileDialog(parent, title)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    if save:
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.selectFile(save)
-    else:
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    dialog.fileSelected.connect(chosen)
-    dialog.open()
 
 
 def _read_scope(known: Sequence[str], text: str) -> str:
@@ -73,8 +61,7 @@ class ItemDialog(FormDialog):
         for field in (self.name, self.body):
             field.setVisible(self._kind == "skill")
         self.text.hint.say("When the skill is of use. The executor chooses by it." if self._kind == "skill" else "")
-        self.resize(self.width(), 1)
-        self.fit()
+        self.refit()
 
 
 class ImportDialog(FormDialog):

@@ -13,12 +13,13 @@ from workbench.memory.finding import Found
 from workbench.memory.items import LIVE, USER, Item, Status
 from workbench.ui.hub import Hub
 from workbench.ui.memory.detail import Detail, Shown, read_shown
-from workbench.ui.memory.dialogs import ImportDialog, ItemDialog, choose_file
+from workbench.ui.memory.dialogs import ImportDialog, ItemDialog
 from workbench.ui.memory.words import row_of, scope_words
 from workbench.ui.tasks import MENDABLE, Reload, in_thread
 from workbench.ui.theme import ui_font
 from workbench.ui.widgets.blank import Blank
 from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.choosers import choose_new_file
 from workbench.ui.widgets.containers import split
 from workbench.ui.widgets.fields import Choice, line, tick
 from workbench.ui.widgets.layout import boxed, column, row, rule
@@ -190,4 +191,5 @@ class Library(QFrame):
                 lambda: f"Wrote {count(written[0], 'item')} to {path}.",
             )
 
-        choose_file(self, f"Export the memory: {self.scope.currentText()}", write, save="memory.json")
+        title = f"Export the memory: {self.scope.currentText()}"
+        choose_new_file(self, title, write, "memory.json", "JSON (*.json)", "json")

@@ -17,7 +17,6 @@ from workbench.store.settings import Settings
 from workbench.store.settings.trust import Withheld
 from workbench.ui.hub import Hub
 from workbench.ui.new_run import lookup
-from workbench.ui.new_run.copying import CopyProgress
 from workbench.ui.new_run.form import Form
 from workbench.ui.new_run.prefill import Prefill
 from workbench.ui.new_run.pricing import PriceQuestions
@@ -29,6 +28,7 @@ from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.fields import WrongField
 from workbench.ui.widgets.form import Caution
 from workbench.ui.widgets.layout import column, restyle, row, rule
+from workbench.ui.widgets.progress import CopyProgress
 from workbench.ui.widgets.text import Prose
 
 _TYPING_SECONDS = 0.35

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.extensions.loading import Plugin
 from workbench.tools.mcp.sources import pinned
 from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.choosers import choose_file
 from workbench.ui.widgets.fields import LABEL_WIDTH, Field, lines, tick
 from workbench.ui.widgets.layout import boxed, column, empty, row
 from workbench.ui.widgets.tabbing import tab_after
@@ -60,8 +61,7 @@ class Equipment(QWidget):
         return self.files.each(lambda path: pinned(path).path)
 
     def _browse(self) -> None:
-        dialog = QFileDialog(self, "Choose a file of MCP servers")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(lambda path: self.files.write("\n".join([*self.files.lines(), path])))
-        dialog.open()
+        def add(path: str) -> None:
+            self.files.write("\n".join([*self.files.lines(), path]))
+
+        choose_file(self, "Choose a file of MCP servers", add)

@@ -10,7 +10,7 @@ from workbench.client.describe import Tone
 from workbench.core.plan import CLOSED, Node
 from workbench.core.state import State
 from workbench.ui.theme import theme, ui_font
-from workbench.ui.widgets.rows import ROW, Index
+from workbench.ui.widgets.rows import ROW, Index, indent_of
 
 TAGS = ROW + 2
 _MOST_SIZES = 2000
@@ -55,7 +55,7 @@ class TaggedRows(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         """Qt asks several times for each row in each layout."""
-        room = (self._view.viewport().width(), self._depth(index), option.fontMetrics.height())
+        room = (self._view.viewport().width(), indent_of(self._view, index), option.fontMetrics.height())
         if (key := (index.data(ROW), index.data(TAGS), room)) not in self._sizes:
             if len(self._sizes) > _MOST_SIZES:
                 self._sizes.clear()
@@ -82,17 +82,11 @@ class TaggedRows(QStyledItemDelegate):
             painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
         painter.restore()
 
-    def _depth(self, index: Index) -> int:
-        depth = int(self._view.rootIsDecorated())
-        while (index := index.parent()).isValid():
-            depth += 1
-        return depth
-
     def _places(self, index: Index) -> list[tuple[QRect, str, Tone]]:
         tags: Tags | None = index.data(TAGS)
         if not tags or not tags.words:
             return []
-        room = max(60, self._view.viewport().width() - _LEFT - _RIGHT - self._depth(index) * self._view.indentation())
+        room = max(60, self._view.viewport().width() - _LEFT - _RIGHT - indent_of(self._view, index))
         metrics, places, left, top = QFontMetrics(ui_font(_SCALE)), [], 0, 0
         for whole, tone in tags.words:
             text = metrics.elidedText(whole, Qt.TextElideMode.ElideRight, room - 2 * _PAD)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from workbench.client.history.search import Hit
 from workbench.ui.theme import theme, ui_font
+from workbench.ui.transcript.canvas.shaping import units
 from workbench.ui.transcript.rows.safe import clean
 from workbench.ui.widgets.rows import ROW, Index
 from workbench.ui.widgets.text import SMALL
@@ -49,7 +50,7 @@ def _snippet(hit: Hit, width: int, pitch: int) -> QTextLayout:
     marked.setBackground(theme().found)
     ranges = []
     for ends in hit.marks:
-        start, end = (len(hit.snippet[:at].encode("utf-16-le")) // 2 for at in ends)  # Qt counts so
+        start, end = (units(hit.snippet[:at]) for at in ends)
         ranges.append(found := QTextLayout.FormatRange())
         found.start, found.length, found.format = start, end - start, marked
     layout.setFormats(ranges)

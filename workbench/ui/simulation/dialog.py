@@ -3,7 +3,7 @@
 import re
 
 from PySide6.QtCore import QProcess, QProcessEnvironment, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from workbench.evaluate.simulation.report import Report
 from workbench.evaluate.simulation.scenario import bundled
@@ -14,6 +14,7 @@ from workbench.ui.looks import compact
 from workbench.ui.theme import TITLE
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.chart import Chart, Plot
+from workbench.ui.widgets.choosers import choose_file
 from workbench.ui.widgets.fields import Choice, Field, line
 from workbench.ui.widgets.layout import boxed, column, row, rule
 from workbench.ui.widgets.marks import Bar
@@ -72,10 +73,7 @@ class SimulationDialog(QDialog):
             self._process.terminate()
 
     def _choose(self) -> None:
-        chooser = QFileDialog(self, "Choose a scenario", "", "Scenarios (*.toml)")
-        chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        chooser.fileSelected.connect(self.scenario.setCurrentText)
-        chooser.open()
+        choose_file(self, "Choose a scenario", self.scenario.setCurrentText, kinds="Scenarios (*.toml)")
 
     def _start(self) -> None:
         model, workbench = self.model.text().strip(), self._hub.workbench

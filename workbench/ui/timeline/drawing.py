@@ -12,7 +12,7 @@ from workbench.core.money import format_usd
 from workbench.store.log.projections import Lane
 from workbench.ui.icons import icon
 from workbench.ui.looks import compact
-from workbench.ui.theme import theme, ui_font
+from workbench.ui.theme import faded, theme, ui_font
 from workbench.ui.timeline.scale import Scale
 from workbench.ui.timeline.survey import LOOKS, Marker, Survey
 
@@ -62,9 +62,9 @@ class Drawing:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(self._area().adjusted(1, 1, -1, -1))
         if not live:  # what has not happened yet
-            painter.fillRect(self._stretch(seq, scale.total + scale.span), _faded(colors.window, 0.45))
+            painter.fillRect(self._stretch(seq, scale.total + scale.span), faded(colors.window, 0.45))
         if chosen:
-            painter.fillRect(self._stretch(*sorted(chosen)), _faded(colors.accent, 0.2))
+            painter.fillRect(self._stretch(*sorted(chosen)), faded(colors.accent, 0.2))
         self._playhead(painter, x, colors.accent if live else colors.attention)
         self._markers(painter, (marker for at, marker in self._placed if abs(at - x) < MARKER / 2))
 
@@ -124,7 +124,7 @@ class Drawing:
         for lane, start, end in self._turns():
             row, role = _LANES[lane]
             band, inset = self._stretch(start, end), 4.5 if lane == "checks" else 2
-            painter.setBrush(_faded(theme().role(role), 0.55 if lane == "checks" else 0.9))
+            painter.setBrush(faded(theme().role(role), 0.55 if lane == "checks" else 0.9))
             bar = QRectF(band.left(), self._top(row) + inset, max(1.5, band.width() - 1), self.pitch - 2 * inset)
             painter.drawRoundedRect(bar, 2, 2)
 
@@ -145,7 +145,7 @@ class Drawing:
             if higher != y:
                 points += [QPointF(self._x(pulse.seq), y), QPointF(self._x(pulse.seq), y := higher)]
         end = self._x(self.scale.last)
-        painter.setBrush(_faded(theme().muted, 0.22))
+        painter.setBrush(faded(theme().muted, 0.22))
         painter.drawPolygon(QPolygonF([*points, QPointF(end, y), QPointF(end, floor)]))
         painter.setPen(theme().faint)
         painter.drawPolyline(QPolygonF([*points, QPointF(end, y)]))
@@ -175,7 +175,3 @@ class Drawing:
 
 def _polygon(points: Iterable[tuple[float, float]]) -> QPolygonF:
     return QPolygonF([QPointF(x, y) for x, y in points])
-
-
-def _faded(color: QColor, opacity: float) -> QColor:
-    return QColor(color.red(), color.green(), color.blue(), round(255 * opacity))

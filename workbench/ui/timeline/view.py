@@ -16,7 +16,7 @@ from workbench.core.text import one_line
 from workbench.store.log import index as log_index
 from workbench.ui.actions import Actions
 from workbench.ui.hub import Hub
-from workbench.ui.panel import Panel
+from workbench.ui.panel import PresentPanel
 from workbench.ui.session import RunSession
 from workbench.ui.tasks import MENDABLE, Reload
 from workbench.ui.timeline.playback import SPEEDS, Playback
@@ -30,7 +30,7 @@ from workbench.ui.widgets.text import SMALL, Elided, Label, tip
 _REST_SECONDS = 0.05  # between two surveys of a busy run
 
 
-class Timeline(Panel):
+class Timeline(PresentPanel):
     def __init__(self, hub: Hub, actions: Actions) -> None:
         super().__init__("Timeline")
         self._hub, self._book = hub, actions
@@ -54,13 +54,6 @@ class Timeline(Panel):
         hub.runs_changed.connect(self._mark_forks)
         self._bind()
         self._unfold(hub.preferences.timeline)
-
-    def set_session(self, session: RunSession | None) -> None:
-        if self.session:
-            self.session.advanced.disconnect(self._advanced)
-        if session:
-            session.advanced.connect(self._advanced)
-        super().set_session(session)
 
     def clear(self) -> None:
         self.playback.stop()
@@ -122,10 +115,6 @@ class Timeline(Panel):
                 "zoom_fit": self.track.fit,
             }
         )
-
-    def _advanced(self) -> None:
-        if self.session and not self.session.live:  # or `changed` has said it
-            self.refresh()
 
     def _seek(self, seq: int) -> None:
         if self.session:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from workbench.core.errors import WorkbenchError
+from workbench.ui.tasks import MENDABLE
 
 T = TypeVar("T")
 _MOST = 160  # more than fit on any screen
@@ -67,5 +67,5 @@ class Loader(QObject):
 def _guarded(load: Callable[[], T]) -> T | Trouble:
     try:
         return load()
-    except (WorkbenchError, OSError, ValueError) as error:
+    except (*MENDABLE, ValueError) as error:
         return Trouble(str(error))

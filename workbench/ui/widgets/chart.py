@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from workbench.ui.theme import TINY, theme, ui_font
+from workbench.ui.theme import TINY, faded, theme, ui_font
 from workbench.ui.widgets.text import tip
 
 Point = tuple[int, float]
@@ -67,11 +67,11 @@ class Chart(QWidget):
             if plot.ahead:
                 ink = colors.attention if plot.warning else colors.accent
                 painter.setPen(QPen(ink, 1, Qt.PenStyle.DotLine))
-                painter.setBrush(_wash(ink, 45))
+                painter.setBrush(faded(ink, 0.18))
                 painter.drawPolygon([scale.at(*point) for point in plot.ahead])
             if points := [scale.at(*point) for point in _thinned(plot.line, scale.area.width())]:
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(_wash(colors.accent, 22))
+                painter.setBrush(faded(colors.accent, 0.09))
                 painter.drawPolygon([scale.at(plot.line[0][0], 0), *points, scale.at(plot.line[-1][0], 0)])
                 painter.setPen(QPen(colors.accent, 2))
                 painter.drawPolyline(points)
@@ -143,7 +143,3 @@ def _thinned(line: tuple[Point, ...], width: float) -> tuple[Point, ...]:
 def round_step(least: float) -> float:
     power = 10.0 ** math.floor(math.log10(least))
     return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
-
-
-def _wash(ink: QColor, alpha: int) -> QColor:
-    return QColor(ink.red(), ink.green(), ink.blue(), alpha)

@@ -5,10 +5,11 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
 from workbench.core.errors import BadInput
 from workbench.ui.theme import mono_font, ui_font
+from workbench.ui.widgets.choosers import choose_folder
 from workbench.ui.widgets.layout import column, restyle, row
 from workbench.ui.widgets.text import SMALL, Label, Prose, tip
 
@@ -127,12 +128,7 @@ class Field(QWidget):
 
     def browse(self, title: str) -> None:
         """Offers to fill it with a folder."""
-        dialog = QFileDialog(self, title, self.text)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-        dialog.fileSelected.connect(self.write)
-        dialog.open()
+        choose_folder(self, title, self.write, self.text)
 
     def on_enter(self, submit: Callable[[], None]) -> None:
         if isinstance(self.editor, QLineEdit):

@@ -92,13 +92,21 @@ class FormDialog(QDialog):
         self.hub.attempt(call, self._answered)
 
     def fit(self) -> None:
-        if layout := self.layout():
-            layout.activate()
-        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+        """Grows to hold what it shows."""
+        self._take_height(self.height())
+
+    def refit(self) -> None:
+        """As `fit`, but it also shrinks."""
+        self._take_height(0)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.fit()
         super().showEvent(event)
+
+    def _take_height(self, least: int) -> None:
+        if layout := self.layout():
+            layout.activate()
+        self.resize(self.width(), max(least, self.heightForWidth(self.width())))
 
     def _wait(self, waiting: bool) -> None:
         self.confirm.setEnabled(not waiting)

@@ -40,6 +40,13 @@ def dress(view: QAbstractItemView, name: str, title_lines: int = 1) -> None:
     view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
 
+def indent_of(view: QTreeView, index: Index) -> int:
+    depth = int(view.rootIsDecorated())
+    while (index := index.parent()).isValid():
+        depth += 1
+    return depth * view.indentation()
+
+
 class _Delegate(QStyledItemDelegate):
     def __init__(self, view: QAbstractItemView, title_lines: int) -> None:
         super().__init__(view)
@@ -93,10 +100,7 @@ class _Delegate(QStyledItemDelegate):
     def _room(self, index: Index) -> int:
         width, view = self._view.viewport().width() - _LEFT - _RIGHT, self._view
         if isinstance(view, QTreeView):
-            depth = int(view.rootIsDecorated())
-            while (index := index.parent()).isValid():
-                depth += 1
-            width -= depth * view.indentation()
+            width -= indent_of(view, index)
         return max(40, width)
 
 

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QTextCharFormat, QTextLayout, QTextOption
 
-from workbench.ui.theme import mono_font, theme
+from workbench.ui.theme import faded, mono_font, theme
 from workbench.ui.transcript.canvas.blocks import Ink, Span, Spans, plain
 
 UNBOUNDED = 1_000_000
@@ -22,9 +22,7 @@ def colour(ink: Ink) -> QColor:
 
 def tint(ink: Ink, strength: float) -> QColor:
     """Translucent, so that it shows on a card or a diff's band too."""
-    tinted = QColor(colour(ink))
-    tinted.setAlphaF(strength)
-    return tinted
+    return faded(colour(ink), strength)
 
 
 def units(text: str) -> int:
