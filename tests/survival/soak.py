@@ -21,7 +21,7 @@ from tests.survival.ledger import Ledger
 from tests.survival.processes import kill
 from workbench.core.commands import Attend
 from workbench.store.locks import owner
-from workbench.workspace.copying.mirror import remove_tree
+from workbench.workspace.copying.removal import remove_tree
 
 PATIENCE = 600  # seconds with no new event
 VICTIMS = {"worker": 70, "service": 15, "worker and service": 15}

@@ -14,7 +14,8 @@ from workbench.store.locks import own, owner
 from workbench.system import fs, locking
 from workbench.workspace.changes.checkout import apply
 from workbench.workspace.copying.copies import copy_workspace
-from workbench.workspace.copying.mirror import remove_tree, restore
+from workbench.workspace.copying.mirror import restore
+from workbench.workspace.copying.removal import remove_tree
 from workbench.workspace.snapshotting.statcache import SECOND, learn
 from workbench.workspace.snapshotting.trees import Entry, encode_tree, walk
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from workbench.core.config import REBUILDABLE
 from workbench.store.objects import ObjectStore
 from workbench.system import fs
-from workbench.workspace.copying.mirror import remove_tree
+from workbench.workspace.copying.removal import remove_tree
 from workbench.workspace.snapshotting.snapshots import Snapshotter
 
 
@@ -60,7 +60,8 @@ import ctypes, os, sys
 from pathlib import Path
 from tests.workspace.folders import Project, describe
 from workbench.core.results import Snapshot
-from workbench.workspace.copying.mirror import Mirror, remove_tree
+from workbench.workspace.copying.mirror import Mirror
+from workbench.workspace.copying.removal import remove_tree
 
 Snapshot(tree="")  # pydantic imports on first use, and the interpreter may be readable by root alone
 base = Path(sys.argv[1])

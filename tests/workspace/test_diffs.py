@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.workspace.folders import Project
 from workbench.workspace.changes.diffs import changes, diff, file_diff
 from workbench.workspace.changes.linediff import hunks
-from workbench.workspace.copying.mirror import remove_tree
+from workbench.workspace.copying.removal import remove_tree
 from workbench.workspace.snapshotting.trees import find
 
 

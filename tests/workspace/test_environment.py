@@ -1,10 +1,9 @@
-import os
 import subprocess
 import sys
 
 import pytest
 
-from workbench.workspace.environment import blank_secrets, login_environment, recordable, without_secrets
+from workbench.workspace.environment import blank_secrets, recordable, without_secrets
 
 ORDINARY = {
     "PATH": "/usr/bin:/opt/sk-learn-0123456789abcdef/bin",
@@ -65,23 +64,6 @@ def test_our_own_processes_keep_the_session_and_the_proxy():
 )
 def test_a_settings_file_loses_its_secrets_and_nothing_else(line, shown):
     assert blank_secrets(line) == (shown or line)
-
-
-def test_the_login_shells_variables_are_read_past_its_chatter(tmp_path, monkeypatch):
-    (tmp_path / ".bash_profile").write_text("echo Welcome=home; export FROM_PROFILE='a=b\nc'\n")
-    monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setenv("SHELL", "/bin/bash")
-    found = login_environment(60)
-    assert found["FROM_PROFILE"] == "a=b\nc" and "Welcome" not in found
-
-
-@pytest.mark.parametrize("script", [None, "#!/bin/sh\nexec sleep 600\n", "#!/bin/sh\nexit 1\n"])
-def test_a_shell_that_is_missing_hangs_or_fails_leaves_our_own_variables(tmp_path, monkeypatch, script):
-    if script:
-        (tmp_path / "shell").write_text(script)
-        (tmp_path / "shell").chmod(0o755)
-    monkeypatch.setenv("SHELL", str(tmp_path / "shell"))
-    assert login_environment(0.2) == dict(os.environ)
 
 
 def test_importing_it_pulls_in_nothing_heavy():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.support.systems import needs_modes
 from tests.workspace.folders import Project, describe
 from workbench.core.results import FileChange
-from workbench.workspace.changes.merge import merge, reverse
+from workbench.workspace.changes.merge import carry, reverse
 from workbench.workspace.changes.rollback import roll_back
 from workbench.workspace.snapshotting.trees import find, read_file, walk
 
@@ -27,7 +27,7 @@ def only(project, files):
 
 def merged(project, base, wanted, current, git=False):
     trees = [only(project, files) for files in (base, wanted, current)]
-    result = merge(project.objects, *trees, git=git)
+    result = carry(project.objects, [trees[:2]], trees[2], git=git)
     files = {path: project.objects.get(e.ref) for path, e in walk(project.objects, result.tree) if e.kind == "file"}
     return files, list(result.conflicts)
 
@@ -36,7 +36,7 @@ def test_a_change_is_carried_over_beside_what_else_changed(project):
     base = only(project, {"edited": "1", "gone/a": "a", "theirs": "1"})
     wanted = only(project, {"edited": "2", "new/b": "b", "theirs": "1"})
     current = only(project, {"edited": "1", "gone/a": "a", "theirs": "2"})
-    result = merge(project.objects, base, wanted, current, git=False)
+    result = carry(project.objects, [(base, wanted)], current, git=False)
     assert (result.tree, result.conflicts) == (only(project, {"edited": "2", "new/b": "b", "theirs": "2"}), ())
     changes = {"edited": "modified", "gone/a": "deleted", "new/b": "added"}
     assert result.changes == tuple(FileChange(path=path, change=change) for path, change in changes.items())
@@ -74,7 +74,7 @@ def test_a_conflicted_file_is_left_exactly_as_it_is(project, base, wanted, curre
 def test_a_mode_and_the_bytes_are_merged_apart(project):
     base, wanted = project.take({"run": "1"}), project.take({"run": "2"})
     (project.root / "run").chmod(0o700)
-    tree = merge(project.objects, base, wanted, project.take({"run": "1"}), git=False).tree
+    tree = carry(project.objects, [(base, wanted)], project.take({"run": "1"}), git=False).tree
     assert (find(project.objects, tree, "run").mode, read_file(project.objects, tree, "run")) == (0o700, b"2")
 
 

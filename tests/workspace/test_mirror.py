@@ -10,7 +10,8 @@ from tests.support.systems import needs_any_name, needs_links, needs_modes
 from tests.workspace.folders import Project, as_plain_user, describe
 from workbench.api.workplace import WorkplaceError
 from workbench.system import fs
-from workbench.workspace.copying.mirror import Mirror, remove_tree, restore
+from workbench.workspace.copying.mirror import Mirror, restore
+from workbench.workspace.copying.removal import remove_tree
 from workbench.workspace.snapshotting.trees import Entry, encode_tree
 
 # Few names, so that two trees often put different kinds of thing under the same one.
@@ -82,7 +83,7 @@ def test_a_sync_leaves_unchanged_files_alone_and_dates_changed_ones_now(project,
     mirror.sync(project.take({"src/same": "1", "src/other": "2"}))
     same = (mirror.folder / "src/same").stat()
     tree = project.take({"src/other": "3", "target/CACHEDIR.TAG": ""})
-    Mirror(project.objects, mirror.folder).sync(tree)
+    mirror.sync(tree)
     assert (mirror.folder / "src/same").stat().st_ctime_ns == same.st_ctime_ns
     assert mtime(mirror.folder / "src/other") >= mtime(project.root / "target/CACHEDIR.TAG")
 
@@ -134,7 +135,7 @@ def test_a_sync_that_died_halfway_is_mended_by_the_next(project, mirror, monkeyp
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(fs, "utime", die)
         mirror.sync(second)
-    Mirror(project.objects, mirror.folder).sync(first)
+    mirror.sync(first)
     assert describe(mirror.folder) == expected
 
 

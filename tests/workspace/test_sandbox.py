@@ -1,11 +1,13 @@
 import os
 from pathlib import Path
 
+from tests.support.systems import linux_only
 from workbench.core.config import RunConfig, SandboxConfig
 from workbench.workspace.sandboxing.layout import Layout
 from workbench.workspace.sandboxing.sandbox import Sandbox, probe
 
 
+@linux_only
 def test_a_machine_without_bubblewrap_is_told_to_install_it(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(os, "defpath", str(tmp_path))

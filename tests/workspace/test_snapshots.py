@@ -10,7 +10,8 @@ from tests.workspace.folders import Project, as_plain_user, describe, nest
 from workbench.api.workplace import WorkplaceError
 from workbench.system import fs
 from workbench.workspace.changes.diffs import changes
-from workbench.workspace.copying.mirror import remove_tree, restore
+from workbench.workspace.copying.mirror import restore
+from workbench.workspace.copying.removal import remove_tree
 from workbench.workspace.snapshotting.statcache import SECOND, learn
 from workbench.workspace.snapshotting.trees import read_file, read_text, walk
 

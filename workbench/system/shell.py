@@ -32,13 +32,13 @@ def find_program(name: str, folders: Iterable[str], untrusted: Sequence[str | Pa
     return None
 
 
-def find_bash(untrusted: Sequence[str] = ()) -> str | None:
+def find_bash() -> str | None:
     if sys.platform == "win32":
         folders = [str(git / inner) for git in _gits() for inner in ("bin", "usr/bin")]
     else:
         newer = _HOMEBREW if sys.platform == "darwin" else ()  # macOS has bash 3.2, and models write for later ones
         folders = [*newer, *os.defpath.split(os.pathsep), *os.get_exec_path()]
-    return find_program("bash", folders, untrusted)
+    return find_program("bash", folders)
 
 
 def basic_environment() -> dict[str, str]:

@@ -20,6 +20,7 @@ from workbench.core.messages import Json, Role
 from workbench.core.text import one_line
 from workbench.store.home import Home
 from workbench.store.input_files import MB, read_bytes, read_text
+from workbench.system.fs import account_home
 from workbench.tools.base import ToolError, parsed
 from workbench.workspace.sandboxing import private
 
@@ -62,7 +63,7 @@ def find_skills(
     if home:
         places += [
             ("user", home.skills),
-            ("user", Path(environment.get("HOME") or private.account_home(), ".agents/skills")),
+            ("user", Path(environment.get("HOME") or account_home(), ".agents/skills")),
             *(("user", home.learned_skills(scope)) for scope in dict.fromkeys((project or workspace, None))),
         ]
     files = [(scope, file) for scope, place in places for file in islice(_skill_files(place), _MOST_SKILLS)]

@@ -13,11 +13,11 @@ from PySide6.QtWidgets import QApplication
 from workbench.client import Workbench
 from workbench.store import doorbell
 from workbench.system import signals
+from workbench.system.login_shell import login_environment
 from workbench.ui.collector import collect_on_this_thread
 from workbench.ui.tasks import finish_threads
 from workbench.ui.warming import warm_up
 from workbench.ui.window import MainWindow
-from workbench.workspace.environment import login_environment
 
 _PARTING_SECONDS = 10
 

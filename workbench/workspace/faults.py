@@ -17,9 +17,14 @@ _LEAST_FREE_BYTES = 1 << 18
 
 def require_workspace(workspace: Path) -> None:
     if not os.path.isdir(workspace) or os.path.realpath(workspace) != str(workspace):
-        raise WorkplaceError(
-            f"The workspace {workspace} was moved, deleted or replaced. Put the folder back, then resume."
-        )
+        raise gone(workspace)
+
+
+def gone(workspace: Path) -> WorkplaceError:
+    return WorkplaceError(
+        f"The workspace {workspace} was moved, deleted or replaced. "
+        "Put the folder back, or say where it is now with `workbench relocate`. Then resume."
+    )
 
 
 def require_space(*folders: Path) -> None:

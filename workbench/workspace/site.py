@@ -11,7 +11,7 @@ from workbench.core.results import CheckResult
 from workbench.store.home import Home
 from workbench.store.objects import ObjectStore
 from workbench.workspace import faults
-from workbench.workspace.copying.mirror import remove_tree
+from workbench.workspace.copying.removal import remove_tree
 from workbench.workspace.running import checks, orphans
 from workbench.workspace.running.background import Background, Job
 from workbench.workspace.running.commands import Commands, Finished, Secrets
@@ -37,11 +37,10 @@ class Site:
         self._discard()
         sandbox = probe(config.sandbox, self._scratch, untrusted=[config.workspace])
         self.protection = sandbox.protection(config.sandbox)
+        cause = sandbox.problem or "turn the sandbox on"
         if not config.sandbox.network and sandbox.level != "sandbox":
-            cause = sandbox.problem or "turn the sandbox on"
             raise WorkplaceError(f"This run has the network off, which only the sandbox can do: {cause}.")
         if config.sandbox.workdir and sandbox.level != "sandbox":
-            cause = sandbox.problem or "turn the sandbox on"
             raise WorkplaceError(f"This run works in {config.workdir}, which only the sandbox can show: {cause}.")
         self.layout = Layout(config, home.root.resolve(), self._scratch, sandbox)
         self.commands = Commands(sandbox, self._scratch, config.sandbox.network, secrets)

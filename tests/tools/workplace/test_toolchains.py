@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.rig import CONFINED, VIEWED, put
-from workbench.workspace.sandboxing.private import account_home
+from workbench.system.fs import account_home
 
 confined = pytest.mark.parametrize("machine", CONFINED)
 

@@ -11,7 +11,7 @@ assert sys.platform != "win32"
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY
 _PASSING = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY
 # Above this, one flush of the whole file system is cheaper than one for each file.
-FEW = 64
+_FEW = 64
 
 fchmod = os.fchmod
 fstat = os.fstat
@@ -104,7 +104,7 @@ def flush(opened: int) -> None:
 
 def flush_all(root: Path, files: Collection[str]) -> None:
     """The files lie one folder below `root`, and their names become durable with them."""
-    if len(files) > FEW and _on(root, _flush_file_system):
+    if len(files) > _FEW and _on(root, _flush_file_system):
         return
     for path in (*files, *{os.path.dirname(file) for file in files}):
         _on(path, os.fsync)

@@ -18,13 +18,8 @@ Value = TypeVar("Value")
 Moves = list[tuple[Entry | None, Entry | None]]  # (from, to), in the order in which to make them
 
 
-def merge(objects: ObjectStore, base: str, wanted: str, current: str, *, git: bool) -> Merge:
-    """Carries the change from `base` to `wanted` onto `current`. The result's tree is durable."""
-    return _Merger(objects, git).carry([(base, wanted)], current)
-
-
 def carry(objects: ObjectStore, moves: Sequence[tuple[str, str]], current: str, *, git: bool) -> Merge:
-    """Carries each (from, to) change onto `current`, in this order."""
+    """Carries each (from, to) change onto `current`, in this order. The result's tree is durable."""
     return _Merger(objects, git).carry(moves, current)
 
 

@@ -10,7 +10,7 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -22,16 +22,14 @@ from workbench.workspace.snapshotting.scan import Folder, by_folder
 from workbench.workspace.snapshotting.statcache import Stamps, written
 from workbench.workspace.snapshotting.trees import Entry, label, leads_to_folder, read_tree
 
-__all__ = ["Mirror", "remove_tree", "restore"]
-
 
 class Mirror:
-    """A folder that nothing else writes to. A note beside it, `<folder>.tree`, says which tree it holds."""
+    """A folder that nothing else writes to, brought from one tree to the next."""
 
     def __init__(self, objects: ObjectStore, folder: Path) -> None:
         self._objects = objects
         self.folder = folder
-        self._note = folder.with_name(f"{folder.name}.tree")
+        self._held: str | None = None
         self._times: dict[str, int] = {}
         self._dated_by: Stamps | None = None
         self._guessed: set[str] = set()  # the files that those stamps did not fit
@@ -39,10 +37,7 @@ class Mirror:
     def sync(self, tree: str, stamps: Stamps | None = None) -> None:
         """Large files and rebuildable folders are not in a tree, and nothing stands in their place."""
         with _explained(self.folder):
-            held = self._held()
-            if held == tree and stamps is None:
-                return
-            self._note.unlink(missing_ok=True)  # so that a crash from here on leads to a fresh start
+            held, self._held = self._held, None  # so that a failure leads to a fresh start
             stale, self._dated_by = self._stale(stamps), None
             writer = _Writer(self._objects, stamps, self._times, stale=stale)
             if held is None or not self._update(writer, held, tree):
@@ -50,16 +45,7 @@ class Mirror:
                 remove_tree(self.folder)
                 self.folder.mkdir(parents=True)
                 writer.write(self.folder, None, tree)
-            self._dated_by, self._guessed = stamps, writer.guessed
-            self._note.write_text(f"{tree} {_boot()}", encoding="utf-8")
-
-    def _held(self) -> str | None:
-        try:
-            tree, _, boot = self._note.read_text(encoding="utf-8", errors="replace").partition(" ")
-        except FileNotFoundError:
-            return None
-        # The files are never forced to the disk, so they are not trusted after a restart of the machine.
-        return tree if boot == _boot() and self.folder.is_dir() and not self.folder.is_symlink() else None
+            self._held, self._dated_by, self._guessed = tree, stamps, writer.guessed
 
     def _stale(self, stamps: Stamps | None) -> set[str] | None:
         """The files whose time may be wrong though their bytes are right, with their folders. None: any."""
@@ -200,11 +186,3 @@ def _explained(folder: Path) -> Iterator[None]:
         raise WorkplaceError(f"Cannot copy a snapshot to {folder}: {cause}. Mend that and retry.") from error
     except MissingObject as error:
         raise WorkplaceError(f"Cannot copy a snapshot to {folder}: part of it is gone. {error}") from error
-
-
-def _boot() -> str:
-    with suppress(OSError):
-        return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-    import psutil
-
-    return str(round(psutil.boot_time()))

@@ -88,15 +88,16 @@ class Outputs:
         ref = self._objects.put(text.encode())
         self._objects.flush()
         name, head = ref[-10:], limit // 3  # conclusions come last
-        self._folder.mkdir(exist_ok=True)
-        (self._folder / name).write_text(ref)
+        self._folder.mkdir(0o700, exist_ok=True)
+        (self._folder / name).touch(0o600)
+        (self._folder / name).write_text(ref, encoding="utf-8")
         gap = f'[… {len(text) - limit:,} characters left out: read_output(id="{name}", offset={head}) shows them …]'
         return Shown(f"{text[:head]}\n{gap}\n{text[head - limit :]}", ref)
 
     def read(self, name: str) -> str | None:
         if not re.fullmatch("[0-9a-f]{10}", name) or not (self._folder / name).is_file():
             return None
-        return self._objects.get((self._folder / name).read_text()).decode()
+        return self._objects.get((self._folder / name).read_text(encoding="utf-8")).decode()
 
 
 def clean(raw: bytes, secrets: Sequence[str]) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.system import pipes
-from workbench.workspace.copying.mirror import remove_tree
+from workbench.workspace.copying.removal import remove_tree
 from workbench.workspace.running.processes import Process
 from workbench.workspace.sandboxing.world import World
 from workbench.workspace.site import Site

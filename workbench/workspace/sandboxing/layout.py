@@ -39,7 +39,8 @@ class Layout:
         defaults = shell.basic_environment() | {"HOME": fs.account_home()}
         self._environment = defaults | config.environment | _UNATTENDED
         self.empty_folder, self._empty_file = scratch / "empty", scratch / "nothing"
-        self.empty_folder.mkdir(exist_ok=True)
+        self.empty_folder.mkdir(0o700, exist_ok=True)
+        self._empty_file.touch(0o600)
         self._empty_file.write_bytes(b"")
 
     def live(self) -> World:
@@ -154,6 +155,7 @@ class Layout:
                 data = paths.encode(safe)
                 copy = _made(self.scratch / "settings") / hashlib.sha256(data).hexdigest()[:16]
                 if not copy.exists() or copy.read_bytes() != data:
+                    copy.touch(0o600)
                     copy.write_bytes(data)
                 yield Mount(file, "read", (copy,))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 
-from workbench.system.fs import account_home as account_home
+from workbench.system.fs import account_home
 
 # Paths in a home folder. Those in .config and .local/share are also looked for where XDG variables point.
 # A + stands for a space.

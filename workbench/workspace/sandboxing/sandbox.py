@@ -13,7 +13,7 @@ from workbench.core.config import SandboxConfig
 from workbench.core.results import Protection
 from workbench.core.text import one_line
 from workbench.system.shell import CAN_SANDBOX, find_program
-from workbench.workspace.copying.mirror import remove_tree
+from workbench.workspace.copying.removal import remove_tree
 
 ISOLATION = ("--unshare-pid", "--unshare-ipc", "--new-session", "--cap-drop", "ALL")
 _PROBE_SECONDS = 20

@@ -7,8 +7,9 @@ from pathlib import Path
 from workbench.api.workplace import View
 from workbench.store.objects import ObjectStore
 from workbench.workspace.copying.filecopy import copy_into
-from workbench.workspace.copying.mirror import Mirror, remove_tree, restore
+from workbench.workspace.copying.mirror import Mirror, restore
 from workbench.workspace.copying.relocation import Move, relocate
+from workbench.workspace.copying.removal import remove_tree
 from workbench.workspace.sandboxing.layout import Layout
 from workbench.workspace.sandboxing.toolchain import can_overlay
 from workbench.workspace.sandboxing.world import Mount, World

@@ -24,7 +24,7 @@ class Notices:
         self._most = 0
         with suppress(OSError, ValueError):
             # The person's editor needs watches too.
-            self._most = min(_MOST_FOLDERS, int(Path("/proc/sys/fs/inotify/max_user_watches").read_text()) // 4)
+            self._most = min(_MOST_FOLDERS, int(Path("/proc/sys/fs/inotify/max_user_watches").read_bytes()) // 4)
             self._inotify = INotify() if INotify else None
 
     def watch(self, folder: int, prefix: str) -> None:

@@ -110,7 +110,7 @@ class Scan:
                 if stat.S_ISDIR(status.st_mode):
                     if name in MARKS:
                         into.restless[path] = None
-                    if is_rebuildable(path, self._rebuildable, partial(_exists, folder)):
+                    if is_rebuildable(path, self._rebuildable, partial(fs.exists, dir_fd=folder)):
                         return _leave_out(name, into)
                     if path.count("/") >= DEEPEST:
                         return _unread(path, into, status, f"nested more than {DEEPEST} folders deep")
@@ -213,7 +213,3 @@ def _leave_out(name: str, into: Folder) -> Entry | None:
 def _unread(path: str, into: Folder, status: os.stat_result | None, why: str) -> Entry:
     into.omitted[path], into.restless[path] = why, None
     return Entry("unread", stat.S_IMODE(status.st_mode), ref=status_mark(status)) if status else Entry("unread")
-
-
-def _exists(folder: int, path: str) -> bool:
-    return fs.exists(path, dir_fd=folder)

@@ -10,6 +10,7 @@ from workbench.api.workplace import WorkplaceError
 from workbench.core.results import Snapshot
 from workbench.store.objects import NoRoom, ObjectStore
 from workbench.system import fs
+from workbench.workspace import faults
 from workbench.workspace.snapshotting import statcache
 from workbench.workspace.snapshotting.notices import Notices
 from workbench.workspace.snapshotting.rebuildable import fingerprint
@@ -149,9 +150,7 @@ class Snapshotter:
         except OSError as error:
             if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
                 raise
-            raise WorkplaceError(
-                f"The workspace {self._root} was moved, deleted or replaced. Put the folder back, then resume."
-            ) from error
+            raise faults.gone(self._root) from error
 
     def _save_cache(self, scan: Scan) -> None:
         """An old cache is still right, so it is saved only when that costs less than reading the files again."""

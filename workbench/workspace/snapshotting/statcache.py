@@ -63,5 +63,6 @@ def save(file: Path, known: Stamps) -> None:
     part = file.with_name(f"{file.name}.part")
     with suppress(OSError):
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        part.touch(0o600)
         part.write_bytes(json.dumps([_VERSION, known], separators=(",", ":"), check_circular=False).encode())
         part.replace(file)
