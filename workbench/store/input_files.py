@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 import unicodedata
 from pathlib import Path
 from typing import Any
@@ -72,8 +73,8 @@ def read_toml(path: str | Path, most: int) -> dict[str, Any]:
 
 
 def _without_waiting(path: str, flags: int) -> int:
-    if not (unblocked := getattr(os, "O_NONBLOCK", 0)):
+    if sys.platform == "win32":
         return os.open(path, flags)
-    descriptor = os.open(path, flags | unblocked)
+    descriptor = os.open(path, flags | os.O_NONBLOCK)
     os.set_blocking(descriptor, True)
     return descriptor
