@@ -140,3 +140,19 @@ def test_a_run_says_what_the_project_s_file_gave_and_what_was_left_out(here, cap
     assert all(
         said in printed.err for said in ("defaults for model", "would run a command", "workbench settings trust")
     )
+
+
+def test_a_provider_or_a_price_is_changed_under_whatever_spelling_the_file_has(here, settings):
+    here.home.settings.write_text('[prices."OpenAI:gpt-4.1"]  # mine\ninput = 1\noutput = 2\n')
+    assert settings("set", "Prices.openai:gpt-4.1.Input", "$3")["value"] == 3
+    assert here.home.settings.read_text() == '[prices."OpenAI:gpt-4.1"]  # mine\ninput = "$3"\noutput = 2\n'
+    settings("unset", "prices.OPENAI:gpt-4.1")
+    assert here.workbench.settings().prices == {}
+    assert settings("set", "providers.OpenAI.base_url", "http://example.invalid/v1")["source"] == "user"
+
+
+@pytest.mark.parametrize("key", ["max-usd", "Max_Usd", "auditor.base-url", "maxUsd"])
+def test_unset_removes_a_misspelt_key_and_leaves_the_right_one(here, settings, key):
+    here.home.settings.write_text(f"max_usd = 5\n{key} = 6\n")
+    settings("unset", key)
+    assert here.home.settings.read_text() == "max_usd = 5\n"

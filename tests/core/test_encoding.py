@@ -31,7 +31,11 @@ def test_one_stray_byte_does_not_turn_utf_8_into_latin_1():
     assert decode("größer ".encode() + b"\xff") == "größer \ufffd"
 
 
-@pytest.mark.parametrize("text", ["café", "£5", "año", "½ cup", "\x1b[31mré\x1b[0m", "x\n" * 200_000 + "é"], ids=len)
+@pytest.mark.parametrize(
+    "text",
+    ["café", "£5", "año", "½ cup", "ÄÖÜ", "Il socket aggiunto è chiuso", "\x1b[31mré\x1b[0m", "x\n" * 200_000 + "é"],
+    ids=len,
+)
 def test_windows_1252_is_known_by_a_single_accent(text):
     assert decode(text.encode("cp1252")) == text
 
@@ -48,3 +52,20 @@ def test_any_text_comes_back_as_the_same_bytes_and_nothing_breaks_decoding(data)
         text = encoding.decode(data[len(encoding.bom) :], "surrogateescape")
         assert encoding.bom + encoding.encode(text, "surrogateescape") == data
     (decode(data) or "").encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("shift_jis", "テストを修正してください。"),
+        ("cp932", 'constraints = ["依存関係を追加しないでください。①"]\r\n'),
+        ("euc_jp", "失敗しているテストをすべて修正してください。"),
+        ("gbk", "请修复所有失败的测试，不要添加依赖。"),
+        ("big5", "請修正所有失敗的測試，不要新增相依套件。"),
+        ("euc_kr", "실패한 테스트를 모두 수정해 주세요."),
+        ("cp1251", "Исправьте все тесты, которые не проходят, и не добавляйте новых зависимостей."),
+    ],
+    ids=lambda value: value if value.isascii() else "",
+)
+def test_a_sentence_in_another_legacy_encoding_is_not_taken_for_windows_1252(name, text):
+    assert decode(text.encode(name)) == text

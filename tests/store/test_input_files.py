@@ -55,6 +55,8 @@ def test_a_pipe_is_read_to_the_limit_and_never_waited_for(tmp_path):
         (parse_json, "9" * 10**5, "too many digits"),
         (parse_toml, "a = 1\nb = \n", "f, line 2, column 5: this is not valid TOML"),
         (parse_toml, 'a = 1\nb = """', "f, line 2: this is not valid TOML"),
+        (parse_toml, "[agent]\ntimeout_sec = 90m  # long", 'between quotation marks: "90m"'),
+        (parse_toml, "a = { input = $3.50, output = 1 }", r'between quotation marks: "\$3.50"'),
         (parse_toml, r'a = "C:\Users"', "single quotation marks"),
         (parse_toml, "a = " + "[" * 10**5, "nested more than 100"),
         (parse_toml, "a." * 10**5 + "a = 1", "nested more than 100"),

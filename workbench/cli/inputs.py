@@ -1,5 +1,6 @@
 """From the flags' text to values."""
 
+import re
 from argparse import Namespace
 from collections.abc import Callable
 from typing import Literal, TypeVar
@@ -19,6 +20,7 @@ from workbench.store.input_files import read_text
 from workbench.store.settings.values import is_nothing
 
 Value = TypeVar("Value")
+_LEFT_BY_A_SHELL = r"[0.]*|\S*sh\.\d+"  # of $5, $10 or $0.50
 _LARGEST_FILE = LONGEST_MESSAGE * 4
 
 
@@ -39,7 +41,12 @@ def read_seconds(text: str) -> float:
 
 
 def read_nano_usd(text: str) -> int:
-    return _above_zero(to_nano(parse_usd(text)), text)
+    try:
+        return _above_zero(to_nano(parse_usd(text)), text)
+    except BadInput as problem:
+        if re.fullmatch(_LEFT_BY_A_SHELL, text):
+            raise BadInput(f"{problem} A shell takes $5 for a variable, so write 5 or '$5'.") from None
+        raise
 
 
 def _above_zero(value: Value, text: str) -> Value:
@@ -75,8 +82,8 @@ def reviews(arguments: Namespace) -> tuple[Review, ...] | None:
 
 
 def away_seconds(arguments: Namespace) -> float | None:
-    """0 for "off"."""
-    return flag(arguments, "away", lambda text: 0 if text.lower() == "off" else read_seconds(text))
+    """0 for "off" or "none"."""
+    return flag(arguments, "away", lambda text: 0 if is_nothing(text) else read_seconds(text))
 
 
 def standing(arguments: Namespace, old: Standing | None) -> Standing | None:

@@ -60,7 +60,7 @@ def read_bytes(path: str | Path, most: int, *, pipe: bool = False) -> bytes:
 def read_text(path: str | Path, most: int, *, pipe: bool = False) -> str:
     """Without a BOM, and with every line ending in \\n."""
     if (text := decode(read_bytes(path, most, pipe=pipe))) is None:
-        raise BadInput(f"{path} is not a text file.")
+        raise BadInput(f"{path} is not a text file, or its encoding cannot be told. Save it as UTF-8.")
     return unix_lines(text)
 
 

@@ -46,6 +46,7 @@ def test_values_are_read_as_people_type_and_save_them(home, encoding):
     [
         ('# modle = 1\n\nmodle = "x"', 3, "`modle` is not a setting. Did you mean `model`?"),
         ("max-rounds = 3", 1, "`max_rounds`?"),
+        ("[plugins.browser]\nheadless = true\nenable = true", 3, "Did you mean `plugins.browser.enabled`?"),
         ("maxUsd = 3", 1, "`max_usd`?"),
         ("rounds = 3", 1, "`max_rounds`?"),
         ('[auditor]\neffort = "low"\n[manager]\nefort = "low"', 4, "`manager.effort`?"),
@@ -74,7 +75,7 @@ def test_values_are_read_as_people_type_and_save_them(home, encoding):
         ("max_rounds = true", 1, "a number is expected"),
         ('\n[prices."openai:a"]\ninput = 1', 2, "output` is missing"),
         ('[hooks]\ncommand = "a"', 1, "double brackets"),
-        ("\nmax_usd = $5", 2, 'max_usd = "$5"'),
+        ("\nmax_usd = $5", 2, 'between quotation marks: "$5"'),
         ("network = False", 1, "Write network = false"),
         ("model = “openai:a”", 1, "straight"),
         ("[plugins.a]\ntoken = SECRET", 2, "not valid TOML"),
@@ -94,3 +95,11 @@ def test_a_file_past_the_limits_is_refused(home, text, said):
     home.settings.write_text(text)
     with pytest.raises(BadInput, match=said):
         load_settings(home)
+
+
+def test_a_zone_a_folder_and_a_scripted_model_are_taken_as_the_flags_take_them(home, project):
+    text = f"time_zone = 'america/new york'\nwritable = ['\"{project}\"']\ncapture = 'target/'\nmodel = 'Scripted:Liar'"
+    home.settings.write_text(text, "utf-8")
+    found = load_settings(home)
+    assert (found.time_zone, found.capture, found.model) == ("America/New_York", ("target",), "scripted:liar")
+    assert found.writable == (f'"{project}"',)

@@ -12,13 +12,14 @@ from workbench.core.messages import Json
 from workbench.core.money import NANO, format_usd
 from workbench.core.state import Share, Spend, State
 from workbench.core.text import duration, one_line
+from workbench.store.settings.values import is_nothing
 
 
 def budget(arguments: Namespace) -> int:
     workbench = Workbench()
     state = workbench.run(arguments.run).state() if arguments.run else None
     if arguments.daily_usd is not None:
-        workbench.set_daily_cap(None if arguments.daily_usd.lower() == "off" else parse_usd(arguments.daily_usd))
+        workbench.set_daily_cap(None if is_nothing(arguments.daily_usd) else parse_usd(arguments.daily_usd))
     day = workbench.today()
     if arguments.json:
         today = {"usd": day.nano_usd / NANO, "cap_usd": day.cap and day.cap / NANO}

@@ -17,7 +17,7 @@ _DEBIAN = (
 
 def window(arguments: Namespace, *, demo: bool = False) -> int:
     given = getattr(arguments, "run", None)
-    bundle = given and (given.lower().endswith(".workbench") or (not given.isalnum() and os.path.isfile(given)))
+    bundle = given and not given.isalnum() and _is_bundle(given)
     run_id = _found(given) if given and not bundle else None
     if sys.platform == "linux" and not any(os.environ.get(name) for name in SCREENS):
         raise BadInput(f"There is no display to open the window on. {_INSTEAD}")
@@ -50,6 +50,13 @@ def _why_no_qt(error: ImportError) -> str:
         return f"The window needs {error.name}, which this installation lacks. Install it again, with Qt. {_INSTEAD}"
     libraries = f" On Debian or Ubuntu, type: sudo apt install {_DEBIAN}" if sys.platform == "linux" else ""
     return f"Qt cannot start: {error}.{libraries}"
+
+
+def _is_bundle(given: str) -> bool:
+    from workbench.store.input_files import typed_path
+
+    path = typed_path(given)
+    return path.name.lower().endswith(".workbench") or os.path.isfile(path)
 
 
 def _found(given: str) -> str:

@@ -79,9 +79,7 @@ def set_value(arguments: Namespace) -> int:
 
 
 def unset(arguments: Namespace) -> int:
-    path = read_key(arguments.key)
-    # A misspelt key is removed as it is spelt.
-    return _change(arguments, {path if key_at(path) or len(path) > 1 else (arguments.key.strip(),): None})
+    return _change(arguments, {SettingsBook(Workbench(), arguments.project).key_to_remove(arguments.key): None})
 
 
 def trust(arguments: Namespace) -> int:
@@ -110,7 +108,8 @@ def _change(arguments: Namespace, changes: Leaves) -> int:
     book, path = SettingsBook(workbench, arguments.project), next(iter(changes))
     book.change(changes)
     answer: dict[str, Any] = {"path": str(book.file), "key": dotted(path)}
-    words = [f"{'Removed' if changes[path] is None else 'Saved'} {dotted(read_key(arguments.key))} in {book.file}."]
+    said = f"Removed {dotted(path)} from" if changes[path] is None else f"Saved {dotted(read_key(arguments.key))} in"
+    words = [f"{said} {book.file}."]
     try:
         found = _in_sight(workbench, arguments).effective()
     except BadInput as problem:

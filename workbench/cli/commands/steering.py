@@ -10,6 +10,7 @@ from workbench.core.errors import BadInput, WorkbenchError
 from workbench.core.inputs.amounts import parse_count
 from workbench.core.policy.protect import check_glob
 from workbench.core.text import count
+from workbench.store.settings.values import from_home
 
 
 def answer(arguments: Namespace) -> int:
@@ -50,10 +51,10 @@ def constrain(arguments: Namespace) -> int:
 
 def configure(arguments: Namespace) -> int:
     config = Workbench().run(arguments.run).state().config
-    gone = [check_glob(glob, config.workspace) for glob in arguments.unprotect]
+    gone = [check_glob(from_home(glob), config.workspace) for glob in arguments.unprotect]
     if unknown := [glob for glob in gone if glob not in config.protect]:
         raise BadInput(f"{unknown[0]} is not protected. Protected: {', '.join(config.protect) or 'nothing'}.")
-    protect = (*(glob for glob in config.protect if glob not in gone), *arguments.protect)
+    protect = (*(glob for glob in config.protect if glob not in gone), *map(from_home, arguments.protect))
     command = commands.Configure(
         autonomy=arguments.autonomy,
         reviews=inputs.reviews(arguments),
@@ -67,7 +68,7 @@ def configure(arguments: Namespace) -> int:
 
 
 def overrule(arguments: Namespace) -> int:
-    node = None if arguments.node.lower() == "closing" else arguments.node
+    node = None if arguments.node == "closing" else arguments.node
     return _send(arguments, commands.Overrule(node=node, reason=arguments.reason), "Overruled.")
 
 

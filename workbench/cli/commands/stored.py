@@ -19,5 +19,8 @@ def relocate(arguments: Namespace) -> int:
     summary = run.summary()
     if not arguments.json:
         say("\n".join([f"Run {run.id} works in {summary.workspace}.", *notes]))
-    print_summary(summary, arguments.json)
+    if summary.reason == "workspace" and not arguments.json:  # its words are still about the old folder
+        say(f"\nNext: workbench resume {run.id}")
+    else:
+        print_summary(summary, arguments.json)
     return 0

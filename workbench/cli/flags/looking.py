@@ -32,7 +32,7 @@ def _log(command: Commands) -> None:
     command("list", "reading:list_runs", "list the runs, newest first", run=False)
     events = command("events", "reading:events", "print a run's log")
     events.add_argument("--after", metavar="SEQ", default="0", help="only later events")
-    events.add_argument("--kind", action="append", default=[], help="only this kind; repeatable")
+    events.add_argument("--kind", type=str.lower, action="append", default=[], help="only this kind; repeatable")
     events.add_argument("--full", action="store_true", help="do not shorten long text")
     events.add_argument("--follow", action="store_true", help="go on printing while the run works")
     output = command("output", "reading:output", "print the stored output of a call or a check")

@@ -85,7 +85,7 @@ def add_rule_flags(parser: ArgumentParser | _ArgumentGroup) -> None:
 
 def add_cap_flags(parser: ArgumentParser) -> _ArgumentGroup:
     limits = parser.add_argument_group("limits")
-    limits.add_argument("--max-usd", metavar="X", help="the most that the whole run may spend")
+    limits.add_argument("--max-usd", metavar="X", help="the most that the whole run may spend, such as 5 or '$5'")
     limits.add_argument("--max-tokens", metavar="N", help="input and output together, such as 200k")
     limits.add_argument("--max-rounds", metavar="N", help="a new run has 25")
     limits.add_argument("--max-time", metavar="TIME", help="working time in all, such as 2h")

@@ -21,7 +21,7 @@ def _gates(command: Commands) -> None:
     command("inbox", "gates:inbox", "list what needs you, over all runs", run=False)
     approve, deny = command("approve", "gates:approve", "approve a gate"), command("deny", "gates:deny", "deny a gate")
     for each in (approve, deny):
-        each.add_argument("gate", metavar="GATE", nargs="?", help="needed only when several are open")
+        each.add_argument("gate", metavar="GATE", type=str.lower, nargs="?", help="needed only when several are open")
     approve.add_argument("--arguments", metavar="JSON", help="in place of the call's own")
     scopes = ("run", "project", "user")
     approve.add_argument(
@@ -67,11 +67,11 @@ def _plan(plan: Commands) -> None:
         parser.set_defaults(verb=verb)
         parser.add_argument("--dry-run", action="store_true", help="only say what it would make stale or interrupt")
         if verb not in ("add", "undo"):
-            parser.add_argument("node", metavar="NODE")
+            parser.add_argument("node", metavar="NODE", type=str.lower)
     parsers["add"].add_argument("title", metavar="TEXT")
     parsers["edit"].add_argument("title", metavar="TEXT", nargs="?", help="a new title")
     for parser in (parsers["add"], parsers["edit"]):
-        parser.add_argument("--after", metavar="NODES", help="comma-separated nodes to finish first")
+        parser.add_argument("--after", metavar="NODES", type=str.lower, help="comma-separated nodes to finish first")
         for flag, kind, about in (
             ("--criterion", "text", "repeatable; together they replace the node's criteria"),
             ("--check", "check", "for the criterion before it"),
@@ -80,8 +80,8 @@ def _plan(plan: Commands) -> None:
                 flag, dest="criteria", metavar=kind.upper(), action="append", type=_tag(kind), help=about
             )
     for parser in (parsers["add"], parsers["move"]):
-        parser.add_argument("--parent", metavar="NODE", help="by default, the top level")
-    parsers["move"].add_argument("--before", metavar="NODE", help="by default, last")
+        parser.add_argument("--parent", metavar="NODE", type=str.lower, help="by default, the top level")
+    parsers["move"].add_argument("--before", metavar="NODE", type=str.lower, help="by default, last")
     parsers["skip"].add_argument("--reason", metavar="TEXT", default="")
 
 
@@ -91,10 +91,10 @@ def _tag(kind: str) -> Callable[[str], tuple[str, str]]:
 
 def _corrections(command: Commands) -> None:
     overrule = command("overrule", "steering:overrule", "accept work that failed its audit, or reject work that passed")
-    overrule.add_argument("node", metavar="NODE|closing")
+    overrule.add_argument("node", metavar="NODE|closing", type=str.lower)
     overrule.add_argument("--reason", metavar="TEXT", required=True)
     retract = command("retract", "steering:retract", "withdraw a fact")
-    retract.add_argument("fact", metavar="FACT")
+    retract.add_argument("fact", metavar="FACT", type=str.lower)
     retract.add_argument("--reason", metavar="TEXT", default="")
     back = command("rollback", "steering:roll_back", "reverse what the agent did to the files in a round")
     back.add_argument("round", metavar="ROUND", nargs="?", help="by default, the last that failed its audit")

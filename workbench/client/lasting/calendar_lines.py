@@ -2,11 +2,11 @@
 
 import re
 
-from workbench.client.starting.scheduling import known_zone
 from workbench.core.desk import MOST_ITEMS
 from workbench.core.errors import BadInput
 from workbench.core.inputs.encoding import decode
 from workbench.core.text import one_line, unix_lines
+from workbench.store.time_zones import known_zone
 
 MOST_LINES = 100_000  # a date in a list counts as one
 TIMES = ("DTSTART", "DTEND", "DURATION", "EXDATE", "RDATE", "RECURRENCE-ID", "RRULE")

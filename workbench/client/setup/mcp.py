@@ -85,21 +85,14 @@ class McpServers:
 
         return asyncio.run(each())
 
-    def add(self, name: str, entry: Json, *, replacing: bool = False) -> None:
+    def add(self, name: str, entry: Json) -> None:
         """To the user's own file. `entry` is what `.mcp.json` would hold under the name."""
         parse_server(name, entry)
         content = self._own_file()
-        if name in content["mcpServers"] and not replacing:
+        if name in content["mcpServers"]:
             raise BadInput(f"You already have an MCP server {name!r}. Remove it first.")
         content["mcpServers"][name] = entry
         sources.write_document(self._home.mcp_servers, content)
-
-    def entry(self, name: str) -> Json:
-        """Of one of the user's own, for editing. It may hold secrets."""
-        found = self._own_file()["mcpServers"].get(name)
-        if not isinstance(found, dict):
-            raise BadInput(f"You have no MCP server {name!r} of your own.")
-        return found
 
     def remove(self, name: str) -> None:
         content = self._own_file()

@@ -12,8 +12,8 @@ from workbench.client.workbench import Workbench
 from workbench.core.errors import BadInput
 from workbench.core.inputs.model_names import parse_price
 from workbench.store.settings import PROJECT_FILE, Settings, editing
-from workbench.store.settings.files import SettingsFile
-from workbench.store.settings.keys import ADDED_UP, RECORDS, key_at, only_for_user
+from workbench.store.settings.files import SettingsFile, unchecked_values
+from workbench.store.settings.keys import ADDED_UP, RECORDS, key_at, only_for_user, proper
 from workbench.store.settings.layers import Effective
 from workbench.store.settings.paths import KeyPath, Leaves, dotted, tables, under, undotted
 from workbench.store.settings.powers import power
@@ -31,10 +31,13 @@ def read_key(text: str) -> KeyPath:
         path = undotted(text.strip())
     except (BadInput, StopIteration):
         raise BadInput(f"{text!r} is not a key, such as max_usd or auditor.model.") from None
-    if path[0] == "prices" and len(path) > 2:  # a model's name may have points in it
-        rate = path[-1:] if key_at((path[0], "*", path[-1])) else ()
-        path = (path[0], ".".join(path[1 : len(path) - len(rate)]), *rate)
-    return path if key_at(path) or len(path) > 1 else (path[0].lower().replace("-", "_"),)
+    plain = tuple(name.lower().replace("-", "_") for name in path)
+    if plain[0] == "prices" and len(path) > 1:  # a model's name may have points in it
+        rate = plain[-1:] if len(path) > 2 and key_at((plain[0], "*", plain[-1])) else ()
+        return proper((plain[0], ".".join(path[1 : len(path) - len(rate)]), *rate))
+    if (key := key_at(plain)) and "*" in key.name:
+        return proper((plain[0], path[1], *plain[2:]))
+    return plain if key or len(path) == 1 else path
 
 
 def read_values(path: KeyPath, words: Sequence[str]) -> Leaves:
@@ -71,6 +74,11 @@ class SettingsBook:
     def written(self) -> Leaves:
         """This file's own values, as they were typed."""
         return SettingsFile(self.file).written
+
+    def key_to_remove(self, text: str) -> KeyPath:
+        """A misspelt key that the file has is meant, and not the right one that it stands for."""
+        right, spelt = read_key(text), undotted(text.strip())
+        return spelt if proper(spelt) != right and under(unchecked_values(self.file), spelt) else right
 
     def init(self) -> None:
         self._workbench.link.refuse_agents()

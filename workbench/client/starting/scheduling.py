@@ -5,8 +5,6 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from functools import cache
-from zoneinfo import ZoneInfo, available_timezones
 
 from workbench.core import clock
 from workbench.core.agenda import Standing, Triggers
@@ -14,6 +12,7 @@ from workbench.core.errors import BadInput
 from workbench.core.inputs.amounts import parse_seconds
 from workbench.core.text import one_line
 from workbench.store.input_files import typed_path
+from workbench.store.time_zones import checked_zone, is_zone
 
 MOST_TRIGGERS = 50  # of each kind
 _DAYS = {"daily": "*", "day": "*", "weekday": "1-5", "weekend": "0,6"}
@@ -24,36 +23,15 @@ _DAYS |= {spelling: name[:3] for name in _WEEK for spelling in (name, name[:3])}
 def time_zone(given: str | None, environ: Mapping[str, str]) -> str:
     """The one that was named, else the person's."""
     if given:
-        if not (known := known_zone(given)):
-            raise BadInput(f"There is no time zone {one_line(given, 60)!r}. Give a name such as Europe/Berlin.")
-        return known
-    if _is_zone(named := environ.get("TZ", "").removeprefix(":")):
+        return checked_zone(given)
+    if is_zone(named := environ.get("TZ", "").removeprefix(":")):
         return named
     from tzlocal import get_localzone_name
 
     try:
-        return name if _is_zone(name := get_localzone_name() or "") else "UTC"
+        return name if is_zone(name := get_localzone_name() or "") else "UTC"
     except (LookupError, OSError, ValueError):
         return "UTC"
-
-
-def known_zone(given: str) -> str | None:
-    """Its proper name, from one in any letter case. A Mac finds "europe/berlin" by itself, and Linux would not."""
-    name = "_".join(given.split())
-    return _zone_names().get(name.lower()) or (name if _is_zone(name) else None)
-
-
-@cache
-def _zone_names() -> dict[str, str]:
-    """By their names in lower case."""
-    return {name.lower(): name for name in sorted(available_timezones())}
-
-
-def _is_zone(name: str) -> bool:
-    try:
-        return bool(name and ZoneInfo(name))
-    except (LookupError, OSError, ValueError):
-        return False
 
 
 def parse_schedule(text: str) -> str:

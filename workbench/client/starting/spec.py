@@ -34,7 +34,7 @@ from workbench.core.policy.rules import Rule, check_pattern
 from workbench.store.home import Home
 from workbench.store.input_files import typed_path
 from workbench.store.settings import Settings
-from workbench.store.settings.values import folder_name
+from workbench.store.settings.values import folder_name, from_home
 from workbench.tools.mcp.sources import pinned
 from workbench.workspace.environment import recordable
 
@@ -111,6 +111,7 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
         raise BadInput("The network cannot be turned off without the sandbox.")
     if not sandbox and (spec.workdir or spec.hidden):
         raise BadInput("Folders cannot be mapped or hidden without the sandbox.")
+    captured = set(map(folder_name, spec.capture))
     config = RunConfig(
         goal=goal,
         workspace=str(workspace),
@@ -124,7 +125,7 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
         rules=tuple(
             dict.fromkeys(Rule(effect=rule.effect, pattern=check_pattern(rule.pattern)) for rule in spec.rules)
         ),
-        protect=tuple(dict.fromkeys(check_glob(glob, str(workspace)) for glob in spec.protect)),
+        protect=tuple(dict.fromkeys(check_glob(from_home(glob), str(workspace)) for glob in spec.protect)),
         plugins=dict(spec.plugins),
         mcp_files=tuple(dict.fromkeys(map(pinned, spec.mcp_files))),
         search=_search(settings, models.executor),
@@ -145,7 +146,7 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
         rebuildable=tuple(
             name
             for name in dict.fromkeys(map(folder_name, spec.rebuildable))
-            if name not in spec.capture and not any(name in glob.split("/") for glob in spec.protect if glob[:1] != "!")
+            if name not in captured and not any(name in glob.split("/") for glob in spec.protect if glob[:1] != "!")
         ),
         environment=recordable(environ) | dict(spec.variables),
     )

@@ -13,6 +13,7 @@ _MOST_BITS = 14_000  # Python prints no longer a number
 # tomllib takes quadratic time and memory over the parts of one dotted key.
 _PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = rf"(?m)(?:^|[{{,])[ \t]*+\[{{0,2}}(?:{_PART}\.){{{MOST_NESTING}}}"
+_BARE_AMOUNT = r"(?i)= *(\$[\d.]{1,20}k?|(?:\d[\d.]{0,20} ?(?:min|[kmshdw])){1,3}) *(?=[,}#]|$)"
 _PASTED = {
     ("“", "”", "'", "‘"): 'it needs straight, double quotation marks: "',
     ("```",): "remove the lines of ``` around it",
@@ -44,6 +45,11 @@ def _cause(fault: json.JSONDecodeError) -> str:
 def _pasted(rest: str) -> str | None:
     """What a web page, a chat or a word processor has left at the place of a fault."""
     return next((cause for marks, cause in _PASTED.items() if rest.startswith(marks)), None)
+
+
+def _unquoted(line: str, column: int) -> str | None:
+    found = re.compile(_BARE_AMOUNT).match(line, max(0, line.rfind("=", 0, column)))
+    return found and f'put the amount between quotation marks: "{found[1]}"'
 
 
 def parse_json(text: str, where: str, *, line: int | None = None, unique: bool = False) -> Any:
@@ -78,7 +84,8 @@ def parse_toml(text: str, where: str) -> dict[str, Any]:
         if re.search("hex value|Unescaped|Unicode scalar", why):
             why += r"; put a path that has \ between single quotation marks"
         if at := re.fullmatch(r"line (\d+), column (\d+)", place):
-            why = _pasted(text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 :]) or why
+            line, column = text.split("\n")[int(at[1]) - 1], int(at[2]) - 1
+            why = _pasted(line[column:]) or _unquoted(line, column) or why
         place = place if at else f"line {text.rstrip().count(chr(10)) + 1}"
         raise BadInput(
             f"{where}, {place}: this is not valid TOML ({one_line(why[:1].lower() + why[1:], 200)})."

@@ -12,7 +12,10 @@ class Encoding:
     bom: bytes = b""
 
     def decode(self, data: bytes, errors: str = "replace") -> str:
-        """Takes bytes that come after the BOM. With "surrogateescape", stray bytes come back from `encode`."""
+        """Takes bytes that come after the BOM. With "surrogateescape", stray bytes come back from `encode`.
+
+        Where an East Asian encoding has two codes for one character, `encode` may give the other.
+        """
         return data.decode(self.name, errors)
 
     def encode(self, text: str, errors: str = "strict") -> bytes:
@@ -21,8 +24,12 @@ class Encoding:
 
 
 UTF8, WESTERN = Encoding("UTF-8"), Encoding("Windows-1252")
-# Left to choose among all that it knows, chardet takes short Western texts for Baltic or Cyrillic ones.
-_KNOWN = ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_USUAL = ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+# Each with the confidence that it needs. Below that, chardet is apt to have taken a short Western text for it.
+_LEGACY = {
+    **dict.fromkeys(("cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949"), 0.05),
+    **dict.fromkeys(("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"), 0.25),
+}
 
 
 def decode(data: bytes, *, whole: bool = True) -> str | None:
@@ -38,12 +45,15 @@ def detect(data: bytes, *, whole: bool = True) -> Encoding | None:
     import chardet  # its models take a fifth of a second to load
 
     # It would take the escapes of a coloured log for binary data.
-    name = chardet.detect(data.replace(b"\x1b", b" "), include_encodings=_KNOWN)["encoding"]
+    found = chardet.detect(data.replace(b"\x1b", b" "), include_encodings=(*_USUAL, *_LEGACY), compat_names=False)
+    name = found["encoding"]
     if name and name.upper().startswith(("UTF-16", "UTF-32")):
         return _wide(data, name.upper(), whole)
     if not name or b"\0" in data:
         return None
-    return Encoding("UTF-8", codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else WESTERN
+    if data.startswith(codecs.BOM_UTF8):
+        return Encoding("UTF-8", codecs.BOM_UTF8)
+    return Encoding(name) if name in _LEGACY and found["confidence"] >= _LEGACY[name] else WESTERN
 
 
 def _is_utf8(data: bytes, whole: bool) -> bool:

@@ -21,9 +21,9 @@ SMALLEST_WINDOW = 2048
 def split_name(text: str) -> tuple[Provider, str]:
     prefix, _, name = (part.strip() for part in text.partition(":"))
     if prefix.lower() == "scripted":
-        if f"scripted:{name}" != SCRIPTED_LIAR:
+        if f"scripted:{name.lower()}" != SCRIPTED_LIAR:
             raise BadInput(f"There is no scripted model {name!r}. The one for the bundled tasks is {SCRIPTED_LIAR}.")
-        return "scripted", name
+        return "scripted", name.lower()
     known: tuple[Provider, ...] = (*PROVIDERS, "plugin", "agent")
     for provider in known:
         if provider == prefix.lower() and name:

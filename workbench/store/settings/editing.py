@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import BadInput
-from workbench.core.inputs.encoding import UTF8, detect
+from workbench.core.inputs.encoding import UTF8, Encoding, decode, detect
 from workbench.core.text import unix_lines
 from workbench.store.home import Home
 from workbench.store.input_files import Missing, read_bytes
 from workbench.store.locks import own
 from workbench.store.service_settings import LARGEST_FILE
 from workbench.store.settings.files import Invalid, SettingsFile, parse
+from workbench.store.settings.keys import proper
 from workbench.store.settings.paths import KeyPath, Leaves, leaves, under
 from workbench.system import fs
 
@@ -89,22 +90,26 @@ def _changed(file: Path, data: bytes, plan: Callable[[Leaves], Changes]) -> byte
     written = encoding.decode(data[len(encoding.bom) :], "surrogateescape")
     text = old = unix_lines(written)
     values = leaves(parse(text, file))
-    for path, value in _leaf_by_leaf(plan(values), values).items():
+    spelt = {proper(path[:2]): path[:2] for path in values}
+    changes = {(*spelt.get(path[:2], path[:2]), *path[2:]): value for path, value in plan(values).items()}
+    for path, value in _leaf_by_leaf(changes, values).items():
         text = with_value(text if text.endswith("\n") or not text else f"{text}\n", path, value)
     if text == old:
         return data
     _refuse_new_problems(file, old, text)
     text = _with_line_ends(text, written)
-    try:
-        changed = encoding.bom + text.encode(encoding.name, "surrogateescape")
-    except UnicodeEncodeError:
-        changed = _in_utf8(text)
+    changed = _encoded(text, encoding)
     if len(changed) > LARGEST_FILE:
         raise BadInput(f"{file} would be too large to read, so nothing was saved.")
     return changed
 
 
-def _in_utf8(text: str) -> bytes:
+def _encoded(text: str, encoding: Encoding) -> bytes:
+    """In UTF-8 if the file's own encoding cannot hold the text, or if it would then be taken for another."""
+    with suppress(UnicodeEncodeError):
+        data = encoding.bom + encoding.encode(text, "surrogateescape")
+        if decode(data) == encoding.decode(data[len(encoding.bom) :]):
+            return data
     try:
         return UTF8.encode(text)
     except UnicodeEncodeError:

@@ -64,20 +64,24 @@ def settings_or_defaults(home: Home) -> Settings:
         return Settings()
 
 
+def unchecked_values(path: Path) -> Leaves:
+    """Of a file that may have mistakes."""
+    return leaves(parse(_text(path), path))
+
+
 def parse(text: str, path: Path) -> dict[str, object]:
     try:
         return parse_toml(text, str(path))
     except BadInput as problem:
         found = re.match(r", line (\d+)", str(problem).removeprefix(str(path)))
-        line = text.split("\n")[int(found[1]) - 1] if found else ""
+        advised = "quotation marks" in str(problem)
+        line = text.split("\n")[int(found[1]) - 1] if found and not advised else ""
         raise BadInput(f"{problem} {_advice(line[:200])}".strip()) from None
 
 
 def _advice(line: str) -> str:
     from workbench.store.settings.keys import key_at
 
-    if re.search("[=\\[,]\\s*[“”‘’]", line):
-        return "The quotation marks must be straight ones."
     if not (found := _BARE.fullmatch(line)) or not (key := key_at(tuple(found[1].split(".")))):
         return ""  # the line is not repeated, since a plugin's option may be a secret
     if found[2].lower() in ("true", "false") or found[2].isdigit():

@@ -1,9 +1,12 @@
 """Every key, with what it means. The file that `init` writes, the window's fields and the variables come from here."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from workbench.core.config import Autonomy, Effort, Workflow
+from workbench.core.errors import BadInput
+from workbench.core.inputs.model_names import split_name
 from workbench.store.settings.models import SLOTS, SearchService
 from workbench.store.settings.paths import KeyPath, undotted
 
@@ -153,3 +156,12 @@ def key_at(path: KeyPath) -> Key | None:
 
 def only_for_user(path: KeyPath) -> bool:
     return path[0] in HOME_WIDE or (path[0] == "plugins" and path[2:] != ("enabled",))
+
+
+def proper(path: KeyPath) -> KeyPath:
+    """With a provider's name as the models read it, which a file may have in any letter case."""
+    with suppress(BadInput):
+        if path[1:] and path[0] in ("providers", "prices"):
+            name = path[1].strip().lower() if path[0] == "providers" else ":".join(split_name(path[1]))
+            return path[0], name, *path[2:]
+    return path

@@ -1,8 +1,10 @@
 """What a settings file may hold. `keys` says what each key means."""
 
+import difflib
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic_core import PydanticKnownError
 
 from workbench.core.config import Autonomy, Effort, Provider, Workflow
 from workbench.core.frozen import Frozen
@@ -75,8 +77,16 @@ class HookSettings(_Section):
     timeout: v.Time = 30
 
 
+def _own_option(name: str) -> str:
+    """A misspelt `enabled` would pass for one, and do nothing."""
+    if difflib.get_close_matches(name[:100].lower(), ["enabled"], 1, 0.85):
+        raise PydanticKnownError("extra_forbidden")
+    return name
+
+
 class PluginSettings(Frozen):
     model_config = ConfigDict(extra="allow")  # the rest is the plugin's own
+    __pydantic_extra__: dict[Annotated[str, AfterValidator(_own_option)], Any]
 
     enabled: v.Switch | None = None
 

@@ -15,6 +15,8 @@ from workbench.core.errors import BadInput
 from workbench.core.inputs import model_names, typed
 from workbench.core.policy.protect import check_glob
 from workbench.core.policy.rules import check_pattern
+from workbench.store.input_files import typed_path
+from workbench.store.time_zones import checked_zone
 
 _NOTHING = ("none", "off", "no", "never", "unlimited")
 
@@ -83,29 +85,26 @@ def _agent(text: str) -> str:
 
 
 def _folder(text: str) -> str:
-    if not os.path.isabs(os.path.expanduser(text.strip())):
+    if not os.path.isabs(typed_path(text)):
         raise BadInput(f"Give {text!r} as a full path, or from ~.")
     return text.strip()
 
 
-def folder_name(name: str) -> str:
+def folder_name(given: str) -> str:
+    name = given.removesuffix("/")  # as Tab completes it
     if not name or "/" in name or name in (".", "..", ".git"):
-        raise BadInput(f"{name!r} cannot be a rebuildable folder. Give a plain name, such as node_modules.")
+        raise BadInput(f"{given!r} cannot be a rebuildable folder. Give a plain name, such as node_modules.")
     return name
 
 
-def _zone(text: str) -> str:
-    from zoneinfo import ZoneInfo, available_timezones
-
-    with suppress(LookupError, OSError, ValueError):
-        return ZoneInfo(text.strip()).key
-    if found := next((name for name in available_timezones() if name.lower() == text.strip().lower()), None):
-        return found
-    raise BadInput(f"There is no time zone {text!r}. Give a name such as Europe/Berlin.")
+def from_home(glob: str) -> str:
+    """With a leading ~/ written out."""
+    sign, rest = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
+    return sign + os.path.expanduser(rest) if rest.startswith("~/") else glob
 
 
 def _glob(text: str) -> None:
-    if not text.strip().removeprefix("!").startswith("/"):  # a full path can only be judged against a workspace
+    if not text.strip().removeprefix("!").startswith(("/", "~/")):  # a full path can only be judged against a workspace
         check_glob(text, "such as tests/")
 
 
@@ -127,7 +126,7 @@ ModelName = Annotated[str, _read_by(lambda text: ":".join(model_names.split_name
 AgentName = Annotated[str, _read_by(_agent)]
 Address = Annotated[str, _read_by(model_names.checked_url)]
 PriceText = Annotated[str, _kept_if(model_names.parse_price), BeforeValidator(_price)]
-Zone = Annotated[str, _read_by(_zone)]
+Zone = Annotated[str, _read_by(checked_zone)]
 Patterns = tuple[Annotated[str, _kept_if(check_pattern)], ...]
 Checks = Annotated[tuple[Annotated[str, _read_by(lambda text: message(text, "check"))], ...], LIST]
 Constraints = Annotated[tuple[Annotated[str, _read_by(lambda text: message(text, "constraint"))], ...], LIST]

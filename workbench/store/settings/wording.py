@@ -53,7 +53,7 @@ def in_words(path: KeyPath, value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):
-        return f"${value}" if kind == "money" and re.fullmatch(r"[\d.]+", value) else value
+        return f"${value.removesuffix('.0')}" if kind == "money" and re.fullmatch(r"[\d.]+", value) else value
     if kind == "time":
         size, unit = next((step for step in ((3600, "h"), (60, "m")) if value % step[0] == 0), (1, "s"))
         return f"{_plain(value / size)}{unit}"

@@ -1,7 +1,6 @@
 """Adding and removing one of your MCP servers, and trusting a file that names some."""
 
 import os
-import shlex
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -9,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.client.setup.mcp import McpServers, ServerReport
 from workbench.core.errors import BadInput
+from workbench.core.inputs.command_lines import split_command
 from workbench.core.messages import Json
 from workbench.core.text import visible
 from workbench.ui.hub import Hub
@@ -84,10 +84,7 @@ class TrustFile(FormDialog):
 def _target(text: str) -> Json:
     if text.lower().startswith(("http://", "https://")):
         return {"type": "http", "url": text}
-    try:
-        words = [os.path.expanduser(word) for word in shlex.split(text)]
-    except ValueError as error:
-        raise BadInput(f"The command cannot be read: {str(error).lower()}.") from error
+    words = [os.path.expanduser(word) for word in split_command(text, backslashes=os.sep == "\\")]
     if not words:
         raise BadInput("Give the command that starts it, or its URL.")
     return {"command": words[0], "args": words[1:]}
