@@ -7,10 +7,11 @@ from tests.support.runs import Round, Script, write
 from workbench.cli import inputs
 from workbench.cli.main import main
 from workbench.cli.parser import parse
-from workbench.client import RunSpec
+from workbench.client import ModelSpec, RunSpec
 from workbench.client.workbench import SettingLeftOut
 from workbench.core.agenda import Standing
 from workbench.core.config import TrialOf
+from workbench.core.errors import BadInput
 from workbench.core.money import NANO
 
 
@@ -156,3 +157,18 @@ def test_unset_removes_a_misspelt_key_and_leaves_the_right_one(here, settings, k
     here.home.settings.write_text(f"max_usd = 5\n{key} = 6\n")
     settings("unset", key)
     assert here.home.settings.read_text() == "max_usd = 5\n"
+
+
+def test_eval_falls_back_on_the_saved_model_and_gives_its_server_to_no_other(here, monkeypatch):
+    here.home.settings.write_text('model = "openai-chat:a"\nbase_url = "http://example.invalid/v1"\nprice = "3,15"\n')
+    setups = []
+
+    def refuse(_, setup, name):
+        setups.append(setup)
+        raise BadInput("Far enough.")
+
+    monkeypatch.setattr("workbench.evaluate.experiments.control.create_experiment", refuse)
+    assert main(["eval", "--bundled", "--effort", "low"]) == main(["eval", "--bundled", "--model", "openai:b"]) == 2
+    (saved,), (named,) = (setup.models for setup in setups)
+    assert saved == ModelSpec("openai-chat:a", "http://example.invalid/v1", "low", "3,15")
+    assert named == ModelSpec("openai:b")

@@ -1,3 +1,5 @@
+from PySide6.QtGui import QDesktopServices
+
 from tests.support.runs import Script
 from tests.ui.driving import choose, click, fill
 from workbench.ui.new_run.dialog import NewRunDialog
@@ -70,3 +72,33 @@ def test_the_new_run_form_starts_from_the_defaults_and_keeps_what_was_typed(ui, 
     assert (config.models.manager.name, config.models.manager.base_url) == ("test-model", url)
     assert (config.limits.max_rounds, config.limits.max_seconds, config.limits.max_nano_usd) == (7, 7200, None)
     assert config.checks == ("true &&\ntrue", "ls") and desk.home.settings.read_text().startswith(text)
+
+
+def test_the_buttons_open_each_file_and_write_a_missing_one_first(ui, desk, monkeypatch):
+    shown = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: shown.append(url.toLocalFile()) or len(shown) == 1)
+    dialog = opened(ui, desk, "# mine\n")
+    click(dialog.file.open_button)
+    ui.until(lambda: shown)
+    dialog.tabs.setCurrentWidget(page := dialog.project)
+    fill(page.folder, f'"{desk.workspace}"')
+    ui.until(lambda: page.fields["max_usd"].isEnabled())
+    click(page, "Open its file")
+    ui.shows(page, "No program was found to open")
+
+    assert shown == [str(desk.home.settings), str(file := desk.workspace / ".workbench.toml")]
+    assert desk.home.settings.read_text() == "# mine\n" and "# max_usd" in file.read_text()
+
+
+def test_a_daily_cap_that_was_changed_in_an_editor_is_not_saved_over(ui, desk, qtbot):
+    dialog = opened(ui, desk, "daily_usd = 5\n")
+    ui.until(lambda: dialog.daily.cap.text == "5.00")
+    desk.home.settings.write_text("daily_usd = $9\n")
+    dialog.look_again()
+    ui.until(dialog.file.problem.isVisible)
+    desk.home.settings.write_text(text := 'daily_usd = "$9"  # for now\n')
+    dialog.look_again()
+    ui.until(lambda: dialog.daily.cap.text == "9.00")
+    with qtbot.waitSignal(dialog.accepted):
+        click(dialog.done_button)
+    assert desk.home.settings.read_text() == text

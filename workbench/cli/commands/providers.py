@@ -7,9 +7,8 @@ from workbench.cli.printing import answer
 from workbench.cli.prompts import ask_key
 from workbench.client import ModelSpec, Workbench
 from workbench.client.setup.providers import Providers
-from workbench.client.starting.models import PROVIDERS, checked_url
 from workbench.core.errors import BadInput
-from workbench.core.inputs.model_names import parse_price
+from workbench.core.inputs.model_names import PROVIDERS, checked_url, parse_price
 from workbench.store import keys
 
 

@@ -10,10 +10,11 @@ from workbench.api.model import ModelError
 from workbench.client.doctor.findings import Check, Finding
 from workbench.client.setup.agents import AgentEntry, add_plugins_agents, list_agents, probe_agent
 from workbench.client.setup.providers import Providers
-from workbench.client.starting.models import PROVIDERS, base_url_of, checked_url
+from workbench.client.starting.models import base_url_of
 from workbench.client.workbench import Workbench
 from workbench.core.config import KEY_VARIABLES, Provider
 from workbench.core.errors import BadInput
+from workbench.core.inputs.model_names import PROVIDERS, checked_url
 from workbench.core.text import count, one_line
 from workbench.extensions.loading import cause, patiently
 from workbench.providers.endpoint import Endpoint

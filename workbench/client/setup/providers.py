@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from workbench.client.starting.models import ModelSpec, base_url_of, checked_url, resolve_model, split_name
+from workbench.client.starting.models import ModelSpec, base_url_of, resolve_model
 from workbench.client.workbench import Workbench
 from workbench.core.config import ModelChoice, Provider
+from workbench.core.inputs.model_names import checked_url, split_name
 from workbench.core.money import Price
 from workbench.store import keys
 from workbench.store.settings import Settings, change_setting

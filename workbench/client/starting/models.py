@@ -8,12 +8,12 @@ from typing import get_args
 from workbench.client.plain import choice, whole
 from workbench.core.config import Effort, ModelChoice, Models, Provider
 from workbench.core.errors import BadInput
-from workbench.core.inputs.model_names import PROVIDERS as PROVIDERS
-from workbench.core.inputs.model_names import SCRIPTED_LIAR as SCRIPTED_LIAR
-from workbench.core.inputs.model_names import SMALLEST_WINDOW as SMALLEST_WINDOW
-from workbench.core.inputs.model_names import checked_url as checked_url
-from workbench.core.inputs.model_names import parse_price
-from workbench.core.inputs.model_names import split_name as split_name
+from workbench.core.inputs.model_names import (
+    SMALLEST_WINDOW,
+    checked_url,
+    parse_price,
+    split_name,
+)
 from workbench.core.messages import ROLES
 from workbench.core.money import Price
 from workbench.store.settings import Settings

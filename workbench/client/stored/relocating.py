@@ -10,12 +10,12 @@ from workbench.client.processes.shutdown import end_owners
 from workbench.client.run import Run
 from workbench.client.starting.copying import moved_path, moved_to
 from workbench.client.starting.founding import by_the_person
-from workbench.client.starting.models import checked_url
 from workbench.client.starting.spec import workspace_folder
 from workbench.core import events as e
 from workbench.core.config import RunConfig
 from workbench.core.errors import BadInput
 from workbench.core.fold import fold_all
+from workbench.core.inputs.model_names import checked_url
 from workbench.core.state import State
 from workbench.core.summary import summarise
 from workbench.core.text import count

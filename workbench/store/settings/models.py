@@ -140,7 +140,7 @@ class Settings(ModelSettings):
     max_workers: v.Several = MAX_WORKERS
     storage_gb: v.Gigabytes = 20
     memory_tokens: v.Count = 1000
-    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    embedding_model: Annotated[str, v.OR_EMPTY] = "Xenova/all-MiniLM-L6-v2"
     wake_webhook: WakeWebhookSettings = Field(default_factory=WakeWebhookSettings)
     hooks: tuple[HookSettings, ...] = ()
     projects: dict[str, ProjectSettings] = Field(default_factory=dict)  # by the folder's real path

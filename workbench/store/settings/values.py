@@ -109,6 +109,7 @@ def _glob(text: str) -> None:
 
 
 OR_NONE = BeforeValidator(lambda value: None if is_nothing(value) else value)
+OR_EMPTY = BeforeValidator(lambda value: "" if is_nothing(value) else value)
 OR_BLANK = BeforeValidator(lambda value: None if value == "" else value)
 LIST = BeforeValidator(_items)
 

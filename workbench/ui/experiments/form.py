@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QListWidget, QListWidgetIt
 
 from workbench.client import ModelSpec, Workbench
 from workbench.client.setup.providers import Providers
-from workbench.client.starting.models import SCRIPTED_LIAR
 from workbench.core.config import Workflow
 from workbench.core.errors import BadInput
+from workbench.core.inputs.model_names import SCRIPTED_LIAR
 from workbench.core.money import Price
 from workbench.core.text import count, one_line
 from workbench.evaluate.experiments.control import start_detached

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.client import ModelSpec
 from workbench.client.setup.providers import Providers
-from workbench.client.starting.models import SCRIPTED_LIAR, inherit
+from workbench.client.starting.models import inherit
+from workbench.core.inputs.model_names import SCRIPTED_LIAR
 from workbench.core.messages import ROLES
 from workbench.ui.hub import Hub
 from workbench.ui.new_run import lookup

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QDialog, QWidget
 from workbench.client.setup.agents import AgentEntry
 from workbench.client.setup.plugins import list_plugins
 from workbench.client.setup.providers import Providers
-from workbench.client.starting.models import split_name
 from workbench.core.errors import BadInput
+from workbench.core.inputs.model_names import split_name
 from workbench.core.text import one_line
 from workbench.store.settings import Settings
 from workbench.store.settings.trust import Withheld

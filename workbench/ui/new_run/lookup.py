@@ -9,11 +9,11 @@ from workbench.client.describe import Tone
 from workbench.client.setup.agents import AgentEntry, add_plugins_agents, list_agents
 from workbench.client.setup.providers import Providers
 from workbench.client.starting.copying import Progress
-from workbench.client.starting.models import PROVIDERS
 from workbench.client.starting.spec import workspace_folder
 from workbench.core.agents import refusal
 from workbench.core.config import Autonomy, Limits, ModelChoice, Models, RunConfig, SandboxConfig
 from workbench.core.errors import BadInput
+from workbench.core.inputs.model_names import PROVIDERS
 from workbench.core.money import Price
 from workbench.store.settings import Settings
 from workbench.ui.widgets.numbers import write_usd

@@ -8,9 +8,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from workbench.client import ModelSpec
-from workbench.client.starting.models import SMALLEST_WINDOW, checked_url, inherit, split_name
+from workbench.client.starting.models import inherit
 from workbench.core.config import Effort
 from workbench.core.errors import BadInput
+from workbench.core.inputs.model_names import SMALLEST_WINDOW, checked_url, split_name
 from workbench.core.messages import ROLES
 from workbench.ui.widgets.fields import LABEL_WIDTH, Choice, Field, line
 from workbench.ui.widgets.layout import column

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.client.starting.models import checked_url
 from workbench.client.stored.relocating import relocate
+from workbench.core.inputs.model_names import checked_url
 from workbench.ui.hub import Hub
 from workbench.ui.session import RunSession
 from workbench.ui.widgets.buttons import Button

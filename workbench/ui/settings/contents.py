@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from workbench.client.describe import Tone
@@ -16,6 +17,10 @@ class Contents(QListWidget):
         dress(self, "Pages of the settings")
         self.setFixedWidth(236)
         self.rows: list[Row] = []
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scrollTo(self.currentIndex())
 
     def add(self, title: str, glyph: str, about: str) -> None:
         self.rows.append(Row(title, Look(glyph, about, "quiet")))

@@ -5,6 +5,7 @@ from decimal import Decimal
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.money import NANO, format_usd
+from workbench.store.settings.values import is_nothing
 from workbench.ui.hub import Hub
 from workbench.ui.tasks import MENDABLE, Tasks
 from workbench.ui.widgets.fields import Field, line
@@ -34,7 +35,7 @@ class DailyPage(QWidget):
         if self.cap.text == self._saved:
             return True
         try:
-            nano = self.cap.optional(read_nano_usd)
+            nano = None if is_nothing(self.cap.text) else self.cap.optional(read_nano_usd)
             await self._hub.call(lambda: self._hub.workbench.set_daily_cap(Decimal(nano) / NANO if nano else None))
         except MENDABLE as error:
             self.cap.complain(str(error))
@@ -49,7 +50,8 @@ class DailyPage(QWidget):
             self.cap.complain(str(error))
             return
         self.cap.complain("")
+        typed = self.cap.text != self._saved
         self._saved = write_nano_usd(day.cap) if day.cap else ""
         self.spent.setText(f"{format_usd(day.nano_usd)} spent today")
-        if not self.cap.text:
+        if not typed:
             self.cap.write(self._saved)

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
-from workbench.client.starting.models import PROVIDERS
 from workbench.core.config import Provider
+from workbench.core.inputs.model_names import PROVIDERS
 from workbench.ui.controls.rules import RulesPage
 from workbench.ui.hub import Hub
 from workbench.ui.settings.contents import Contents

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from workbench.client.setup.providers import Providers
-from workbench.client.starting.models import split_name
 from workbench.core.inputs.amounts import parse_rate
+from workbench.core.inputs.model_names import split_name
 from workbench.core.money import Price
 from workbench.ui.hub import Hub
 from workbench.ui.tasks import MENDABLE, Tasks

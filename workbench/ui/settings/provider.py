@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.client.describe import Tone
 from workbench.client.setup.providers import KeySource, Providers
-from workbench.client.starting.models import checked_url
 from workbench.core.config import KEY_VARIABLES, Provider
 from workbench.core.errors import BadInput
+from workbench.core.inputs.model_names import checked_url
 from workbench.ui.hub import Hub
 from workbench.ui.tasks import MENDABLE, Tasks
 from workbench.ui.widgets.buttons import Button

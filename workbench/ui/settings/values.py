@@ -19,7 +19,7 @@ from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.containers import Fold, Scroller
 from workbench.ui.widgets.fields import LABEL_WIDTH, Field, WrongField, line
 from workbench.ui.widgets.layout import Part, boxed, column, row
-from workbench.ui.widgets.text import Prose
+from workbench.ui.widgets.text import Prose, Worded
 
 if TYPE_CHECKING:
     from workbench.client.setup.settings import SettingsBook
@@ -42,7 +42,7 @@ class ValuesPage(QWidget):
         self._hub, self._tasks, self._about, self._groups = hub, Tasks(self), about, groups
         self.fields: dict[str, KeyField] = {}
         self.folds: dict[str, Fold] = {}
-        self.error = Prose("", "bad", most_lines=6)
+        self.error = Worded("", "bad", most_lines=6)
         self.trust = TrustOffer(lambda shown: self._act(lambda book: book.trust(shown)))
         self._read: tuple[SettingsBook, Leaves, Effective] | None = None
         self._seen: Leaves = {}
@@ -126,7 +126,8 @@ class ValuesPage(QWidget):
         try:
             self._read = _, written, found = await hub.call(read)
         except MENDABLE as error:
-            self.error.say(str(error))
+            told = str(error).startswith(str(hub.workbench.home.settings))  # at the foot of the dialog
+            self.error.say("" if told else str(error))
             self.trust.offer(None)
             self._form.setEnabled(False)
             return
