@@ -63,6 +63,7 @@ app = Analysis(
     hiddenimports=[
         *our_modules("workbench"),
         *our_modules("workbench_plugins"),
+        "tzdata",  # PyInstaller adds it on Windows alone, but a Linux may lack the zones, or their older names
         *(name for package in ("chardet", "dulwich", "genai_prices", "wakepy") for name in collect_submodules(package)),
         *(file.stem.partition(".")[0] for file in metadata.files("chardet") if "__mypyc" in file.name),
     ],

@@ -52,11 +52,11 @@ class Installed:
     def json(self, *words, code=0):
         return json.loads(self(*words, "--json", code=code))
 
-    def play(self, script, *flags, provider="openai-chat"):
+    def play(self, script, *flags, provider="openai-chat", task="Make it."):
         """Returns what the scripted executor saw last."""
         server = self.stack.enter_context(ModelServer(script))
         model = ("--model", f"{provider}:test-model", "--base-url", server.base_url(provider))
-        run = self.json("run", "Make it.", "--workspace", self.workspace, "--autonomy", "full", *model, *flags)
+        run = self.json("run", task, "--workspace", self.workspace, "--autonomy", "full", *model, *flags)
         assert run["status"] == "verified"
         return run["id"], [seen for seen in server.requests if seen.role == "executor"][-1].text
 

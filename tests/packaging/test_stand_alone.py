@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.runs import Round, Script, write
+from tests.support.runs import Round, Script, shell, write
 
 pytestmark = [pytest.mark.installed, pytest.mark.timeout(600)]
 
@@ -25,6 +25,28 @@ def test_it_exports_spans(installed):
     run, _ = installed.play(Script(Round([write("a.txt")])))
     installed("export", run, "--output", "spans.jsonl")
     assert "resourceSpans" in (installed.root / "spans.jsonl").read_text()
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_it_reads_a_task_file_that_is_not_utf_8(installed, encoding):
+    goal = "Écris le résumé de l’été, à 5 € près."
+    (installed.root / "tâche.md").write_text(goal, encoding=encoding)
+    _, seen = installed.play(Script(Round([write("a.txt")])), task="@tâche.md")
+    assert goal in seen
+
+
+def test_a_rule_sees_into_a_command(installed):
+    installed.play(Script(Round([shell("touch a.txt"), shell('echo "$(rm a.txt)"')])), "--deny", "rm *")
+    assert (installed.workspace / "a.txt").exists()
+
+
+def test_it_knows_list_prices(installed):
+    assert float(installed.json("provider", "price", "anthropic:claude-sonnet-5-5")["price"]["output"]) > 0
+
+
+def test_it_knows_time_zones_that_the_system_does_not(installed):
+    installed.environ["PYTHONTZPATH"] = ""
+    installed.play(Script(Round([write("a.txt")])), "--time-zone", "Asia/Calcutta")
 
 
 def test_it_says_what_it_cannot_do(installed):
