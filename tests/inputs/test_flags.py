@@ -57,6 +57,9 @@ def test_a_script_s_values_mean_what_the_flags_mean(desk, monkeypatch):
     assert (config.limits.max_nano_usd, config.reviews, config.away_seconds) == (None, (), 5400)
     assert (config.rebuildable, config.protect) == (("build",), ("tests/a.py",))
     assert "target" not in checked(desk, capture=["target/"]).rebuildable
+    assert checked(desk, watch=desk.workspace / "a", checks=None).triggers.watch == (str(desk.workspace / "a"),)
+    with pytest.raises(BadInput, match="on or off"):
+        checked(desk, plugins=["git"])
 
 
 def test_none_turns_off_what_off_does(desk, monkeypatch):

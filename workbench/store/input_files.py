@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.core.errors import BadInput
-from workbench.core.inputs.documents import parse_json, parse_toml
+from workbench.core.inputs.documents import parse_toml
 from workbench.core.inputs.encoding import decode
 from workbench.core.text import one_line, unix_lines
 
@@ -62,10 +62,6 @@ def read_text(path: str | Path, most: int, *, pipe: bool = False) -> str:
     if (text := decode(read_bytes(path, most, pipe=pipe))) is None:
         raise BadInput(f"{path} is not a text file, or its encoding cannot be told. Save it as UTF-8.")
     return unix_lines(text)
-
-
-def read_json(path: str | Path, most: int) -> Any:
-    return parse_json(read_text(path, most), str(path))
 
 
 def read_toml(path: str | Path, most: int) -> dict[str, Any]:

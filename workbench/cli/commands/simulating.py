@@ -14,12 +14,14 @@ from workbench.client import Workbench
 from workbench.evaluate.simulation import running
 from workbench.evaluate.simulation.scenario import load_scenario
 from workbench.evaluate.simulation.words import report_lines
+from workbench.system import signals
 
 
 def simulate(arguments: Namespace) -> int:
     scenario = load_scenario(arguments.scenario)
     model, judge = inputs.model(arguments, ""), inputs.model(arguments, "judge_")
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that the run is ended and listed
+    signals.listen()
 
     @cache
     def tell(day: int) -> None:

@@ -1,5 +1,6 @@
 """A script's `RunSpec`, with its short forms written out and its choices checked."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
@@ -22,7 +23,9 @@ _CHOICES = {"autonomy": Autonomy, "workflow": Workflow, "reviews": Review}
 
 def written_out(spec: RunSpec) -> RunSpec:
     given: dict[str, Any] = vars(spec).copy()
-    given |= {name: (given[name],) for name in _LISTS.split() if isinstance(given[name], str | Path)}
+    given |= {name: _listed(name, given[name]) for name in _LISTS.split()}
+    if not isinstance(spec.plugins, Mapping):
+        raise BadInput(f'plugins: {spec.plugins!r} does not say on or off, as {{"git": True}} does.')
     given |= {name: ModelSpec(given[name]) for name in _ROLES.split() if isinstance(given[name], str)}
     for name, kind in _CHOICES.items():
         if name == "reviews" and given[name]:
@@ -42,3 +45,11 @@ def written_out(spec: RunSpec) -> RunSpec:
     limits = caps.over(spec.limits).model_copy(update={_LIFTABLE[name]: None for name in lifted})
     given |= {"rules": (*spec.rules, *rules), "limits": limits, "allow": (), "ask": (), "deny": ()}
     return replace(spec, **given)
+
+
+def _listed(name: str, given: Any) -> tuple[Any, ...] | None:
+    """One text is not a list of its letters. None leaves the reviews to the settings."""
+    if given is None:
+        return None if name == "reviews" else ()
+    items = (given,) if isinstance(given, str | Path) else given
+    return tuple(str(item) if isinstance(item, Path) else item for item in items)
