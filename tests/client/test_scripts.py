@@ -1,6 +1,7 @@
 import re
 import sys
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
@@ -23,7 +24,7 @@ def test_the_pages_examples_run_as_one_script(desk, monkeypatch, capsys):
     assert (held, forked, refused) == ("waiting gate", "gate", "No gate is open.")
     assert re.fullmatch(r"verified 0\.\d+ \['NOTES.md'\]", ended) and "('Add a glossary', 'open')" in plan
     run = names["run"]
-    assert "+++ b/NOTES.md" in run.diff() and run.diff(path="NOTES.md").endswith("+x\n")
+    assert "+++ b/NOTES.md" in run.diff() and run.diff(path=Path("NOTES.md")).endswith("+x\n")
     assert [event.seq for event in run.watch()] == list(range(len(watched) + 1, run.summary().last_seq + 1))
     assert names["bench"].run(names["fork"].id).state().config.limits.max_nano_usd == 10 * 10**9
 
@@ -91,10 +92,18 @@ def test_wrong_words_for_a_run_are_refused(desk):
         (lambda: run.watch(timeout="soon"), "timeout"),
         (lambda: run.fork(prompts={"boss": "Lead."}), "no role 'boss'"),
         (lambda: run.plan.edit("n9", checks="true"), "n9"),
+        (lambda: run.approve(always="forever"), "always: 'forever'"),
         (lambda: ModelSpec(effort="huge"), "effort"),
     ):
         with pytest.raises(BadInput, match=cause):
             call()
+
+
+def test_steering_a_run_that_was_deleted_meanwhile_is_refused_rather_than_left_waiting(desk):
+    run = Workbench(environ=desk.environ).create(RunSpec("Go.", desk.workspace, "openai-chat:small"))
+    desk.workbench.delete(run.id)
+    with pytest.raises(BadInput, match="has been deleted"):
+        run.say("Too late.")
 
 
 def test_a_script_gets_the_redacted_report(desk):

@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.runs import Round, Script, events, shell, write
 from workbench.client.exchanging.bundles import open_bundle, write_bundle
+from workbench.client.forks.transfers import apply
 from workbench.client.stored.relocating import relocate
 from workbench.core.commands import Approve, Configure
 from workbench.core.errors import BadInput
@@ -52,3 +53,17 @@ def test_a_run_that_waits_for_its_folder_goes_on_in_the_new_one_with_a_new_worke
     assert desk.cli_json("resume", run.id, code=3)["reason"] == "workspace"
     assert desk.cli_json("relocate", run.id, moved)["workspace"] == str(moved)
     assert desk.cli_json("resume", run.id)["status"] == "verified" and (moved / "a.txt").exists()
+
+
+def test_a_fork_from_before_a_move_belongs_to_the_new_folder_and_server(desk, ids):
+    run, folder = desk.workbench.run(ids["finished"]), desk.root / "finished"
+    url, at = desk.serve(Script()).base_url("openai-chat"), desk.workbench.run(ids["fork"]).summary().forked_at
+    Rulebook(desk.home, run.state().config.project).add("project", [rule := Rule(effect="deny", pattern="curl *")])
+    relocate(run, folder, base_url=url)
+    fork = run.fork(at=at)
+    config = fork.state().config
+    assert (config.copy_of, config.models.executor.base_url, config.rules) == (str(folder), url, (rule,))
+
+    relocate(earlier := desk.workbench.run(ids["fork"]), desk.root / "fork", project=folder)
+    for each in (fork, earlier):  # both take back what the parent did after they parted
+        assert ("b.txt", "deleted") in [(change.path, change.change) for change in apply(each, preview=True).changes]

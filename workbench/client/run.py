@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self, get_args
 
 from workbench.client import plain
 from workbench.client.debugger import Debugger
@@ -39,6 +39,8 @@ from workbench.store.rulebook import Rulebook
 
 if TYPE_CHECKING:
     from workbench.client.forks.forking import ForkSpec
+
+Lasting = Literal["run", "project", "user"]
 
 
 class Run:
@@ -145,7 +147,7 @@ class Run:
         return diffs.changes(self.objects, before, after) if before and after else []
 
     def diff(
-        self, before: str | None = None, after: str | None = None, path: str | None = None, limit: int = 200_000
+        self, before: str | None = None, after: str | None = None, path: str | Path | None = None, limit: int = 200_000
     ) -> str:
         """`changes` as a unified diff, of all files or of one."""
         from workbench.workspace.changes import diffs
@@ -155,7 +157,7 @@ class Run:
             return ""
         if path is None:
             return diffs.diff(self.objects, before, after, limit)
-        return diffs.file_diff(self.objects, before, after, path, limit)
+        return diffs.file_diff(self.objects, before, after, Path(path).as_posix(), limit)
 
     def pause(self) -> None:
         """It waits before its next action."""
@@ -201,12 +203,14 @@ class Run:
         *,
         arguments: Json | None = None,
         outside: bool | None = None,
-        always: Literal["run", "project", "user"] | None = None,
+        always: Lasting | None = None,
     ) -> Gate:
         """The gate of that id, or the only open one. `arguments` replace the call's own.
 
         `outside`: whether this one call may leave the sandbox; by default, if the gate says that it needs to.
         """
+        if isinstance(always, str):  # a misspelt scope must not allow anything for the whole run
+            always = plain.choice("always", always, get_args(Lasting))
         found = find_gate(self.state(), gate)  # by id from here on, so that no later gate gets this answer
         self.send(commands.Approve(gate=found.id, arguments=arguments, outside=outside, always=bool(always)))
         if always in ("project", "user"):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from workbench.client.breakpoints import with_breakpoints
 from workbench.client.exchanging import adopting
+from workbench.client.history import past
 from workbench.client.run import Run
 from workbench.client.starting.copying import Progress, moved_to, new_folder
 from workbench.client.starting.founding import by_the_person, known_keys, new_run, write_log
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from workbench.workspace.snapshotting.snapshots import Snapshotter
 
 _GOAL_HEADING = "# The person's goal\n"
+_PLACES = ("workspace", "copy_of", "former", "environment", "sandbox", "mcp_files")
 
 
 @dataclass(frozen=True)
@@ -160,8 +162,9 @@ class Fork:
         elif in_place:
             config = old
         else:
-            config = moved_to(old, new_folder(now, spec.into, self._link.home, "fork"))
-            config = config.model_copy(update={"former": (*old.former, old.workspace), "triggers": Triggers()})
+            source = self._as_relocated(old)
+            config = moved_to(source, new_folder(now, spec.into, self._link.home, "fork"))
+            config = config.model_copy(update={"former": (*source.former, source.workspace), "triggers": Triggers()})
         models = config.models.model_copy(
             update={
                 role: changed_model(config.models.of(role), self._model(role), settings, self._link.environ)
@@ -176,6 +179,22 @@ class Fork:
             "prompts": old.prompts | {role: c.message(text, "prompt") for role, text in spec.prompts.items()},
         }
         return with_breakpoints(config.model_copy(update=changes), tuple(spec.breakpoints))
+
+    def _as_relocated(self, old: RunConfig) -> RunConfig:
+        """Folders and servers that have moved since do not move back with the run."""
+        move = past.latest(self._parent, e.WorkspaceMoved, self._parent.log.last_seq())
+        if not move or move.seq <= self.state.seq:
+            return old
+        assert isinstance(move.event, e.WorkspaceMoved)
+        new = move.event.config
+        servers = {
+            name: model.model_copy(update={"base_url": moved.base_url})
+            for (name, model), (_, moved) in zip(old.models, new.models, strict=True)
+            if model and moved and model.id == moved.id
+        }
+        places = {name: getattr(new, name) for name in _PLACES}
+        rules = tuple(dict.fromkeys((*old.rules, *(rule for rule in new.rules if rule.effect != "allow"))))
+        return old.model_copy(update={**places, "rules": rules, "models": old.models.model_copy(update=servers)})
 
     def _model(self, role: Role) -> ModelSpec:
         own, common = self._spec.roles.get(role, ModelSpec()), self._spec.model

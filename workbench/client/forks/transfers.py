@@ -18,6 +18,7 @@ from workbench.core import events as e
 from workbench.core.bisection import FILE_KINDS
 from workbench.core.errors import BadInput
 from workbench.core.results import FileChange
+from workbench.core.state import Origin
 from workbench.store.objects import ObjectStore
 from workbench.store.settings import load_settings
 from workbench.store.transfer_log import TransferLog, Transferred
@@ -69,7 +70,7 @@ def apply(run: Run, *, git: bool = False, preview: bool = False) -> Transfer:
     if not (folder := state.config.copy_of):
         raise BadInput(f"Run {run.id} works in the original folder, so there is nothing to apply.")
     _require_rest(run)
-    origin = next((origin for origin in reversed(state.origins) if origin.folder == folder), None)
+    origin = _parting(run)
     undone = _undoing_in(folder, run, origin.seq) if origin else []
 
     def moves(name: str, objects: ObjectStore) -> Moves:
@@ -112,14 +113,17 @@ def _undoing(run: Run, after: int) -> Moves:
 
 def _undoing_in(folder: str, run: Run, after: int) -> Moves:
     """Of the nearest ancestor that works there. A fork of a fork may part from both at an event that they share."""
-    state = run.state()
-    if state.config.workspace == folder:
+    if run.state().config.workspace == folder:
         return _undoing(run, after)
-    parent = next((origin.parent for origin in reversed(state.origins) if origin.folder == folder), None)
-    if not parent or not run.link.home.log(parent).exists():
+    if not (origin := _parting(run)) or not run.link.home.log(origin.parent).exists():
         return []
-    with closing(Run(parent, run.link)) as ancestor:
+    with closing(Run(origin.parent, run.link)) as ancestor:
         return _undoing_in(folder, ancestor, after)
+
+
+def _parting(run: Run) -> Origin | None:
+    """Where it left the original folder. That is not told by its path, which may have changed since."""
+    return next((each for each in reversed(run.state().origins) if not run.log.state(each.seq).config.copy_of), None)
 
 
 def _applied(run: Run) -> Moves:

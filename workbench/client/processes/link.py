@@ -34,11 +34,13 @@ class Link:
         self._ring_worker(run)
 
     def require_indexed(self, run: str) -> None:
-        """The service sends no worker to a run that the index has lost. Raises StoreError for a newer index."""
+        """The service sends no worker to a run that the index has lost. Raises if it is gone, or the index newer."""
         if not self.control.run(run):
             from workbench.client.stored.listing import Listing
 
             Listing(self).runs()
+            if not self.home.log(run).exists():
+                raise BadInput(f"Run {run} has been deleted.")
 
     def refuse_agents(self) -> None:
         """The sandbox hides the home from an agent. Without one, this keeps it from plainly answering its own gate."""

@@ -54,6 +54,7 @@ def mind_the_service(run: "Run", revivals: int) -> bool:
     home = run.link.home
     if owner(home.worker_lock(run.id)):
         return False
+    run.link.require_indexed(run.id)
     if (entry := run.link.control.run(run.id)) and entry.fault:
         raise WorkbenchError(entry.fault)
     if owner(home.service_lock):
