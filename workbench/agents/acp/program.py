@@ -2,7 +2,7 @@
 
 import asyncio
 import importlib
-import shlex
+import os
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -13,6 +13,7 @@ from workbench.api.agent import Abilities, Child, Conversation, Needs, Overseer,
 from workbench.api.model import ModelError
 from workbench.core.config import Provider
 from workbench.core.errors import BadInput
+from workbench.core.inputs.command_lines import split_command
 from workbench.core.messages import Json
 from workbench.core.money import Usage
 
@@ -104,10 +105,7 @@ class Named(Program):
     configured = False
 
     def __init__(self, command: str) -> None:
-        try:
-            self.command = tuple(shlex.split(command))
-        except ValueError as error:
-            raise BadInput(f"The agent's command cannot be read: {error}.") from None
+        self.command = tuple(split_command(command, backslashes=os.sep == "\\"))
         if not self.command:
             raise BadInput("Put a command after `acp:`, such as `acp:my-agent --stdio`.")
         self.title = f"The ACP agent `{self.command[0].rpartition('/')[2]}`"
