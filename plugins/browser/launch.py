@@ -36,7 +36,7 @@ def server(place: Place, options: Options, folder: Path) -> McpServer:
     if not place.network:
         raise WorkbenchError("this run has the network off, and a browser runs outside the sandbox.")
     chosen = options.get("executable")
-    chromium = _program(place, os.path.expanduser(chosen)) if chosen else _program(place, *_NAMES, *_INSTALLED)
+    chromium = _program(place, chosen) if chosen else _program(place, *_NAMES, *_INSTALLED)
     if not chromium:
         what = f"there is no program {chosen}" if chosen else "no Chromium is on the PATH"
         raise WorkbenchError(f"{what}. Install it, or set `executable` under [plugins.browser] in settings.toml.")
@@ -76,7 +76,7 @@ def _program(place: Place, *names: str) -> str | None:
     """Never one from the workspace, which an agent can write."""
     for name in names:
         for folder in filter(os.path.isabs, place.environment.get("PATH", os.defpath).split(os.pathsep)):
-            found = shutil.which(name, path=folder)
+            found = shutil.which(os.path.expanduser(name), path=folder)
             found = found and os.path.abspath(found)  # Windows looks in the current folder too
             if found and not any(path.is_relative_to(place.workspace) for path in (Path(found), Path(found).resolve())):
                 return found

@@ -18,13 +18,13 @@ from workbench.core.deciding.compaction import plan_compaction
 from workbench.core.deciding.judging import audit_criteria
 from workbench.core.desk import Item
 from workbench.core.fold import fold
-from workbench.core.folding.debugging import digest
 from workbench.core.history import History
 from workbench.core.messages import Text, ToolCall
 from workbench.core.money import Price, Usage
 from workbench.core.plan import Criterion
 from workbench.core.policy.rules import Rule
 from workbench.core.results import CheckResult, FileChange, Protection
+from workbench.core.text import digest
 
 CHECKS = ("test -f a", "test -f b", "make test", "git push")
 COMMANDS = ("ls", "touch a", "git push", "sudo make install")

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from workbench.core import events as e
-from workbench.core.deciding.research import fold_pages
-from workbench.core.deciding.sharing import fold_sharing
 from workbench.core.folding.debugging import fold_debugging
+from workbench.core.folding.pages import fold_pages
 from workbench.core.folding.plugins import fold_plugins
 from workbench.core.folding.round import fold_round
+from workbench.core.folding.sharing import fold_sharing
 from workbench.core.folding.steering import fold_steering
 from workbench.core.folding.turn import fold_turn, refreshed
 from workbench.core.folding.waking import answered, fold_waking

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic_core import PydanticSerializationError
 
 from workbench.core.frozen import Frozen
-from workbench.core.text import redact
+from workbench.core.text import encodable, map_strings, redact
 
 Written = TypeVar("Written", bound=Frozen)
 
@@ -20,14 +20,4 @@ def cleaned(event: Written, secrets: Sequence[str]) -> Written:
             return event
     except PydanticSerializationError:
         pass
-    return type(event).model_validate(_clean(event.model_dump(), secrets))
-
-
-def _clean(value: Any, secrets: Sequence[str]) -> Any:
-    if isinstance(value, str):
-        return redact(value.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), secrets)
-    if isinstance(value, dict):
-        return {_clean(key, secrets): _clean(item, secrets) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_clean(item, secrets) for item in value]
-    return value
+    return type(event).model_validate(map_strings(encodable(event.model_dump()), lambda text: redact(text, secrets)))

@@ -11,9 +11,8 @@ from workbench.core import actions as a
 from workbench.core import events as e
 from workbench.core.decide import decide
 from workbench.core.fold import fold
-from workbench.core.folding.debugging import digest
 from workbench.core.state import State
-from workbench.core.text import one_line
+from workbench.core.text import digest, one_line
 
 Shape = tuple[str, dict[str, Any]]  # a kind of event, and what it must hold
 

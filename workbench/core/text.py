@@ -1,7 +1,10 @@
 """Small operations on text that comes from people, models and tools."""
 
+import hashlib
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 # Shorter values are placeholders such as "ollama", and hiding them would garble ordinary text.
 SHORTEST_SECRET = 12
@@ -44,6 +47,30 @@ def redact(text: str, secrets: Iterable[str]) -> str:
         if len(secret) >= SHORTEST_SECRET:
             text = text.replace(secret, REDACTED)
     return text
+
+
+def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of JSON-like data, with each key and each string changed."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, dict):
+        return {map_strings(key, change): map_strings(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [map_strings(item, change) for item in value]
+    return value
+
+
+def encodable(value: Any) -> Any:
+    """With surrogate pairs joined and lone halves replaced: neither a request nor the log can hold those."""
+    return map_strings(value, _paired)
+
+
+def _paired(text: str) -> str:
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def digest(*parts: object) -> str:
+    return hashlib.blake2s(json.dumps(parts, sort_keys=True).encode(), digest_size=6).hexdigest()
 
 
 def size(text: str) -> int:

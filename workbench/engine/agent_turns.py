@@ -1,6 +1,5 @@
-"""What the engine does only for an outside agent program: soft daily caps, and the end of its session."""
+"""Ends the session of an outside agent program with its turn."""
 
-import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -8,26 +7,9 @@ from typing import Any
 from workbench.api.journal import Host
 from workbench.api.workplace import Workplace, WorkplaceError
 from workbench.core.agents import changes_unasked
-from workbench.core.budget import shared_cap_is_spent
 from workbench.core.events import AgentLeft, Event, SnapshotTaken, TurnEnded
 from workbench.engine.effects import moved
 from workbench.engine.recorder import Recorder
-
-_BUSY_SECONDS = 0.25
-
-
-async def has_money_left(recorder: Recorder, host: Host) -> bool:
-    """Of the day's and the pool's. Nothing can be set aside for an agent, so any amount lets it go on."""
-    if not recorder.state.pool and not host.has_daily_cap():
-        return True
-    allowance = host.reserve(1, 1, recorder.state.pool)
-    if allowance.nano_usd is not None:
-        host.settle(0)
-    elif allowance.busy:
-        await asyncio.sleep(_BUSY_SECONDS)
-    else:
-        recorder.commit(shared_cap_is_spent(allowance))
-    return allowance.nano_usd is not None
 
 
 async def see_off(recorder: Recorder, workplace: Workplace, host: Host, events: Sequence[Event]) -> bool:

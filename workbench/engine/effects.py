@@ -8,7 +8,7 @@ from workbench.api.extensions import Extensions
 from workbench.api.workplace import View, Workplace, WorkplaceError
 from workbench.core.actions import RunCheck, RunTool
 from workbench.core.agents import changes_unasked
-from workbench.core.calling.calls import finished, subject
+from workbench.core.calling.calls import finished, started, subject
 from workbench.core.calling.redirection import redirect
 from workbench.core.deciding.checks import VERIFIER
 from workbench.core.deciding.sharing import named_path, protected_base
@@ -21,10 +21,8 @@ from workbench.core.events import (
     RunHeld,
     SnapshotCause,
     SnapshotTaken,
-    ToolStarted,
 )
 from workbench.core.filenames import ignores_case
-from workbench.core.folding.debugging import digest
 from workbench.core.policy.protect import is_protected, with_link_targets
 from workbench.core.results import FileChange
 from workbench.core.state import PendingCall, State, Turn
@@ -101,11 +99,7 @@ async def run_tool(recorder: Recorder, workplace: Workplace, action: RunTool) ->
         await _look_ahead(recorder, workplace, action)
     if recorder.state is not state:
         return  # something is new, so the call is decided again
-    recorder.commit(
-        ToolStarted(
-            role=action.role, tool=call.name, call_id=call.id, subject=subject(call), digest=digest(call.arguments)
-        )
-    )
+    recorder.commit(started(action.role, call))
     began = time.monotonic()
     result = await workplace.run_tool(action.role, call, view, outside=action.pending.outside)
     boundary("ran")
@@ -167,6 +161,6 @@ async def moved(state: State, workplace: Workplace, tree: str, first: Container[
     """The fields of a FilesEvent. If it cannot list every change, it keeps those in `first` and protected files."""
     changes = await workplace.changes(state.tree, tree) if state.tree and state.tree != tree else ()
     if len(changes) > MOST_CHANGES:
-        protect = state.config.protect
-        changes = sorted(changes, key=lambda c: (c.path not in first, not is_protected(c.path, protect)))
+        protect, folds = state.config.protect, ignores_case(state.config.workdir)
+        changes = sorted(changes, key=lambda c: (c.path not in first, not is_protected(c.path, protect, folds)))
     return {"before": state.tree, "tree": tree, "changes": tuple(changes[:MOST_CHANGES]), "changed": len(changes)}

@@ -41,13 +41,8 @@ class Engine:
         self, state: State, journal: Journal, objects: Objects, workplace: Workplace, inbox: Inbox, host: Host
     ) -> None:
         self._recorder = Recorder(state, journal, host.secrets, host.now)
-        self._journal, self._objects, self._workplace, self._inbox, self._host = (
-            journal,
-            objects,
-            workplace,
-            inbox,
-            host,
-        )
+        self._journal, self._objects, self._workplace = journal, objects, workplace
+        self._inbox, self._host = inbox, host
         self._effect: asyncio.Task[None] | None = None
         self._prepared = False
         self._inherited_rollback = state.rollback

@@ -10,7 +10,7 @@ from workbench.api.journal import Host, Objects
 from workbench.api.model import ModelError
 from workbench.core import agents
 from workbench.core.actions import CallModel
-from workbench.core.budget import LEAST_OUTPUT, affordable, shared_cap_is_spent, with_output, worst_cost
+from workbench.core.budget import worst_cost
 from workbench.core.deciding import remembering, research, sizes
 from workbench.core.deciding.compaction import transcript
 from workbench.core.events import Billed, Event, ModelFailed, ModelReplied, ModelRequested, RunHeld
@@ -19,15 +19,14 @@ from workbench.core.messages import Delta, Reply, Request, ToolSpec, UserMessage
 from workbench.core.money import Usage
 from workbench.core.state import State
 from workbench.core.text import excerpt
-from workbench.engine.agent_turns import has_money_left
 from workbench.engine.briefing import prompt
 from workbench.engine.faults import boundary
 from workbench.engine.recorder import Recorder
+from workbench.engine.shared_caps import within_shared_caps
 
 LONGEST_BACKOFF = 120.0
 # Keep-alive pings satisfy a socket's time-out, so a stream that never says anything needs a limit of its own.
 LONGEST_SILENCE = 1800.0
-_BUSY_SECONDS = 0.25
 _MEND = {
     "auth": "Mend the key, and resume.",
     "quota": "Add credit or raise the quota, and resume.",
@@ -40,7 +39,7 @@ async def call_model(recorder: Recorder, host: Host, objects: Objects, action: C
     model = await host.model(action.model)
     if recorder.state is not state:
         return  # the person spoke meanwhile, so the call is decided again
-    reserve, price = await _within_the_day(recorder, host, action), action.model.price
+    reserve, price = await within_shared_caps(recorder, host, action), action.model.price
     if reserve is None:
         return
     action = replace(action, reserve=reserve)
@@ -83,28 +82,6 @@ def close_call(recorder: Recorder, host: Host, *events: Event) -> None:
         host.settle(bill.nano_usd or 0)
     elif isinstance(bill, Billed) and bill.nano_usd:
         host.charge(bill.nano_usd, recorder.state.pool)
-
-
-async def _within_the_day(recorder: Recorder, host: Host, action: CallModel) -> Usage | None:
-    """The call's reservation, lowered to what the daily cap and its pool leave. None: it cannot be made now."""
-    price, wanted = action.model.price, action.reserve
-    if not action.model.priced and host.has_daily_cap():
-        detail = f"The price of {action.model.id} is unknown, so the daily cap cannot be kept. Turn it off to go on."
-        recorder.commit(RunHeld(reason="budget", detail=detail, limit="day"))
-        return None
-    if action.model.agent:
-        return wanted if await has_money_left(recorder, host) else None
-    if price is None or not worst_cost(price, wanted):
-        return wanted
-    least = with_output(wanted, min(LEAST_OUTPUT, wanted.output_tokens))
-    allowance = host.reserve(worst_cost(price, least), worst_cost(price, wanted), recorder.state.pool)
-    if allowance.nano_usd is not None:
-        return with_output(wanted, affordable(price, wanted, wanted.output_tokens, allowance.nano_usd))
-    if allowance.busy:
-        await asyncio.sleep(_BUSY_SECONDS)
-    else:
-        recorder.commit(shared_cap_is_spent(allowance))
-    return None
 
 
 def build_request(state: State, history: History, objects: Objects, intent: ModelRequested) -> Request:

@@ -6,13 +6,8 @@ import re
 from workbench.api.workplace import Workplace
 from workbench.core.text import excerpt, unix_lines
 
-_FILES = (
-    "AGENTS.md",
-    "Agents.md",
-    "agents.md",
-    "CLAUDE.md",
-    ".claude/CLAUDE.md",
-)  # a Mac takes the first three for one
+# A Mac takes the first three for one.
+_FILES = ("AGENTS.md", "Agents.md", "agents.md", "CLAUDE.md", ".claude/CLAUDE.md")
 _IMPORT = re.compile(r"(?<!\S)@((?:[\w./\u0300-\u036f-]|\\ )+\.(?:md|txt))\b", re.IGNORECASE)
 _MOST_FILES = 14
 

@@ -1,4 +1,4 @@
-"""A long-lived agent's past: its part of a briefing, the request for a summary, and the tool that opens it."""
+"""A long-lived agent's own records: its desk in a briefing, and the tool that opens its past."""
 
 import re
 
@@ -7,12 +7,11 @@ from pydantic import ValidationError
 from workbench.api.journal import Journal
 from workbench.core import clock
 from workbench.core.calling import desk_tools
-from workbench.core.calling.calls import finished, subject
+from workbench.core.calling.calls import finished, started
 from workbench.core.calling.schema import explain
 from workbench.core.deciding import remembering
 from workbench.core.errors import BadInput
-from workbench.core.events import MemorySummarised, ToolStarted
-from workbench.core.folding.debugging import digest
+from workbench.core.events import MemorySummarised
 from workbench.core.messages import Json, Role
 from workbench.core.results import Outcome
 from workbench.core.state import PendingCall, State
@@ -35,9 +34,7 @@ def desk_overview(state: State, limit: int) -> str:
 
 def open_memory(recorder: Recorder, journal: Journal, role: Role, pending: PendingCall) -> None:
     call = pending.call
-    recorder.commit(
-        ToolStarted(role=role, tool=call.name, call_id=call.id, subject=subject(call), digest=digest(call.arguments))
-    )
+    recorder.commit(started(role, call))
     outcome: Outcome = "ok"
     try:
         text = _recollected(recorder.state, journal, call.arguments)

@@ -83,7 +83,7 @@ def offered(plugins: list[Plugin], hook: str, **arguments: Any) -> Iterator[tupl
 def register_agents(plugins: list[Plugin], register: Callable[[str, Any], None]) -> None:
     for plugin, found in offered(plugins, "agents"):
         try:
-            for name, make in dict(found).items():
+            for name, make in found.items():
                 register(name, make)
         except (BadInput, TypeError, ValueError) as error:
             plugin.problem = f"Its agents cannot be used: {error}"

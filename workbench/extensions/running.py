@@ -118,7 +118,7 @@ class RunPlugins:
         return _PluginModel(choice, lambda: self._named("providers").get(choice.name.partition(":")[0]))
 
     def _named(self, hook: str) -> dict[str, Any]:
-        return {name: each for _, found in offered(self.plugins, hook) for name, each in dict(found).items()}
+        return {name: each for _, found in offered(self.plugins, hook) for name, each in found.items()}
 
     async def _tell(self, hook: str, seconds: float, **arguments: object) -> list[str]:
         """Of a trial, nobody is told."""

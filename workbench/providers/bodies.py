@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from workbench.core.config import ModelChoice
 from workbench.core.messages import Json, Request
+from workbench.core.text import encodable
 from workbench.providers.endpoint import Endpoint
 from workbench.providers.history import mend
-from workbench.providers.loose import encodable
 from workbench.providers.quirks import Quirks
 from workbench.providers.registry import wire_of
 from workbench.providers.wire import Outgoing

@@ -1,10 +1,10 @@
 """Reading JSON that may have any shape, since compatible servers only roughly follow a wire."""
 
 import json
-from typing import Any
 
 from workbench.core.messages import Json, Text, ToolCall
 from workbench.core.money import Usage
+from workbench.core.text import encodable
 
 # Far more than any tool takes, and less than the log's serialiser refuses.
 _DEEPEST = 64
@@ -24,17 +24,6 @@ def string(value: object) -> str:
 
 def number(value: object) -> int:
     return int(value) if isinstance(value, int | float) and 0 < value < 1e12 else 0
-
-
-def encodable(value: Any) -> Any:
-    """With surrogate pairs joined and lone halves replaced: neither a request nor the log can hold those."""
-    if isinstance(value, str):
-        return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    if isinstance(value, dict):
-        return {encodable(key): encodable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [encodable(item) for item in value]
-    return value
 
 
 def raw_arguments(value: object) -> str:

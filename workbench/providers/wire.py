@@ -10,9 +10,9 @@ import httpx2
 
 from workbench.core.messages import Delta, Json, Reply, Request, Stop, Text, Thinking, ToolCall
 from workbench.core.money import Usage
+from workbench.core.text import encodable
 from workbench.providers.endpoint import Endpoint
 from workbench.providers.history import Turn
-from workbench.providers.loose import encodable
 from workbench.providers.quirks import Quirks
 
 

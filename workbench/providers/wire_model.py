@@ -10,12 +10,12 @@ import httpx2
 from workbench.api.model import ModelError
 from workbench.core.config import ModelChoice
 from workbench.core.messages import Delta, Json, Reply, Request
+from workbench.core.text import encodable
 from workbench.providers import problems
 from workbench.providers.endpoint import Endpoint
 from workbench.providers.events import read_events
 from workbench.providers.failure import Failure
 from workbench.providers.history import mend
-from workbench.providers.loose import encodable
 from workbench.providers.quirks import Quirks, remedies
 from workbench.providers.wire import Client, Decoder, Outgoing, Wire
 

@@ -10,11 +10,11 @@ from workbench.core.calling.role_tools import ENDS_TURN, ROLE_TOOLS, FinalReport
 from workbench.core.calling.schema import explain
 from workbench.core.deciding import judging, managing
 from workbench.core.errors import BadInput
-from workbench.core.events import Event, RunEnded, ToolFinished, TurnEnded, WorkReported
+from workbench.core.events import Event, RunEnded, ToolFinished, ToolStarted, TurnEnded, WorkReported
 from workbench.core.messages import Role, ToolCall
 from workbench.core.results import Outcome
 from workbench.core.state import PendingCall, State, Turn
-from workbench.core.text import excerpt, one_line
+from workbench.core.text import digest, excerpt, one_line
 from workbench.core.verdicts import Answer
 
 _SUBJECTS = ("command", "pattern", "path", "url", "query", "id", "goal", "question", "title")
@@ -43,6 +43,10 @@ def propose(state: State, turn: Turn, pending: PendingCall) -> Action:
         closing.append(TurnEnded(role=turn.role, outcome="answered"))
     done = finished(turn.role, pending, "ok", text)
     return Emit((done, *closing, *events), "manager" if turn.role == "manager" else "harness")
+
+
+def started(role: Role, call: ToolCall) -> ToolStarted:
+    return ToolStarted(role=role, tool=call.name, call_id=call.id, subject=subject(call), digest=digest(call.arguments))
 
 
 def finished(role: Role, pending: PendingCall, outcome: Outcome, text: str) -> ToolFinished:

@@ -7,7 +7,6 @@ from typing import Literal
 from pydantic import Field
 
 from workbench.core import clock
-from workbench.core import commands as c
 from workbench.core import events as e
 from workbench.core.calling.role_tools import MaybeWords
 from workbench.core.calling.schema import parameters
@@ -114,21 +113,6 @@ def removal(state: State, drawer: Drawer, item_id: str) -> e.DeskChanged:
     if item is None:
         raise BadInput(f"The {drawer} has no entry {excerpt(item_id, 200)!r}.")
     return e.DeskChanged(item=item, removed=True)
-
-
-def change_desk(state: State, command: c.ChangeDesk) -> list[e.Event]:
-    """The person's own entries. A message in the inbox is a wake event too."""
-    events: list[e.Event] = [removal(state, drawer, item_id) for drawer, item_id in dict.fromkeys(command.remove)]
-    for item in filter(None, (state.desk.get(f"outbox/{item_id}") for item_id in command.mark_read)):
-        events += [] if item.read or command.remove else [e.DeskChanged(item=item.model_copy(update={"read": True}))]
-    for place, item in enumerate(command.put):
-        if item.drawer == "outbox":
-            raise BadInput("The outbox is the agent's. Write into its inbox.")
-        events.append(put := entry(state, item.model_copy(update={"by_person": True}), place))
-        if item.drawer == "inbox":
-            text = put.item.text if put.item.text.startswith(put.item.title) else f"{put.item.title}\n{put.item.text}"
-            events.append(e.WakeReceived(source="message", text=text.strip()))
-    return events
 
 
 def upcoming(state: State, start: float, end: float, most: int) -> list[str]:

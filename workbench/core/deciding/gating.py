@@ -9,7 +9,7 @@ from workbench.core.calling.role_tools import Assign
 from workbench.core.calling.schema import parameters
 from workbench.core.config import Review
 from workbench.core.deciding.endings import interrupt_turn
-from workbench.core.deciding.sharing import WRITING_TOOLS, paths_of
+from workbench.core.deciding.sharing import paths_of
 from workbench.core.events import (
     Bisected,
     CheckFinished,
@@ -22,12 +22,10 @@ from workbench.core.events import (
 )
 from workbench.core.gates import Gate, Grant
 from workbench.core.policy.judge import Setting, judge_check
-from workbench.core.policy.rules import Rule
+from workbench.core.policy.rules import SHELL_TOOLS, WRITING_TOOLS, Rule
 from workbench.core.results import CheckResult
 from workbench.core.state import State
 from workbench.core.verdicts import Verdict
-
-_LEAVING_TOOLS = ("shell", "start_process")
 
 
 def rules_in_force(state: State) -> tuple[Rule, ...]:
@@ -111,7 +109,7 @@ def _admit_call(state: State, action: RunTool) -> Action:
         return action
     if grant := state.grant_for(call.name, call.arguments):
         return replace(action, pending=replace(pending, approved=True, outside=grant.outside))
-    can_leave = action.role == "executor" and call.name in _LEAVING_TOOLS and setting(state).confined
+    can_leave = action.role == "executor" and call.name in SHELL_TOOLS and setting(state).confined
     gate = Gate(
         id=_next_id(state),
         kind="call",

@@ -1,6 +1,5 @@
-"""Fetched pages as state, and the provider's own search, which is a model call and is paid for as one."""
+"""The provider's own search, which is a model call and is paid for as one, and fetched pages as lines."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from pydantic import BaseModel, Field, ValidationError
@@ -9,7 +8,7 @@ from workbench.core.actions import Action, CallModel, RunTool, emit
 from workbench.core.calling.calls import finished
 from workbench.core.calling.schema import explain
 from workbench.core.config import SEARCHING_PROVIDERS, RunConfig
-from workbench.core.events import Event, ToolFinished
+from workbench.core.events import ToolFinished
 from workbench.core.messages import Reply, Text
 from workbench.core.money import Usage
 from workbench.core.results import Page
@@ -17,7 +16,6 @@ from workbench.core.state import State
 from workbench.core.text import UNTRUSTED, excerpt, printable
 
 SEARCH = "web_search"
-MOST_PAGES = 1000
 # The provider adds its results to the input, and takes no limit on their length.
 _SEARCH_RESERVE = Usage(input_tokens=60_000, output_tokens=4000, searches=1)
 
@@ -55,13 +53,6 @@ def search_result(state: State, answer: Reply | str) -> ToolFinished:
         return finished(*call, "error", "The provider made no search.")
     text = printable("".join(block.text for block in answer.blocks if isinstance(block, Text))).strip()
     return finished(*call, "ok", f"{UNTRUSTED}\n{excerpt(text, 12_000)}" if text else "Nothing was found.")
-
-
-def fold_pages(state: State, event: Event) -> State:
-    if not isinstance(event, ToolFinished) or event.page is None:
-        return state
-    kept = [(url, page) for url, page in state.pages.items() if url != event.page.url][1 - MOST_PAGES :]
-    return replace(state, pages=dict([*kept, (event.page.url, event.page)]))
 
 
 def page_line(page: Page) -> str:

@@ -1,14 +1,13 @@
-"""Falling asleep and waking up, and the person's say in both."""
+"""Falling asleep and waking up."""
 
 from collections.abc import Sequence
 
 from workbench.core import budget, clock
-from workbench.core import commands as c
 from workbench.core import events as e
 from workbench.core.actions import Action, CallModel, Emit, Wait, emit
 from workbench.core.agenda import Sleep, Wake
 from workbench.core.calling.role_tools import GoToSleep
-from workbench.core.deciding import linear, remembering, sizes
+from workbench.core.deciding import remembering, sizes
 from workbench.core.errors import BadInput
 from workbench.core.folding.waking import timetable
 from workbench.core.money import Usage
@@ -61,10 +60,10 @@ def summarise(state: State) -> Action | None:
 def while_asleep(state: State) -> Action:
     if state.pausing:
         return emit(e.RunHeld(reason="paused", detail="Paused by you, in its sleep."))
-    return emit(_woke_up(state)) if state.alarm is not None and state.at >= state.alarm else Wait()
+    return emit(woke_up(state)) if state.alarm is not None and state.at >= state.alarm else Wait()
 
 
-def _woke_up(state: State, *more: str) -> e.WokeUp:
+def woke_up(state: State, *more: str) -> e.WokeUp:
     agenda = state.agenda
     assert agenda.sleep and agenda.asleep_since is not None
     causes = [*more, *(["your own timer"] if agenda.sleep.until <= state.at else [])]
@@ -95,31 +94,3 @@ def tell_of_wakes(state: State, turn: Turn) -> Emit | None:
     new = [wake for wake in state.agenda.wakes if wake.seq > turn.wakes_seen] if turn.role == "manager" else []
     text = f"New events have come.\n{wake_lines(state, new, 8000)}"
     return emit(e.TurnNoted(role=turn.role, topic="wake", text=text)) if new else None
-
-
-def wake(state: State, command: c.WakeUp) -> list[e.Event]:
-    linear.refuse(state, "manager to wake")
-    if command.text is not None:
-        return [e.WakeReceived(source=command.source, text=c.message(command.text, "event's text"))]
-    if state.status != "sleeping":
-        raise BadInput("The run is not asleep.")
-    return [_woke_up(state, "the person")]
-
-
-def reschedule(state: State, command: c.Reschedule) -> list[e.Event]:
-    if not state.agenda.sleep or state.agenda.asleep_since is None:
-        raise BadInput("The run is not asleep.")
-    return [e.SleepPlanned(sleep=state.agenda.sleep.model_copy(update={"until": command.until}))]
-
-
-def set_agenda(state: State, command: c.SetAgenda) -> list[e.Event]:
-    linear.refuse(state, "manager to wake")
-    config = state.config
-    if command.standing and not config.standing:
-        raise BadInput("Only a standing run has budgets for each period.")
-    standing = command.standing or config.standing
-    if standing and standing.max_nano_usd is not None:
-        budget.require_prices(config.models)
-    changed = e.AgendaChanged(triggers=command.triggers or config.triggers, standing=standing)
-    lifted = [e.RunResumed()] if command.standing and state.hold and state.hold.limit == "period" else []
-    return [] if (changed.triggers, standing) == (config.triggers, config.standing) else [changed, *lifted]

@@ -20,7 +20,7 @@ MOST_CHANGES = 200  # listed in one event; the two trees hold the rest
 
 class Event(Frozen):
     kind: ClassVar[str]
-    version: ClassVar[int] = 1  # raise it with a change of meaning, and add an upgrade to store/codec.py
+    version: ClassVar[int] = 1  # raise it with a change of meaning, and add an upgrade to store/log/codec.py
 
 
 @dataclass(frozen=True)

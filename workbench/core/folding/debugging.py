@@ -1,8 +1,5 @@
 """What breakpoints, steps, edits at a stop and forks do to the state."""
 
-import hashlib
-import json
-
 from workbench.core import events as e
 from workbench.core.calling.redirection import redirected_turn
 from workbench.core.deciding import sizes
@@ -11,13 +8,9 @@ from workbench.core.imported import NO_FOLDER
 from workbench.core.messages import Text, Thinking, ToolCall
 from workbench.core.state import Origin, PendingCall, State, Stepping, Turn
 from workbench.core.steering import tripping
-from workbench.core.text import size
+from workbench.core.text import digest, size
 
 FORKED = "A fork, which has done nothing yet."
-
-
-def digest(*parts: object) -> str:
-    return hashlib.blake2s(json.dumps(parts, sort_keys=True).encode(), digest_size=6).hexdigest()
 
 
 def fold_debugging(state: State, record: e.Record) -> State:

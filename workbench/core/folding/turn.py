@@ -1,7 +1,5 @@
 """How events move a role's turn along."""
 
-import hashlib
-import json
 import re
 
 from workbench.core import events as e
@@ -13,7 +11,7 @@ from workbench.core.deciding import sizes
 from workbench.core.frozen import replace
 from workbench.core.messages import Text, ToolCall
 from workbench.core.state import FALLBACK_AFTER, Context, PendingCall, State, Turn
-from workbench.core.text import excerpt, one_line, size
+from workbench.core.text import digest, excerpt, one_line, size
 from workbench.core.verdicts import Screenshot
 
 _REMEMBERED_CALLS = 48
@@ -126,8 +124,7 @@ def _finished(turn: Turn, event: e.ToolFinished) -> Turn:
     context = sizes.grown(turn.context, sizes.of_result(event.text, len(event.images)))
     if event.outcome == "skipped":  # it says nothing about the model, so it breaks no run of repeats
         return replace(turn, queue=queue, context=context)
-    essence = json.dumps([call.name, call.arguments, call.broken, event.text, event.tree], sort_keys=True)
-    digest = hashlib.blake2s(essence.encode(), digest_size=6).hexdigest()
+    essence = digest(call.name, call.arguments, call.broken, event.text, event.tree)
     invalid = event.outcome == "invalid"
     return replace(
         turn,
@@ -136,9 +133,9 @@ def _finished(turn: Turn, event: e.ToolFinished) -> Turn:
         unread_failure=turn.unread_failure or event.outcome != "ok",
         refused_verdicts=turn.refused_verdicts + (invalid and event.tool == "verdict"),
         looks=turn.looks + (event.outcome == "ok" and event.tool not in _NOT_A_LOOK),
-        recent=(*turn.recent[1 - _REMEMBERED_CALLS :], digest),
+        recent=(*turn.recent[1 - _REMEMBERED_CALLS :], essence),
         last_call=f"{event.tool} {one_line(event.subject, 300)}, which gave: {one_line(event.text, 300)}",
-        loop_noted=turn.loop_noted and digest in turn.recent,
+        loop_noted=turn.loop_noted and essence in turn.recent,
         context=context,
     )
 

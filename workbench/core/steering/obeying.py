@@ -5,15 +5,13 @@ from typing import assert_never
 from workbench.core import agents, budget
 from workbench.core import commands as c
 from workbench.core import events as e
-from workbench.core.calling import desk_tools
-from workbench.core.deciding import waking
 from workbench.core.deciding.endings import stop_run
 from workbench.core.errors import BadInput
 from workbench.core.imported import refuse_steering
 from workbench.core.policy.protect import check_glob
 from workbench.core.policy.rules import Rule, check_pattern
 from workbench.core.state import State
-from workbench.core.steering import corrections, gate_answers, stepping
+from workbench.core.steering import corrections, gate_answers, long_lived, stepping
 from workbench.core.text import one_line
 
 _AFTER_THE_END = (
@@ -94,13 +92,13 @@ def events_for(state: State, command: c.Command) -> list[e.Event]:
         case c.ReplaceResult():
             return stepping.replace_result(state, command)
         case c.WakeUp():
-            return waking.wake(state, command)
+            return long_lived.wake(state, command)
         case c.Reschedule():
-            return waking.reschedule(state, command)
+            return long_lived.reschedule(state, command)
         case c.SetAgenda():
-            return waking.set_agenda(state, command)
+            return long_lived.set_agenda(state, command)
         case c.ChangeDesk():
-            return desk_tools.change_desk(state, command)
+            return long_lived.change_desk(state, command)
         case _:
             assert_never(command)
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from workbench.core import events as e
 from workbench.core.fold import fold
-from workbench.core.folding.debugging import digest
 from workbench.core.state import State
+from workbench.core.text import digest
 from workbench.exchange.bundle.refs import Kind, rewritten
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from workbench.core.messages import Delta, Json, Stop, Text, Thinking, ToolCall
 from workbench.core.money import Usage
+from workbench.core.text import encodable
 from workbench.providers import loose
 from workbench.providers.events import WHOLE
-from workbench.providers.loose import encodable, mapping, mappings, number, string
+from workbench.providers.loose import mapping, mappings, number, string
 from workbench.providers.wire import Decoder
 
 # Any other reason is an ordinary end. That holds for "pause_turn" too: the next request goes on from the reply.

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 from workbench.core.messages import Json, ToolCall
+from workbench.core.text import encodable
 from workbench.providers import loose
-from workbench.providers.loose import encodable, mapping, string
+from workbench.providers.loose import mapping, string
 
 
 @dataclass

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from workbench.core.messages import Delta, Json, Stop, Text, Thinking, ToolCall
 from workbench.core.money import Usage
+from workbench.core.text import encodable
 from workbench.providers import loose
 from workbench.providers.events import DONE, WHOLE
 from workbench.providers.failure import Failure
-from workbench.providers.loose import encodable, mapping, mappings, number, string
+from workbench.providers.loose import mapping, mappings, number, string
 from workbench.providers.openai_chat.calls import Calls
 from workbench.providers.openai_chat.reasoning import Reasoning
 from workbench.providers.wire import Decoder

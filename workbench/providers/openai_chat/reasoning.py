@@ -1,7 +1,8 @@
 """Reasoning, which each compatible server puts in a field of its own and wants back in the same one."""
 
 from workbench.core.messages import Json, Thinking
-from workbench.providers.loose import encodable, mappings, string
+from workbench.core.text import encodable
+from workbench.providers.loose import mappings, string
 
 _FIELDS = ("reasoning_content", "reasoning")
 _PROSE = ("text", "summary")  # the fields of OpenRouter's details whose length `native` keeps in their place

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from workbench.core.messages import Delta, Json, Stop, Text, Thinking, ToolCall
 from workbench.core.money import Usage
+from workbench.core.text import encodable
 from workbench.providers import loose
 from workbench.providers.events import WHOLE
 from workbench.providers.failure import Failure
-from workbench.providers.loose import encodable, mapping, mappings, number, string
+from workbench.providers.loose import mapping, mappings, number, string
 from workbench.providers.openai_responses.reasoning import from_item
 from workbench.providers.wire import Decoder
 

@@ -1,7 +1,8 @@
 """A reasoning item as a Thinking block, and back. `native` keeps the parts' lengths instead of their text."""
 
 from workbench.core.messages import Json, Thinking
-from workbench.providers.loose import encodable, mappings, string
+from workbench.core.text import encodable
+from workbench.providers.loose import mappings, string
 
 _PART_TYPES = {"summary": "summary_text", "content": "reasoning_text"}
 _BETWEEN = "\n\n"
