@@ -25,6 +25,7 @@ from workbench.workspace.environment import without_secrets
 def create_experiment(bench: Workbench, setup: Setup, name: str = "") -> Experiment:
     """One that nothing serves yet. Raises BadInput, having made nothing, if it cannot run as asked."""
     bench.link.refuse_agents()
+    bench.link.control.require_usable()
     experiment = grid.plan(bench, setup, name)
     require_sandbox()
     try:
@@ -126,6 +127,7 @@ def stop_experiment(bench: Workbench, experiment_id: str) -> None:
 def delete_experiment(bench: Workbench, experiment_id: str) -> None:
     """With its runs and their workspaces. Forks stay, as do runs that were followed up or are another's too."""
     bench.link.refuse_agents()
+    bench.link.control.require_usable()
     home = bench.home
     with holding(home, experiment_id) as experiment:
         others = (other for other in store.list_experiments(home) if other.id != experiment.id)

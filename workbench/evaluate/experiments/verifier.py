@@ -8,6 +8,7 @@ import shutil
 import stat
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from workbench.evaluate.experiments.model import reward_of
 from workbench.evaluate.experiments.tasks import Task
 from workbench.evaluate.experiments.variables import variables
 from workbench.store.home import Home, make_private_folder
+from workbench.store.private_files import write_private
 from workbench.workspace.copying.filecopy import Copier
 from workbench.workspace.copying.removal import remove_tree
 from workbench.workspace.environment import recordable
@@ -87,9 +89,9 @@ class Examiner:
             finished = self._run(*parts, f"{mapping.TESTS}/test.sh", seconds)
         finally:
             remove_tree(scratch)
-        results.chmod(0o700)
+            _make_private(results)
         remove_tree(results / OUTPUT)
-        (results / OUTPUT).write_text(finished.output, encoding="utf-8", errors="replace")
+        write_private(results / OUTPUT, finished.output.encode(errors="replace"))
         if finished.code is None:
             raise NoReward(f"The verifier did not finish in {duration(seconds)}.")
         if (reward := read_reward(results)) is None:
@@ -157,6 +159,18 @@ def _number(file: Path) -> float | None:
     except (ValueError, TypeError, OverflowError, RecursionError):
         pass
     raise NoReward(f"The verifier's {file.name} holds no reward: {one_line(text, 60)!r}.")
+
+
+def _make_private(results: Path) -> None:
+    """The verifier chose the modes of what it left. A link is not followed."""
+    paths = [results]
+    for path in paths:  # it grows
+        with suppress(OSError):
+            if stat.S_ISDIR(mode := path.lstat().st_mode):
+                path.chmod(0o700)
+                paths += path.iterdir()
+            elif stat.S_ISREG(mode):
+                path.chmod(0o600)
 
 
 def _copy_of(folder: Path, scratch: Path, script: Path) -> Mount:

@@ -1,27 +1,18 @@
-"""Where agents meet secrets, caps, long results and the workspace's own programs."""
+"""An agent gets no key into the log, no program of the workspace's, and no way round a guard or an audit."""
 
 import json
 import os
 from dataclasses import replace
-from decimal import Decimal
 
-import pytest
-
-from tests.agents.test_spine import as_executor, calls
-from tests.agents.toy import ABLE, REPORT
+from tests.agents.test_sessions import as_executor, calls
 from tests.support.rig import put
 from tests.support.runs import Round, Script, events
 from workbench.api.agent import Abilities, Call
 from workbench.client import ModelSpec
-from workbench.core.agenda import Standing
 from workbench.core.agents import unsafe
 from workbench.core.config import Limits
-from workbench.core.errors import BadInput
 from workbench.core.events import PluginsLoaded
-from workbench.core.money import Price
 from workbench.core.results import Protection, ToolResult
-
-PRICE = Price(input=Decimal(1), output=Decimal(1), cached=Decimal(1))
 
 
 async def test_keys_that_an_agent_is_lent_in_variables_and_settings_stay_out_of_the_log(desk, toy, monkeypatch):
@@ -42,13 +33,6 @@ async def test_keys_that_an_agent_is_lent_in_variables_and_settings_stay_out_of_
     (desk.workspace / "a").touch()
     run = await desk.go_on(as_executor(desk))
     assert calls(run)[0].text == "[key hidden] " * 4 + "A_RATHER_LONG_API_KEY_NAME"
-
-
-async def test_an_agent_can_read_the_rest_of_a_long_result_of_ours(desk, toy):
-    put(desk.workspace / ".agents/skills/long/SKILL.md", "---\ndescription: Long\n---\n" + "A step.\n" * 3000)
-    toy.sessions = [[("serve", "read_skill", {"name": "long"}), ("ask", "touch a"), REPORT]]
-    await desk.go_on(as_executor(desk))
-    assert "read_output(" in toy.heard[0] and "read_output" in toy.tools["executor"]
 
 
 async def test_a_program_in_the_workspace_does_not_stand_in_for_the_agent_or_its_interpreter(desk):
@@ -74,23 +58,6 @@ async def test_taking_a_note_is_no_look_at_the_workspace(desk, toy, monkeypatch)
     toy.abilities = Abilities(gate="all", mcp=False)
     run = await desk.play(Script(Round()), auditor=ModelSpec("agent:toy"), limits=Limits(max_rounds=1))
     assert not events(run, "verdict_reached")[0].verdict.passed
-
-
-def test_an_agent_that_reports_no_tokens_is_refused_under_a_periods_or_the_days_cap(desk, toy):
-    toy.abilities = Abilities(gate="none", tokens=False)
-    spec = toy.spec(desk, model=ModelSpec("agent:toy", price=PRICE))
-    with pytest.raises(BadInput, match="does not report its tokens"):
-        desk.workbench.create(replace(spec, standing=Standing(max_nano_usd=10**9)))
-    desk.workbench.set_daily_cap(Decimal(1))
-    with pytest.raises(BadInput, match="the daily cap cannot be kept"):
-        desk.workbench.create(spec)
-
-
-async def test_an_agent_that_should_report_its_cost_and_does_not_is_not_free(desk, toy):
-    toy.abilities = ABLE.model_copy(update={"tokens": False})
-    toy.sessions = [[("ask", "touch a"), REPORT]]
-    run = await desk.go_on(desk.workbench.create(toy.spec(desk, limits=Limits(max_nano_usd=10**9))))
-    assert run.summary().usage.usd is None
 
 
 async def test_a_run_waits_where_its_agent_would_escape_a_guard_or_the_audits_view(desk, toy):

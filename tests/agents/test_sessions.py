@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from tests.agents.toy import REPORT
+from tests.support.rig import put
 from tests.support.runs import Round, Script, events, until
 from workbench.api.agent import Abilities, Call
 from workbench.client import ModelSpec
@@ -202,3 +203,10 @@ async def test_a_call_that_the_agent_leaves_running_gets_its_result_later(desk, 
     assert run.summary().status == "verified"
     logged = [(done.subject, done.outcome, done.unasked) for done in calls(run)]
     assert logged == [("echo one", "unknown", False), ("echo two", "ok", False), ("echo one", "ok", False)]
+
+
+async def test_an_agent_can_read_the_rest_of_a_long_result_of_ours(desk, toy):
+    put(desk.workspace / ".agents/skills/long/SKILL.md", "---\ndescription: Long\n---\n" + "A step.\n" * 3000)
+    toy.sessions = [[("serve", "read_skill", {"name": "long"}), ("ask", "touch a"), REPORT]]
+    await desk.go_on(as_executor(desk))
+    assert "read_output(" in toy.heard[0] and "read_output" in toy.tools["executor"]
