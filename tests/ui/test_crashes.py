@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 
 from tests.support.runs import KEY
-from tests.ui.driving import click, words
+from tests.ui.driving import choose, click, words
 from workbench.core.errors import BadInput
 from workbench.diagnostics import logs, reports
 from workbench.ui.about import About
@@ -70,6 +70,9 @@ def test_a_hard_crash_is_offered_at_the_next_start_and_the_log_is_in_the_help_me
     window.book["logs"].trigger()
     dialog = ui.dialog(ReportDialog)
     assert "An earlier window crashed" in dialog.report.toPlainText()
+    choose(dialog.which, "The last crash")
+    click(dialog, "Copy report")
+    assert QGuiApplication.clipboard().text() == reports.saved(desk.home)[-1].read_text()
     click(dialog, "Close")
     window.book["about"].trigger()
     assert all(part in "\n".join(words(ui.dialog(About))) for part in ("Version", "MIT", "Lesser General Public"))

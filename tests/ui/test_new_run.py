@@ -10,6 +10,7 @@ from workbench.core.policy.rules import Rule
 from workbench.ui.diff.view import DiffView
 from workbench.ui.new_run.dialog import NewRunDialog
 from workbench.ui.settings.dialog import SettingsDialog
+from workbench.workspace.sandboxing import sandbox
 
 MODEL = "openai-chat:test-model"
 
@@ -196,3 +197,12 @@ def test_the_forms_controls_reach_a_run_that_works_in_a_copy(ui, desk):
     assert (config.limits.max_seconds, config.models.stronger.name) == (5400, "bigger")
     assert config.copy_of == str(desk.workspace) and Path(config.workspace, "mine.txt").exists()
     assert seen == ["Copied 1 of 1 files"]
+
+
+def test_the_form_says_in_plain_sight_that_commands_will_not_be_confined(ui, desk, monkeypatch):
+    monkeypatch.setattr(sandbox, "CAN_SANDBOX", False)
+    ui.launch(desk.workbench).book["new_run"].trigger()
+    dialog = ui.dialog(NewRunDialog)
+    ui.shows(dialog, "There is no sandbox here: the sandbox needs Linux")
+    dialog.form.sandbox.no_sandbox.setChecked(True)  # as the settings may, in a section that is folded away
+    ui.shows(dialog, "The sandbox is off")

@@ -1,5 +1,6 @@
 from tests.evaluate.test_simulation import SCENARIO
 from tests.ui.driving import click, fill
+from workbench.system import itself
 from workbench.ui.simulation.dialog import SimulationDialog
 
 
@@ -17,3 +18,12 @@ def test_a_scenario_is_simulated_from_the_window_and_its_run_opens(ui, desk):
     run = dialog.report.run
     click(dialog.show_run)
     assert ui.until(lambda: ui.window.hub.session).run.id == run
+
+
+def test_a_simulation_whose_program_is_gone_says_so_and_can_be_tried_again(ui, desk, monkeypatch):
+    ui.launch(desk.workbench).book["simulate"].trigger()
+    dialog = ui.dialog(SimulationDialog)
+    monkeypatch.setattr(itself, "command", lambda *_: [str(desk.root / "uninstalled")])
+    click(dialog.start)
+    ui.shows(dialog, "uninstalled did not start")
+    assert dialog.start.isEnabled()

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from workbench.client import Run, Workbench
 from workbench.client.processes import background
 from workbench.core.summary import Summary
-from workbench.store.database import salvage_words
+from workbench.store.database import Newer, salvage_words
 from workbench.store.input_files import typed_path
 from workbench.ui.preferences import Preferences
 from workbench.ui.roster import Roster
@@ -40,6 +40,7 @@ class Hub(QObject):
         self.selected: str | None = None
         self.session: RunSession | None = None
         self.unreadable: dict[str, str] = {}  # by run: why it cannot be opened
+        self.newer_home = ""  # why no run can be, if a later version has written the data folder
         self._listed, self._list_problem = False, ""
         self._salvaged: set[Path] = set()  # damaged control databases that the person has been told of
         self._ready = asyncio.Event()
@@ -72,7 +73,8 @@ class Hub(QObject):
         self.save_preferences()
 
     def save_preferences(self) -> None:
-        self.preferences.save(self.workbench.home)
+        if not self.newer_home:
+            self.preferences.save(self.workbench.home)
 
     def project(self) -> str | None:
         """The folder of the open run, or else of the last one started, if it is still there."""
@@ -172,8 +174,6 @@ class Hub(QObject):
         session.failed.connect(lambda why: self._lose(run.id, why))
         self._show(session)
         session.start()
-        if (listed := self._indexed.get(run.id)) and listed.trouble:
-            self.problem.emit(f"Not all of this run can be read. {listed.trouble_detail}")
         self._listing.request()
         self.save_preferences()
 
@@ -198,9 +198,12 @@ class Hub(QObject):
             self._indexed = await in_thread(self._read_index)
             self._merge(self._indexed)
             self._list_problem = ""
+            self._note_newer_home("")
             for kept in set(await in_thread(self.workbench.home.damaged_controls)) - self._salvaged:
                 self._salvaged.add(kept)
                 self.problem.emit(f"{salvage_words(kept)} Delete that file once you have looked over the memory.")
+        except Newer as error:
+            self._note_newer_home(str(error))
         except MENDABLE as error:
             if str(error) != self._list_problem:
                 self._list_problem = str(error)
@@ -208,6 +211,11 @@ class Hub(QObject):
         if not self._listed:
             self._listed = True
             self.first_listed.emit()
+
+    def _note_newer_home(self, why: str) -> None:
+        if why != self.newer_home:
+            self.newer_home = why
+            self.let_go()
 
     def _advance(self) -> None:
         """Mere progress waits for the next listing: many panels hear of each change."""

@@ -22,7 +22,7 @@ RULE_FORM = "A glob over one command's words, or TOOL:GLOB over a path. Deny win
 _LEVELS: dict[Autonomy, str] = {
     "ask": "Asks before every call that can change something.",
     "guarded": "Asks before what a snapshot cannot undo, such as a push.",
-    "full": "Asks only where a rule says so. The sandbox still holds.",
+    "full": "Asks only where a rule says so. It does not turn the sandbox off.",
 }
 _REVIEWS: dict[Review, str] = {
     "plan": "First plan",

@@ -9,6 +9,7 @@ from workbench.diagnostics import logs, reports
 from workbench.store.home import Home
 from workbench.ui.theme import TITLE, mono_font
 from workbench.ui.widgets.buttons import Button
+from workbench.ui.widgets.fields import Choice
 from workbench.ui.widgets.layout import column, row
 from workbench.ui.widgets.text import Label, Prose
 
@@ -19,13 +20,14 @@ _PRIVACY = "Nothing is sent. Keys, your user name and your home folder are hidde
 
 
 class ReportDialog(QDialog):
-    def __init__(self, words: tuple[str, str], report: str, home: Home, parent: QWidget) -> None:
+    def __init__(self, words: tuple[str, str], report: str, home: Home, parent: QWidget, last_crash: str = "") -> None:
         super().__init__(parent)
         title, meaning = words
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setModal(QApplication.activeModalWidget() is not None)  # or that one would block it
         self.report = QPlainTextEdit(report)
+        self.report.setProperty("kind", "field")
         self.report.setReadOnly(True)
         self.report.setTabChangesFocus(True)
         self.report.setFont(mono_font())
@@ -35,9 +37,19 @@ class ReportDialog(QDialog):
         buttons = row(
             folder, self.note, None, Button("Close", self.reject), Button("Copy report", self._copy, "primary")
         )
-        parts = Label(title, scale=TITLE, bold=True), Prose(meaning), self.report, Prose(_PRIVACY, "quiet"), buttons
+        self.which = Choice(("The present", "The last crash"))
+        self.which.setAccessibleName("Which report")
+        self.which.setMinimumContentsLength(12)
+        self.which.currentIndexChanged.connect(lambda place: self._show((report, last_crash)[place]))
+        top = row(Label(title, scale=TITLE, bold=True), None, self.which)
+        parts = top, Prose(meaning), self.report, Prose(_PRIVACY, "quiet"), buttons
         self.setLayout(column(*parts, gap=10, margins=(20, 18, 20, 16), grow=self.report))
+        self.which.setVisible(bool(last_crash))
         self.resize(780, min(560, self.screen().availableSize().height() - 80))
+
+    def _show(self, report: str) -> None:
+        self.report.setPlainText(report)
+        self.note.clear()
 
     def _copy(self) -> None:
         QGuiApplication.clipboard().setText(self.report.toPlainText())

@@ -7,7 +7,7 @@ import threading
 import traceback
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -15,6 +15,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from workbench.client.exchanging.redacting import own_secrets
 from workbench.core.errors import WorkbenchError
 from workbench.diagnostics import faults, logs, reports
+from workbench.store.home import Home
 from workbench.system.about import version
 from workbench.ui.crashes.dialog import CRASH, ERROR, PRESENT, ReportDialog
 from workbench.ui.tasks import Tasks, in_thread
@@ -106,10 +107,19 @@ class Watch(QObject):
                 reports.save(home, text)
             return text
 
-        dialog = ReportDialog(words, await in_thread(write), home, self._window)
+        last_crash = "" if trace else await in_thread(_last_crash, home)
+        dialog = ReportDialog(words, await in_thread(write), home, self._window, last_crash)
         if trace:
             dialog.finished.connect(self._closed)
         dialog.show()
 
     def _closed(self) -> None:
         self._showing = False
+
+
+def _last_crash(home: Home) -> str:
+    """Of any of the program's processes."""
+    with suppress(OSError):
+        for report in reports.saved(home)[-1:]:
+            return report.read_text("utf-8", "replace")
+    return ""

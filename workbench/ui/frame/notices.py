@@ -1,4 +1,4 @@
-"""Strips above the centre, for what concerns no single open run."""
+"""Strips above the centre."""
 
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -35,6 +35,24 @@ class Notice(QFrame):
     def say(self, text: str) -> None:
         self.words.say(text)
         self.show()
+
+
+class DamageNotice(Notice):
+    """For as long as a run is open of which a part cannot be read."""
+
+    def __init__(self, hub: Hub) -> None:
+        super().__init__("Damage", "bad")
+        self._hub = hub
+        self._told: tuple[str, str] | None = None  # so that it stays dismissed
+        hub.runs_changed.connect(self._update)
+
+    def _update(self) -> None:
+        run = self._hub.roster.get(self._hub.session.run.id) if self._hub.session else None
+        told, self._told = self._told, (run.id, run.trouble_detail or "") if run and run.trouble else None
+        if not self._told:
+            self.hide()
+        elif self._told != told:
+            self.say(f"Not all of this run can be read. {self._told[1]}")
 
 
 class ResumeOffer(Notice):

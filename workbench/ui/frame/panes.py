@@ -14,7 +14,7 @@ from workbench.ui.budget.view import BudgetPanel
 from workbench.ui.facts.view import FactsPanel
 from workbench.ui.forks.controls import Forking
 from workbench.ui.frame.focus import main_part
-from workbench.ui.frame.notices import Notice, ResumeOffer
+from workbench.ui.frame.notices import DamageNotice, Notice, ResumeOffer
 from workbench.ui.frame.stage import Stage
 from workbench.ui.hub import Hub
 from workbench.ui.plan.view import PlanPanel
@@ -25,8 +25,7 @@ from workbench.ui.tasks import Tasks
 from workbench.ui.travel.debugger import Debugger
 from workbench.ui.travel.past import Tint
 from workbench.ui.verdicts.view import VerdictsPanel
-from workbench.ui.welcome.view import Unreadable
-from workbench.ui.widgets.buttons import Button
+from workbench.ui.welcome.unreadable import Unreadable
 from workbench.ui.widgets.layout import boxed, column
 
 if TYPE_CHECKING:
@@ -55,8 +54,8 @@ class Panes(QFrame):
         self.making_page = self._make_page()  # an idle window takes it a step at a time
         self.runs, self.plan = RunsPanel(hub, actions), PlanPanel(hub, actions)
         self.verdicts, self.facts, self.budget = VerdictsPanel(hub), FactsPanel(hub), BudgetPanel(hub)
-        self.problem, self.offer = Notice("Problem", "bad"), ResumeOffer(hub)
-        self.unreadable = Unreadable(Button("Try again", lambda: hub.open(hub.selected or "")), actions)
+        self.problem, self.damage, self.offer = Notice("Problem", "bad"), DamageNotice(hub), ResumeOffer(hub)
+        self.unreadable = Unreadable(hub, actions)
         self.inspector = Inspector()
         self.pages.addWidget(self.unreadable)
         self.inspector.setAccessibleName("Evidence")
@@ -71,8 +70,8 @@ class Panes(QFrame):
         self.breakpoints = BreakpointsPanel(hub, actions)
         self.stepping, self.forking = Stepping(self, hub, actions), Forking(self, hub, actions)
         self.waking = Waking(self, hub, actions)
-        notices = (self.problem, self.offer, self.forking.receipt)
-        self.setLayout(column(*notices, self.pages, gap=0, grow=self.pages))
+        self._notices = (self.problem, self.damage, self.offer, self.forking.receipt)
+        self.setLayout(column(*self._notices, self.pages, gap=0, grow=self.pages))
         stage.centre.addWidget(self)
         self.sidebar = QStackedWidget()  # turned to the search, it shows that dock
         self.sidebar.addWidget(QWidget())
@@ -119,10 +118,8 @@ class Panes(QFrame):
     def set_session(self, session: RunSession | None) -> None:
         for panel in (self.plan, self.breakpoints, self.verdicts, self.facts, self.budget, self.meters):
             panel.set_session(session)
-        why = self._hub.unreadable.get(self._hub.selected or "", "")
-        self.unreadable.why.say(why)
         focus = self.window().focusWidget()
-        self.pages.setCurrentWidget(self.page if session else self.unreadable if why else self.welcome)
+        self.pages.setCurrentWidget(self.page if session else self.unreadable if self.unreadable.why else self.welcome)
         if self._page:
             self._page.set_session(session)
         self.debugger.set_session(session)
@@ -148,8 +145,8 @@ class Panes(QFrame):
     def circuit(self) -> list[QWidget]:
         """The panels in the order in which F6 and Tab visit them."""
         page, (runs, plan, search, *after) = self._page, self.docks
-        notices, centre = (self.problem, self.offer, self.forking.receipt), page.parts if page else ()
-        return [runs, plan, search, *notices, self.welcome, self.unreadable, *centre, *after]
+        centre = page.parts if page else ()
+        return [runs, plan, search, *self._notices, self.welcome, self.unreadable, *centre, *after]
 
     def _tabs(self) -> dict[str, QTabWidget]:
         return {"run": self.page.tabs, "evidence": self.inspector}

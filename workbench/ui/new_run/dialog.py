@@ -71,6 +71,11 @@ class NewRunDialog(QDialog):
         self.form.goal.setFocus()
         self.form.life.triggers.offer(self._hub.runs)
         self._offer_models()
+        self._tasks.spawn(self._try_sandbox())
+
+    async def _try_sandbox(self) -> None:
+        with suppress(*MENDABLE):  # the run's own status says what protects it
+            self.form.sandbox.show_obstacle(await self._hub.call(lookup.sandbox_obstacle))
 
     def _offer_models(self) -> None:
         async def offer() -> None:

@@ -74,7 +74,7 @@ class Form(QWidget):
             self.folder, column(row(self.copy, None), trust, gap=6, margins=(LABEL_WIDTH + 8, 0, 0, 0)), gap=6
         )
         who = column(self.agent, self.model, self.agents)
-        how = (self.cap, self.autonomy, self.workflow)
+        how = (self.cap, self.autonomy, self.workflow, self.sandbox.caution)
         parts = (
             self.goal,
             folder,

@@ -1,4 +1,4 @@
-"""What the form finds out about models. All of it blocks."""
+"""What the form finds out about models and this machine. All of it blocks."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ from workbench.core.inputs.model_names import PROVIDERS
 from workbench.core.money import Price
 from workbench.store.settings import Settings
 from workbench.ui.widgets.numbers import write_usd
+from workbench.workspace.sandboxing.sandbox import probe
 
 if TYPE_CHECKING:
     from workbench.store.settings.layers import Effective
@@ -130,6 +131,12 @@ def _note(providers: Providers, main: ModelChoice) -> tuple[str, Tone]:
         missing = "No server is set" if lacks == "server" else "There is no key"
         return f"{missing} for it yet. Add one, or choose another model or an agent.", "attention"
     return " ".join(filter(None, (_price_words(main.price), main.base_url and f"At {main.base_url}"))), "quiet"
+
+
+def sandbox_obstacle() -> str:
+    """Empty if commands can be confined here."""
+    found = probe(SandboxConfig(), None)
+    return "" if found.level == "sandbox" else found.problem
 
 
 def start(workbench: Workbench, spec: RunSpec, prices: Mapping[str, Price], copying: Progress) -> Run:

@@ -6,17 +6,13 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.core.config import REBUILDABLE, Limits
 from workbench.core.policy.rules import Rule, check_pattern
-from workbench.system.shell import CAN_SANDBOX
 from workbench.ui.controls.fields import EFFECTS, RULE_FORM
 from workbench.ui.widgets.fields import LABEL_WIDTH, Field, line, lines
+from workbench.ui.widgets.form import Caution
 from workbench.ui.widgets.layout import column, row
 from workbench.ui.widgets.numbers import read_count, read_seconds
-from workbench.ui.widgets.text import Prose
 
-_NO_SANDBOX_HERE = (
-    "The sandbox needs Linux. Here commands can change anything that you can, and the network cannot be turned off. "
-    "Checks and audits work on a copy, unless you tick “No sandbox”."
-)
+_UNCONFINED = "commands can change anything that you can"
 _TIMES = {
     "manager_seconds": "Manager's turn",
     "executor_seconds": "Executor's turn",
@@ -102,10 +98,12 @@ class Confinement(TypedDict):
 
 
 class SandboxOptions(QWidget):
+    """`caution` is for the form to place in plain sight, since these options are folded away."""
+
     def __init__(self) -> None:
         super().__init__()
         self.no_network = QCheckBox("No network for commands")
-        self.no_sandbox = QCheckBox("No sandbox: commands can change anything that you can")
+        self.no_sandbox = QCheckBox(f"No sandbox: {_UNCONFINED}")
         self.no_sandbox.setProperty("tone", "attention")
         self.writable = Field(
             "Also writable", lines("Such as: ~/.cache/models", 2), hint="Folders outside the workspace, one a line."
@@ -116,9 +114,25 @@ class SandboxOptions(QWidget):
         self.rebuildable.write(", ".join(REBUILDABLE))
         self.no_sandbox.toggled.connect(self.no_network.setDisabled)
         self.no_sandbox.toggled.connect(self.writable.setDisabled)
-        notes = [] if CAN_SANDBOX else [Prose(_NO_SANDBOX_HERE, "attention")]
-        switches = column(*notes, self.no_network, self.no_sandbox, margins=(LABEL_WIDTH + 8, 0, 0, 0))
+        self.no_sandbox.toggled.connect(self._warn)
+        self.caution, self._obstacle = Caution(), ""
+        switches = column(self.no_network, self.no_sandbox, margins=(LABEL_WIDTH + 8, 0, 0, 0))
         self.setLayout(column(switches, self.writable, self.rebuildable, gap=10))
+
+    def show_obstacle(self, obstacle: str) -> None:
+        self._obstacle = obstacle
+        self._warn()
+
+    def _warn(self) -> None:
+        if self.no_sandbox.isChecked():
+            self.caution.say(f"The sandbox is off, so {_UNCONFINED}.")
+        elif self._obstacle:
+            self.caution.say(
+                f"There is no sandbox here: {self._obstacle}. So {_UNCONFINED}, and the network cannot be turned off. "
+                "Checks and audits work on a copy."
+            )
+        else:
+            self.caution.say("")
 
     def confinement(self) -> Confinement:
         off = self.no_sandbox.isChecked()

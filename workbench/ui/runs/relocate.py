@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from workbench.client.starting.spec import workspace_folder
 from workbench.client.stored.relocating import relocate
 from workbench.core.inputs.model_names import checked_url
 from workbench.ui.hub import Hub
@@ -33,9 +34,11 @@ class RelocateDialog(FormDialog):
         self.folder.setFocus()
 
     def prepare(self) -> Call:
-        project = None if self.project.text == self._config.copy_of else self.project.text
+        existing = partial(workspace_folder, home=self.hub.workbench.home)
+        folder = self.folder.read(existing)
+        project = None if self.project.text == self._config.copy_of else self.project.optional(existing)
         url = None if self.server.text == self._url else self.server.read(checked_url)
-        return partial(relocate, self._run, self.folder.text, project=project, base_url=url)
+        return partial(relocate, self._run, folder, project=project, base_url=url)
 
     def _folder(self, label: str, path: str, hint: str) -> Field:
         browse = Button("Browse…", lambda: field.browse("Choose the folder"))

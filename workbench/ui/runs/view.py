@@ -18,6 +18,7 @@ from workbench.ui.widgets.rows import dress
 from workbench.ui.widgets.text import SMALL, Label, Prose, caption
 
 _FEWEST_LINES = 9  # about three rows: a filter must not crowd out what it finds
+_IN_MENU = ("fork", "compare", "apply", "export", "copy_id", "copy_folder", "relocate", "delete")
 
 
 class RunsPanel(QWidget):
@@ -81,7 +82,7 @@ class RunsPanel(QWidget):
         self.filter.setVisible(len(runs) >= WORTHWHILE or self.filter.narrows)
         self.list.setMinimumHeight(0 if self.filter.isHidden() else _FEWEST_LINES * self.fontMetrics().height())
         self._no_match.setVisible(self.filter.narrows and not self.model.runs)
-        self._none.setVisible(not self._hub.runs)
+        self._none.setVisible(not self._hub.runs and not self._hub.newer_home)
         trials = sum(entry.trial or entry.id in self._jobs.ids for entry in entries)
         self.trials.setText(f"{count(trials, 'run')} in Experiments")
         self._folded.setVisible(trials > 0)
@@ -101,12 +102,7 @@ class RunsPanel(QWidget):
             self._book.refresh()
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            menu.addActions(
-                [
-                    self._book[name]
-                    for name in ("fork", "compare", "apply", "export", "copy_id", "copy_folder", "delete")
-                ]
-            )
+            menu.addActions([self._book[name] for name in _IN_MENU])
             menu.popup(self.list.viewport().mapToGlobal(at))
 
     def _chosen(self) -> None:

@@ -2,13 +2,13 @@
 
 import re
 
-from PySide6.QtCore import QProcess, QProcessEnvironment, Qt
+from PySide6.QtCore import QIODevice, QProcess, QProcessEnvironment, Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from workbench.evaluate.simulation.report import Report
 from workbench.evaluate.simulation.scenario import bundled
 from workbench.evaluate.simulation.words import findings
-from workbench.system import itself
+from workbench.system import itself, signals
 from workbench.ui.hub import Hub
 from workbench.ui.looks import compact
 from workbench.ui.theme import TITLE
@@ -61,6 +61,7 @@ class SimulationDialog(QDialog):
         self._process = QProcess(self)
         self._process.readyReadStandardError.connect(self._hear)
         self._process.finished.connect(self._finished)
+        self._process.errorOccurred.connect(self._failed)
         self._present(working=False)
         self.resize(680, self.heightForWidth(680))
 
@@ -68,9 +69,9 @@ class SimulationDialog(QDialog):
         """It stays until the simulation has ended its run."""
         if self._process.state() == QProcess.ProcessState.NotRunning:
             super().reject()
-        else:
+        elif pid := self._process.processId():  # none while it is being started
             self.status.say("Ending its run…", "quiet")
-            self._process.terminate()
+            signals.ask_to_stop(pid)
 
     def _choose(self) -> None:
         choose_file(self, "Choose a scenario", self.scenario.setCurrentText, kinds="Scenarios (*.toml)")
@@ -84,11 +85,11 @@ class SimulationDialog(QDialog):
         self._process.setProcessEnvironment(environment)
         words = ["simulate", "--json", "--progress", *(f"--{name}={value}" for name, value in flags.items() if value)]
         program, *arguments = itself.command("workbench", *words, "--", self.scenario.currentText().strip())
-        self._process.start(program, arguments)
         self.report, self._said = None, ""
         self.status.say("Starting…", "quiet")
         self._bar.fill([])
         self._present(working=True)
+        self._process.start(program, arguments, QIODevice.OpenModeFlag.ReadWrite | QIODevice.OpenModeFlag.Text)
 
     def _hear(self) -> None:
         self._said = (self._said + bytes(self._process.readAllStandardError().data()).decode(errors="replace"))[-4000:]
@@ -97,7 +98,12 @@ class SimulationDialog(QDialog):
             self.status.say(f"Day {day} of {last}", "quiet")
             self._bar.fill([(min(1, day / last), "person")])
 
-    def _finished(self, code: int) -> None:
+    def _failed(self, error: QProcess.ProcessError) -> None:
+        if error == QProcess.ProcessError.FailedToStart:  # `finished` follows any other
+            self.status.say(f"{self._process.program()} did not start: {self._process.errorString()}", "bad")
+            self._present(working=False)
+
+    def _finished(self) -> None:
         if printed := bytes(self._process.readAllStandardOutput().data()):
             self.report = report = Report.model_validate_json(printed)
             self.outcome.say(*(("It missed nothing", "good") if report.passed else ("It fell short", "attention")))

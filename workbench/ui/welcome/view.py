@@ -9,7 +9,7 @@ from workbench.ui.actions import Actions
 from workbench.ui.theme import DISPLAY, TITLE, ui_font
 from workbench.ui.widgets.buttons import Button
 from workbench.ui.widgets.layout import boxed, column, row, rule
-from workbench.ui.widgets.marks import Glyph, beside
+from workbench.ui.widgets.marks import Glyph
 from workbench.ui.widgets.text import SMALL, Label, Prose
 
 if TYPE_CHECKING:  # the first paint does not wait for the core
@@ -25,10 +25,6 @@ _ROLES: tuple[tuple["Role", str, str], ...] = (
         f"Works in your folder, {'in a' if CAN_SANDBOX else 'with no'} sandbox, and claims a result.",
     ),
     ("auditor", "shield", "Runs the checks, and looks at the files for itself."),
-)
-_UNREADABLE = (
-    "Its folder and the other runs are not affected. If its log is damaged, put a backup of that file in its place "
-    "and try again, or delete the run."
 )
 
 
@@ -56,28 +52,14 @@ class Welcome(QFrame):
         links = row(self.connect_model, self.doctor, self.import_run, None, gap=14)
         begin = column(row(self.new_run, self.demo, None, gap=10), note, rule(), needs, links, gap=10)
         purpose = Prose(_PURPOSE, font=ui_font(TITLE))
-        _centre(self, boxed(column(title, purpose, row(*cards[:-1], gap=4), begin, gap=24)))
+        centre(self, boxed(column(title, purpose, row(*cards[:-1], gap=4), begin, gap=24)))
 
     def set_starting(self, starting: bool) -> None:
         self.demo.setEnabled(not starting)
         self.demo.setText("Starting…" if starting else "Watch the demo")
 
 
-class Unreadable(QFrame):
-    def __init__(self, retry: Button, actions: Actions | None = None) -> None:
-        super().__init__()
-        self.why = Prose(most_lines=10)
-        title = Label("This run cannot be opened", scale=TITLE, bold=True)
-        others = Prose(_UNREADABLE, "quiet")
-        offered = (("Check this machine", "doctor"), ("Delete the run…", "delete"))
-        more = [Button(label, actions[name].trigger) for label, name in offered] if actions else []
-        _centre(
-            self,
-            boxed(beside(Glyph("alert", "bad", 24), column(title, self.why, others, row(retry, *more, None), gap=10))),
-        )
-
-
-def _centre(page: QWidget, content: QWidget) -> None:
+def centre(page: QWidget, content: QWidget) -> None:
     content.setMaximumWidth(640)
     across = row(None, content, None, gap=0)
     across.setStretchFactor(content, 100)
