@@ -91,3 +91,17 @@ def test_the_pages_that_the_code_names_exist():
     for path in [ROOT / "pyproject.toml", *filter(lambda path: path.is_file(), files)]:
         for name in set(re.findall(r"\bdocs/[\w-]+\.md", path.read_bytes().decode("latin-1"))) - made_up:
             assert (ROOT / name).is_file(), f"{path} names {name}"
+
+
+def test_the_readmes_figures_are_those_of_the_page_on_performance():
+    figures = README.read_text(encoding="utf-8").partition("## Figures")[2].partition("\n## ")[0]
+    number = r"\d+(?:[,.]\d+)*(?:\s(?:ms|MB)|%)?"
+    measured = (ROOT / "docs" / "performance.md").read_text(encoding="utf-8")
+    quoted = re.findall(number, " ".join(figures.replace("`kill -9`", "").split()))
+    assert quoted and set(quoted) <= set(re.findall(number, measured))
+
+
+def test_the_page_on_the_architecture_names_every_package():
+    named = {name.removesuffix("/") for name in _code(ROOT / "docs" / "architecture.md")}
+    packages = [path.parent for pattern in ("*", "*/*") for path in ROOT.glob(f"workbench/{pattern}/__init__.py")]
+    assert {package.name for package in packages if package.parent.name != "ui"} - named == set()  # one for each panel
