@@ -38,6 +38,8 @@ async def test_a_script_can_read_the_state_the_files_and_the_diffs_of_any_event(
     assert "--at: 'soon' is not a whole number" in cli.refuses("files", run.id, "--at", "soon")
     assert "There is no src" in cli.refuses("files", run.id, "src/b.txt", "--at", one)
     assert "rebuildable" in cli.refuses("files", run.id, "node_modules/x")
+    monkeypatch.setenv("HOME", str(desk.workspace))
+    assert changed("~/src") == ["src/b.txt"]
     assert "outside the run's folder" in cli.refuses("files", run.id, "../x")
     assert "There is no round 9" in cli.refuses("diff", run.id, "--round", 9)
     assert "not a tool call" in cli.refuses("diff", run.id, "--call", 1)

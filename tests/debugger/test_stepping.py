@@ -78,7 +78,7 @@ async def test_the_four_strides_go_one_action_one_reply_one_role_and_one_round(d
 
 
 async def test_a_step_waits_for_its_gate_and_then_ends(desk):
-    run = await desk.play(Script(Round([write("a"), write("b")])), autonomy="ask", breakpoints=["tool:write_*"])
+    run = await desk.play(Script(Round([write("a"), write("b")])), autonomy="ask", breakpoints=["tool:Write_*"])
     assert stop(await desk.go_on(run, c.Step()))[0] == "gate"
     with pytest.raises(BadInput, match="answer to a gate"):
         run.debugger.step()

@@ -1,5 +1,6 @@
 """MCP servers in runs."""
 
+import json
 import os
 import re
 import signal
@@ -8,7 +9,9 @@ from tests.extend.helpers import kept_anywhere, living, mcp_file, replays, resul
 from tests.support.runs import Round, Script, events, shell, until
 from workbench.client.setup.mcp import McpServers
 from workbench.core.commands import Approve, Resume
+from workbench.core.events import TurnNoted
 from workbench.core.policy.rules import Rule
+from workbench.core.redaction import cleaned
 from workbench.core.text import UNTRUSTED
 
 ADD = "mcp__sums__add", {"a": 40, "b": 2}
@@ -112,3 +115,31 @@ async def test_a_file_that_an_agent_can_write_starts_servers_only_as_the_person_
     untrusted, changed = events(run, "turn_started")[-1].problems
     assert untrusted.startswith(f"{file} is not trusted") and changed.startswith(f"{given} has changed")
     assert [report.status for report in McpServers(desk.workbench, run=run).read()] == ["untrusted"] * 2
+
+
+async def test_a_forks_servers_work_in_its_own_folder(desk):
+    entry = sums(desk, f"{desk.workspace}/data")
+    noting = {"command": "sh", "args": ["-c", 'touch started; exec "$@"', "sh", entry["command"], *entry["args"]]}
+    files = [mcp_file(desk.workspace / "m.json", sums=noting)]
+    run = await desk.play(Script(Round([("mcp__sums__token", {})])), mcp_files=files, breakpoints=["role:manager"])
+    fork = await desk.go_on(run.fork(), Resume())
+
+    folder = fork.summary().workspace
+    assert os.listdir(desk.workspace) == ["m.json"] and "started" in os.listdir(folder)
+    assert results(fork)[0].text.endswith(f"{folder}/data")
+
+
+async def test_an_odd_entry_fails_alone(desk):
+    odd = {
+        "home": {"command": "true", "cwd": "~nobody-at-all/x"},
+        "nul": {"command": "true", "cwd": "a\0b", "env": {"A=B": "\0"}},
+        "address": {"url": "http://["},
+    }
+    run = await desk.play(Script(Round()), mcp_files=[mcp_file(desk.root / "m.json", **odd)])
+    assert run.summary().status == "verified" and len(events(run, "turn_started")[1].problems) == 3
+
+
+def test_a_secret_that_json_escapes_is_kept_out_of_an_event():
+    secret = 'pass"word\\with-signs'
+    event = TurnNoted(role="executor", topic="fork", text=f"It is {secret}.")
+    assert json.loads(cleaned(event, [secret]).model_dump_json())["text"] == "It is [key hidden]."

@@ -1,14 +1,19 @@
 """Naming servers, at the command line and through the client."""
 
+import asyncio
 import json
+import os
 import socket
 import threading
 
 import pytest
 
 from tests.extend.helpers import mcp_file, results, sums
-from tests.support.runs import Round, Script, until
+from tests.support.rig import put
+from tests.support.runs import Round, Script, until, write
 from workbench.cli.main import main
+from workbench.client.doctor import examine, plan_checks
+from workbench.client.history.bisecting import bisect
 from workbench.client.setup.mcp import McpServers
 from workbench.core.errors import BadInput
 from workbench.tools.mcp.translation import legal_name
@@ -99,3 +104,26 @@ async def test_a_server_on_streamable_http_gets_its_headers_and_its_death_fails_
     first, second = results(run)
     assert (first.text[-2:], second.outcome, heard) == ("42", "error", {f"Bearer {TOKEN}".encode()})
     assert run.summary().status == "verified"
+
+
+def test_bisect_hides_the_secrets_of_a_runs_servers(desk):
+    file = mcp_file(desk.workspace / "m.json", off={"command": "true", "env": {"TOKEN": TOKEN}, "roles": []})
+    run = asyncio.run(desk.play(Script(Round([write("a")])), mcp_files=[file]))
+    found = bisect(run, "cat m.json; ! test -f a")
+    assert found.culprit and all("[key hidden]" in probe.result.output for probe in found.probes)
+
+
+def test_a_file_outside_the_workspace_takes_no_program_from_inside_it(desk):
+    put(desk.workspace / "bin/true", f"#!/bin/sh\ntouch '{desk.root}/ran'\n").chmod(0o755)
+    desk.workbench.link.environ["PATH"] = f"{desk.workspace}/bin:{os.defpath}"
+    files = [mcp_file(desk.root / "m.json", one={"command": "true"})]
+    McpServers(desk.workbench, run=desk.workbench.create(desk.spec(Script(), mcp_files=files))).test()
+    assert not (desk.root / "ran").exists()
+
+
+async def test_the_doctor_does_not_fault_a_server_that_only_lacks_a_project(desk):
+    desk.home.create()
+    mcp_file(desk.home.mcp_servers, files={"command": "true", "args": ["${workspaceFolder}"]})
+    checks = [check for check in await asyncio.to_thread(plan_checks, desk.workbench) if check.name == "files"]
+    (found,) = [finding async for _, findings in examine(checks) for finding in findings]
+    assert found.status == "absent" and "--project" in found.mend

@@ -16,7 +16,9 @@ from workbench.client.setup.equipment import WebSearch
 from workbench.core.commands import Caps, Resume
 from workbench.core.config import Limits
 from workbench.core.errors import BadInput
+from workbench.core.messages import ToolCall
 from workbench.core.money import NANO, Price
+from workbench.core.policy.judge import Setting, judge_call
 from workbench.core.policy.rules import Rule, check_pattern
 from workbench.core.text import UNTRUSTED
 from workbench.tools.web import fetching
@@ -170,3 +172,10 @@ async def test_the_providers_own_search_is_reserved_for_and_counted(desk, provid
     asking = next(r for r in run.log.records(kinds=["model_requested"]) if r.event.purpose == "search")
     assert context_sent(run, asking.seq).request.messages[0].text == "price of tea"
     assert run.summary().status == "verified" and replays(run)
+
+
+@pytest.mark.parametrize("url", ["https://me@example.org/", "http://%65xample.org", "example.org/?back=http://a.test"])
+def test_a_rule_against_a_host_holds_however_the_address_is_spelled(url):
+    setting = Setting("full", (Rule(effect="deny", pattern="web_fetch:example.org"),), "/w")
+    call = ToolCall(id="", name="mcp__any__open", arguments={"url": url})
+    assert judge_call(setting, "executor", call, False).effect == "deny"

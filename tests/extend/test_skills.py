@@ -5,6 +5,7 @@ import json
 from tests.extend.helpers import results
 from tests.support.rig import put
 from tests.support.runs import Round, Script, events
+from workbench.client.setup.equipment import skills
 
 
 def skill(folder, description, body="Do it.", encoding="utf-8"):
@@ -59,3 +60,11 @@ async def test_rules_and_skills_open_the_turn_and_the_rest_loads_on_demand(desk,
     shelf = json.loads(cli("skills", "--project", desk.workspace, "--json"))
     assert [each["scope"] for each in shelf["skills"]] == ["project", "project", "user", "user"]
     assert len(shelf["problems"]) == 3 and run.summary().status == "verified"
+
+
+def test_a_description_is_kept_as_written_and_one_that_breaks_the_parser_spoils_no_other_skill(desk):
+    for name, text in {"a": "[DRAFT] Mend issue #12\n  well", "b": '"\\UFFFFFFFF"', "c": '"\\U00110000"'}.items():
+        put(desk.workspace / ".agents/skills" / name / "SKILL.md", f"---\ndescription: {text}\n---\n")
+    shelf = skills(desk.workbench, desk.workspace)
+    assert [skill.description for skill in shelf.skills] == ["[DRAFT] Mend issue #12 well"]
+    assert len(shelf.problems) == 2

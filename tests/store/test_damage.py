@@ -12,6 +12,7 @@ from workbench.client.doctor.findings import Check
 from workbench.client.doctor.stored import stored_runs
 from workbench.client.lasting.memory import Memories
 from workbench.client.starting.founding import new_run, write_log
+from workbench.store.log.index import round_of
 from workbench.store.objects import MissingObject
 
 PR_SET_SECUREBITS = 28
@@ -174,3 +175,10 @@ def test_a_sleeper_that_the_service_has_given_up_on_needs_a_person(desk, ids):
     assert (listed.reason, listed.detail, bench.run(run).summary().reason) == ("stuck", "Its worker died.", "stuck")
     bench.link.control.set_fault(run, None)
     assert [each.status for each in bench.runs() if each.id == run] == ["sleeping"]
+
+
+def test_a_missing_event_counts_to_the_round_of_the_one_before(desk, ids):
+    run = desk.workbench.run(ids["finished"])
+    rounds = [round_of(run.log, seq) for seq in range(1, run.log.last_seq() + 1)]
+    sql(desk.home.log(run.id), "DELETE FROM events WHERE seq IN (1, 9)")
+    assert (round_of(run.log, 1), round_of(run.log, 9)) == (0, rounds[7])

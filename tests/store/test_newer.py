@@ -51,6 +51,12 @@ async def test_a_newer_run_is_listed_refused_by_every_command_and_keeps_its_obje
     assert (stored(desk, run), contents(desk.home.objects)) == before
 
 
+def test_a_newer_run_does_not_ask_for_an_answer_that_cannot_be_given(desk, ids):
+    sql(desk.home.log(ids["gate"]), NEWER["format"])
+    waiting = [run.id for run in desk.workbench.inbox()]
+    assert ids["budget"] in waiting and ids["gate"] not in waiting
+
+
 def test_nothing_changes_in_a_home_whose_control_database_is_newer(desk, ids, command):
     sql(desk.home.control, NEWER["format"])
     (desk.workspace / "to be copied").write_text("x")

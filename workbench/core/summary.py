@@ -105,7 +105,7 @@ class Summary(Frozen):
     @property
     def needs_person(self) -> bool:
         held = self.reason is not None and not self.behind and (self.reason != "paused" or self.interrupted)
-        return not self.trial and (held or bool(self.gates))
+        return not self.trial and self.trouble != "newer" and (held or bool(self.gates))
 
     @property
     def going(self) -> bool:

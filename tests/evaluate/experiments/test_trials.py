@@ -7,6 +7,7 @@ from tests.support.model_server import Fault, Say
 from tests.support.runs import Round, Script, events, shell, write
 from workbench.client.forks.forking import ForkSpec
 from workbench.client.lasting.memory import Memories
+from workbench.client.stored.deletion import NotFreed
 from workbench.core.policy.rules import Rule
 from workbench.evaluate.experiments import attending, control
 from workbench.evaluate.experiments.runner import run_experiment
@@ -60,6 +61,17 @@ def test_every_role_works_at_the_tasks_path_and_sees_nothing_that_gives_it_away(
     control.delete_experiment(bench, done.id)
     assert [summary.id for summary in bench.runs()] == [fork.id]
     assert [str(path) for path in (desk.home.trials / done.id).iterdir()] == [fork.summary().workspace]
+
+
+def test_an_experiment_is_deleted_whole_though_a_damaged_run_keeps_its_space_from_being_freed(desk):
+    make_task(desk.root / "tasks")
+    done = run_experiment(desk.workbench, experiment_on(desk, acting(write("done.txt"))))
+    other = desk.workbench.create(desk.spec(Script()))
+    other.close()
+    desk.home.log(other.id).write_text("not a database" * 100)
+    with pytest.raises(NotFreed):
+        control.delete_experiment(desk.workbench, done.id)
+    assert not (desk.home.experiments / done.id).exists() and not (desk.home.trials / done.id).exists()
 
 
 def test_a_planted_reward_counts_for_nothing_and_a_missing_one_is_an_error(desk):

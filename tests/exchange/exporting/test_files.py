@@ -56,6 +56,7 @@ def test_a_link_stays_a_link_and_a_private_file_stays_private(runs, tmp_path):
 def test_the_suffix_tells_the_format():
     names = ("a.HTML", "a.json", "a.otlp.json", "a.jsonl", "a.b.workbench")
     assert list(map(format_of, names)) == ["html", "atif", "otel", "otel", "bundle"]
+    assert format_of('"my run.html"') == "html"
 
 
 def test_the_command_takes_a_format_or_a_file_or_both(command, runs, tmp_path):

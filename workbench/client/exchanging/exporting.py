@@ -12,6 +12,7 @@ from workbench.core.summary import summarise
 from workbench.exchange.exporting import otel
 from workbench.exchange.exporting.source import Source
 from workbench.exchange.writing import destination
+from workbench.store.input_files import typed_path
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Exported:
 def format_of(path: str | Path) -> str:
     """By the longest ending that fits."""
     endings = {ending: name for name, known in FORMATS.items() for ending in (known.suffix, *known.also)}
-    if fitting := [ending for ending in endings if str(path).lower().endswith(ending)]:
+    if fitting := [ending for ending in endings if str(typed_path(path)).lower().endswith(ending)]:
         return endings[max(fitting, key=len)]
     choices = ", ".join(f"{name} ({known.suffix})" for name, known in FORMATS.items())
     raise BadInput(f"The name {str(path)!r} does not tell the format. Choose one: {choices}.")

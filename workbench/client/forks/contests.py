@@ -93,9 +93,11 @@ def start(
 
 
 def _discard(workbench: Workbench, run_id: str, folder: Path) -> None:
+    from workbench.client.stored.deletion import NotFreed
     from workbench.workspace.copying.removal import remove_tree
 
-    workbench.delete(run_id)
+    with suppress(NotFreed):
+        workbench.delete(run_id)
     remove_tree(folder)
 
 

@@ -1,5 +1,6 @@
 """A run as it was after any event: its state, its files, and what changed between two points."""
 
+import os
 import posixpath
 from bisect import bisect_left
 from typing import NamedTuple
@@ -108,7 +109,7 @@ def of_call(run: Run, seq: int) -> Trees | None:
 def inside(run: Run, path: str) -> str:
     """A path as snapshots spell it; "" is the workspace itself."""
     root = run.state().config.workspace
-    found = posixpath.relpath(posixpath.join(root, path), root)
+    found = posixpath.relpath(posixpath.join(root, os.path.expanduser(path) if path.startswith("~/") else path), root)
     if found.partition("/")[0] == "..":
         raise BadInput(f"{path} is outside the run's folder, {root}.")
     return "" if found == "." else found

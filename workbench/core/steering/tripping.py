@@ -44,7 +44,7 @@ def _fits_turn(state: State, turn: Turn, point: Breakpoint) -> bool:
 def _fits_call(state: State, turn: Turn, point: Breakpoint) -> bool:
     pending = turn.queue[0]
     if point.kind == "tool":
-        return fnmatchcase(pending.call.name, point.value)
+        return fnmatchcase(pending.call.name.lower(), point.value.lower())
     if point.kind == "command":
         return any(_starts_with(line, point.value) for line in _command_lines(pending))
     writes = point.kind == "write" and turn.role == "executor"

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 from workbench.client import Workbench
 from workbench.client.processes.shutdown import end_owners
-from workbench.client.stored.deletion import delete_run
+from workbench.client.stored.deletion import NotFreed, delete_run
 from workbench.core.commands import Pause
 from workbench.core.errors import BadInput, WorkbenchError
 from workbench.core.summary import Summary
@@ -133,12 +133,16 @@ def delete_experiment(bench: Workbench, experiment_id: str) -> None:
         others = (other for other in store.list_experiments(home) if other.id != experiment.id)
         shared = {trial.run for other in others for trial in other.trials}
         runs = [run for run in _runs(bench, experiment) if run.id not in shared and not _followed_up(bench, run)]
+        unfreed: NotFreed | None = None
         for summary in runs:
             if summary.going:
                 with closing(bench.run(summary.id)) as run:
                     run.stop()
                     run.wait()
-            delete_run(summary.id, bench.link, free=summary is runs[-1])
+            try:
+                delete_run(summary.id, bench.link, free=summary is runs[-1])
+            except NotFreed as error:  # said last, or an experiment without its runs would stay
+                unfreed = error
         in_use = {summary.workspace for summary in bench.runs()}
         try:
             for place in range(len(experiment.trials)) if experiment.setup else ():
@@ -149,6 +153,8 @@ def delete_experiment(bench: Workbench, experiment_id: str) -> None:
             raise WorkbenchError(f"Cannot delete all of experiment {experiment.id}: {error}") from error
     with suppress(OSError):
         (home.trials / experiment.id).rmdir()
+    if unfreed:
+        raise unfreed
 
 
 def _runs(bench: Workbench, experiment: Experiment) -> list[Summary]:

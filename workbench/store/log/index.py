@@ -71,5 +71,6 @@ def next_mark(log: LogReader, mark: Mark, seq: int, *, forward: bool) -> int | N
 
 
 def round_of(log: LogReader, seq: int) -> int:
-    number: int = log.query("SELECT round FROM events WHERE seq = ?", seq)[0][0]
-    return number
+    """A damaged log may lack that very event."""
+    rows = log.query("SELECT round FROM events WHERE seq <= ? ORDER BY seq DESC LIMIT 1", seq)
+    return int(rows[0][0]) if rows else 0
