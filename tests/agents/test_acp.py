@@ -132,7 +132,7 @@ async def test_a_probe_gives_the_version_and_a_command_that_cannot_start_is_refu
     for name in ("hermes", "openclaw", "opencode", "gemini", "acp:absent"):
         probe = await registry.backend(name).probe(desk.environ | {"PATH": str(desk.root)})
         assert "not installed" in probe.problem and probe.mend == registry.backend(name).install
-    with pytest.raises(BadInput, match="No closing quotation"):
+    with pytest.raises(BadInput, match="no closing quotation"):
         registry.backend("acp:mine 'x")
 
 
