@@ -28,7 +28,10 @@ COMPLETIONS = {
 
 
 def output(*words: str | Path, folder: Path | None = None) -> str:
-    return subprocess.run(words, cwd=folder, stdout=subprocess.PIPE, text=True, check=True).stdout
+    done = subprocess.run(words, cwd=folder, stdout=subprocess.PIPE, text=True)
+    if done.returncode:
+        sys.exit(f"{words[0]} failed with code {done.returncode}.")
+    return done.stdout
 
 
 def put(path: Path, text: str) -> None:
