@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from tests.extend.helpers import living, mcp_file, started, sums
 from tests.support.runs import KEY, Script
+from tests.tools.equipment.helpers import living, mcp_file, started, sums
 from workbench.cli.main import main
 from workbench.client.doctor import Check, examine
 from workbench.client.setup.providers import Providers

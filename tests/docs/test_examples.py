@@ -20,7 +20,7 @@ PLUGIN_FILES = ("pyproject.toml", "workbench_words.py")  # test_plugin_example.p
 
 
 def _costly(example):
-    long = ("demo", "eval", "simulate", "best-of")
+    long = ("eval", "simulate", "best-of")
     return example.given in long or any(f"workbench {command}" in example.text for command in long)
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.extend.helpers import site
-from tests.extend.test_research import PDF
 from tests.support.model_server import PROVIDERS
 from tests.support.runs import Round, Script, shell, until, write
+from tests.tools.equipment.helpers import site
+from tests.tools.equipment.test_research import PDF
 
 pytestmark = [pytest.mark.installed, pytest.mark.timeout(600)]
 TESTS = Path(__file__).parents[1]

@@ -9,9 +9,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.extend.helpers import living, mcp_file, results, started, sums
 from tests.support.runs import Round, Script, events, shell, until, write
 from tests.system.test_commands import STUBBORN, alive
+from tests.tools.equipment.helpers import living, mcp_file, results, started, sums
 from workbench.api.hooks import Action, Decision
 from workbench.client import Workbench
 from workbench.client.processes import background

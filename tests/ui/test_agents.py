@@ -3,8 +3,8 @@ import asyncio
 from PySide6.QtWidgets import QApplication
 
 from tests.agents.conftest import toy  # noqa: F401
-from tests.extend.helpers import mcp_file, sums
 from tests.support.runs import Script
+from tests.tools.equipment.helpers import mcp_file, sums
 from tests.ui.driving import choose, click, fill, words
 from tests.ui.test_new_run import MODEL, filled_form
 from workbench.api.agent import Abilities

@@ -1,9 +1,9 @@
 import json
 import shlex
 
-from tests.extend.helpers import living, mcp_file, started, sums
 from tests.plugins.conftest import install  # noqa: F401
 from tests.support.runs import Round, Script
+from tests.tools.equipment.helpers import living, mcp_file, started, sums
 from tests.ui.driving import buttons, choose, click, fill, words
 from workbench.ui.settings.dialog import SettingsDialog
 from workbench.ui.settings.mcp_forms import AddServer, RemoveServer, TrustFile

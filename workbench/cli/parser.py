@@ -27,7 +27,8 @@ _ABOUT = """Supervise AI agents on long jobs. With no command, or with a run's i
 _EXIT_CODES = """exit codes:
   0  verified, or the command did its job    2  bad input
   1  ended unverified                        3  the run sleeps or waits for a person
-  70 an unexpected error; `workbench logs --crash` prints its report"""
+  70 an unexpected error; `workbench logs --crash` prints its report
+  130  interrupted"""
 
 
 class _Version(Action):

@@ -61,11 +61,11 @@ def map_strings(value: Any, change: Callable[[str], str]) -> Any:
 
 
 def encodable(value: Any) -> Any:
+    return map_strings(value, paired)
+
+
+def paired(text: str) -> str:
     """With surrogate pairs joined and lone halves replaced: neither a request nor the log can hold those."""
-    return map_strings(value, _paired)
-
-
-def _paired(text: str) -> str:
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 

@@ -7,7 +7,7 @@ from dataclasses import is_dataclass
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from workbench.core.text import REDACTED, SHORTEST_SECRET, redact
+from workbench.core.text import REDACTED, SHORTEST_SECRET, paired, redact
 
 if TYPE_CHECKING:  # the service redacts its log, and imports no pydantic
     from workbench.core.redaction import Written
@@ -63,7 +63,7 @@ class Redactor:
 
     def value(self, value: Any) -> Any:
         """Every text in it. The result can be written as UTF-8."""
-        return mapped(value, lambda text: self.text(_whole(text)))
+        return mapped(value, lambda text: self.text(paired(text)))
 
     def event(self, event: "Written") -> "Written":
         """The same object, if it holds no secret."""
@@ -89,8 +89,3 @@ def _forms(secret: str) -> set[str]:
     """As it is, in JSON and in an address."""
     escaped = (json.dumps(secret, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False))
     return {secret, *escaped, quote(secret, safe="", errors="replace")}
-
-
-def _whole(text: str) -> str:
-    """Without the lone surrogates that JSON can hold but UTF-8 cannot."""
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

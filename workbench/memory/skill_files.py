@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from workbench.core.errors import WorkbenchError
 from workbench.memory.items import USER, Item
 from workbench.store.home import Home, make_private_folder
+from workbench.store.private_files import write_private
 
 
 def skill_file(item: Item) -> str:
@@ -23,9 +24,6 @@ def write_skills(home: Home, scope: str, skills: Sequence[Item]) -> None:
         for skill in skills:
             for each in (folder.parent.parent, folder.parent, folder, folder / skill.name):
                 make_private_folder(each)
-            draft = folder / skill.name / ".draft"  # a run may be reading the file
-            draft.touch(mode=0o600)
-            draft.write_text(skill_file(skill), encoding="utf-8")
-            draft.replace(draft.with_name("SKILL.md"))
+            write_private(folder / skill.name / "SKILL.md", skill_file(skill).encode())
     except OSError as error:
         raise WorkbenchError(f"Cannot write the skills in {folder}: {error.strerror}.") from error

@@ -14,6 +14,7 @@ from workbench.store.home import Home
 from workbench.store.locks import own
 from workbench.store.log.searchable import spaced
 from workbench.store.tables import CONTROL_TABLES, MEMORY_TABLES
+from workbench.system import fs
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +40,7 @@ def salvage(home: Home, definitions: Callable[[], list[str]]) -> None:
             os.link(path, kept)  # so that there is no moment in which another process would make an empty one
         except OSError:
             path.rename(kept)
-        fresh.replace(path)
+        fs.replace(fresh, path)
     log.warning("%s", salvage_words(kept))
 
 

@@ -63,7 +63,7 @@ def _back_up(path: Path, backup: Path) -> None:
         with closing(sqlite3.connect(path, timeout=30)) as source, closing(sqlite3.connect(draft)) as target:
             target.execute("PRAGMA journal_mode = OFF")
             source.backup(target)
-        draft.replace(backup)
+        fs.replace(draft, backup)
         fs.flush_all(path.parent, [str(backup)])
     finally:
         draft.unlink(missing_ok=True)

@@ -13,9 +13,9 @@ import pytest
 from PIL import Image
 from workbench_plugins.browser.pages import Pages
 
-from tests.extend.helpers import replays, results
 from tests.support.rig import put
 from tests.support.runs import Round, Script, events, write
+from tests.tools.equipment.helpers import replays, results
 from workbench.core.config import Limits
 from workbench.store.settings import change_setting
 

@@ -5,8 +5,8 @@ import os
 import re
 import signal
 
-from tests.extend.helpers import kept_anywhere, living, mcp_file, replays, results, started, sums
 from tests.support.runs import Round, Script, events, shell, until
+from tests.tools.equipment.helpers import kept_anywhere, living, mcp_file, replays, results, started, sums
 from workbench.client.setup.mcp import McpServers
 from workbench.core.commands import Approve, Resume
 from workbench.core.events import TurnNoted

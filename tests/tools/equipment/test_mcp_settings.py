@@ -8,9 +8,9 @@ import threading
 
 import pytest
 
-from tests.extend.helpers import mcp_file, results, sums
 from tests.support.rig import put
 from tests.support.runs import Round, Script, until, write
+from tests.tools.equipment.helpers import mcp_file, results, sums
 from workbench.cli.main import main
 from workbench.client.doctor import examine, plan_checks
 from workbench.client.history.bisecting import bisect

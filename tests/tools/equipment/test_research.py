@@ -7,12 +7,12 @@ from decimal import Decimal
 
 import pytest
 
-from tests.extend.helpers import kept_anywhere, replays, results, site
 from tests.support.model_server import Fault, Raw
 from tests.support.runs import KEY, Round, Script, events
+from tests.tools.equipment.helpers import kept_anywhere, replays, results, site
 from workbench.client import ModelSpec
 from workbench.client.history.context import context_sent
-from workbench.client.setup.equipment import WebSearch
+from workbench.client.setup.research import WebSearch
 from workbench.core.commands import Caps, Resume
 from workbench.core.config import Limits
 from workbench.core.errors import BadInput

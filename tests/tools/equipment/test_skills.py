@@ -2,10 +2,10 @@
 
 import json
 
-from tests.extend.helpers import results
 from tests.support.rig import put
 from tests.support.runs import Round, Script, events
-from workbench.client.setup.equipment import skills
+from tests.tools.equipment.helpers import results
+from workbench.client.setup.skills import skills
 
 
 def skill(folder, description, body="Do it.", encoding="utf-8"):

@@ -24,6 +24,15 @@ def test_the_first_paint_waits_for_neither_the_client_nor_pydantic(desk):
     assert subprocess.check_output([sys.executable, "-c", FRAME], env=environ, text=True).split() == []
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="xcb is Linux's")
+def test_a_platform_that_qt_cannot_load_is_explained_and_not_a_crash(desk, tmp_path):
+    (tmp_path / "libxcb-cursor.so.0").write_text("not a library")
+    environ = desk.environ | {"QT_QPA_PLATFORM": "xcb", "LD_LIBRARY_PATH": str(tmp_path), "SHELL": "/bin/true"}
+    done = subprocess.run([sys.executable, "-m", "workbench"], env=environ, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 2
+    assert "lacks a system library" in done.stderr and "sudo apt install libegl1" in done.stderr
+
+
 def test_a_stale_socket_in_a_long_home_is_replaced_by_a_private_one_that_takes_the_wish(tmp_path):
     home, wish = Home(tmp_path / ("é" * 100) / "a home"), Wish("abc")
     home.create()

@@ -1,6 +1,5 @@
 """What ACP tells of a tool call, as our call and result. Nearly all of its fields are optional."""
 
-import difflib
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +11,7 @@ from workbench.api.agent import Call
 from workbench.core.abilities import NOTE_TAKING
 from workbench.core.messages import Json
 from workbench.core.results import ToolResult
+from workbench.workspace.changes.linediff import hunks
 
 _LOOKING = ("read", "search", "think", "fetch", "switch_mode")
 _PATCHED = re.compile(r"(?m)^\s*\*\*\*\s*(?:(?:Add|Update|Delete|Move)\s+File|Move to):\s*(.+?)(?:\s*->\s*(.+?))?\s*$")
@@ -116,5 +116,6 @@ def _text(table: Json, names: str) -> str | None:
 
 
 def _unified(diff: Json) -> str:
-    old, new = (diff.get("oldText") or "").splitlines(), diff["newText"].splitlines()
-    return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, diff["path"], diff["path"], lineterm=""))
+    old, new = ([f"{line}\n" for line in text.splitlines()] for text in (diff.get("oldText") or "", diff["newText"]))
+    changes = "".join(hunks(old, new))
+    return changes and f"--- {diff['path']}\n+++ {diff['path']}\n{changes}"

@@ -6,13 +6,8 @@ from argparse import Namespace
 
 from workbench.core.errors import BadInput
 from workbench.store.home import Home
+from workbench.ui import no_window
 from workbench.ui.single import SCREENS, HandedOver, Wish, be_first
-
-_INSTEAD = "Try `workbench demo --headless` or `--help`."
-_DEBIAN = (
-    "libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "
-    "libxcb-keysyms1 libxcb-shape0"
-)
 
 
 def window(arguments: Namespace, *, demo: bool = False) -> int:
@@ -20,7 +15,7 @@ def window(arguments: Namespace, *, demo: bool = False) -> int:
     bundle = given and not given.isalnum() and _is_bundle(given)
     run_id = _found(given) if given and not bundle else None
     if sys.platform == "linux" and not any(os.environ.get(name) for name in SCREENS):
-        raise BadInput(f"There is no display to open the window on. {_INSTEAD}")
+        raise BadInput(f"There is no display to open the window on. {no_window.INSTEAD}")
     if bundle:
         from workbench.cli.commands.running import unbundled
 
@@ -30,7 +25,7 @@ def window(arguments: Namespace, *, demo: bool = False) -> int:
             try:
                 from workbench.ui.app import open_window
             except ImportError as error:
-                raise BadInput(_why_no_qt(error)) from error
+                raise BadInput(no_window.not_imported(error)) from error
             return open_window(run_id, demo=demo, listener=listener)
     except HandedOver:
         print("workbench: The window is already open, and has been brought forward.", file=sys.stderr)
@@ -43,13 +38,6 @@ def demo(arguments: Namespace) -> int:
     from workbench.cli.commands import running
 
     return running.demo(arguments)
-
-
-def _why_no_qt(error: ImportError) -> str:
-    if isinstance(error, ModuleNotFoundError):
-        return f"The window needs {error.name}, which this installation lacks. Install it again, with Qt. {_INSTEAD}"
-    libraries = f" On Debian or Ubuntu, type: sudo apt install {_DEBIAN}" if sys.platform == "linux" else ""
-    return f"Qt cannot start: {error}.{libraries}"
 
 
 def _is_bundle(given: str) -> bool:

@@ -5,13 +5,13 @@ from workbench.cli.flags.subcommands import Commands
 
 def add_tools(command: Commands) -> None:
     mcp = command.group("mcp", "MCP servers")
-    listing = mcp("list", "tools:list_servers", "start each server, and show its status and tools", run=False)
+    listing = mcp("list", "mcp:list_servers", "start each server, and show its status and tools", run=False)
     listing.add_argument("--no-start", action="store_true", help="only read the files")
     whose = listing.add_mutually_exclusive_group()
     whose.add_argument("--project", metavar="DIR", help="also those of this folder's .mcp.json")
     whose.add_argument("--run", metavar="RUN", help="those of this run")
 
-    add = mcp("add", "tools:add_server", "add a server for all your runs", run=False)
+    add = mcp("add", "mcp:add_server", "add a server for all your runs", run=False)
     add.usage = (
         "workbench mcp add [options] NAME URL\n       workbench mcp add [options] NAME -- COMMAND [ARGUMENT ...]"
     )
@@ -25,18 +25,18 @@ def add_tools(command: Commands) -> None:
     for flag, (metavar, about) in repeatable.items():
         add.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{about}; repeatable")
     add.add_argument("--role", choices=("executor", "auditor"), type=str.lower, help="for this role alone")
-    mcp("remove", "tools:remove_server", "remove one of your servers", run=False).add_argument("name", metavar="NAME")
-    trust = mcp("trust", "tools:trust_servers", "let the servers of a .mcp.json start, as it is now", run=False)
+    mcp("remove", "mcp:remove_server", "remove one of your servers", run=False).add_argument("name", metavar="NAME")
+    trust = mcp("trust", "mcp:trust_servers", "let the servers of a .mcp.json start, as it is now", run=False)
     trust.add_argument("place", metavar="DIR|FILE", nargs="?", default=".", help="by default this folder")
     trust.add_argument("--revoke", action="store_true")
 
-    skills = command("skills", "tools:list_skills", "list the skills that an executor gets", run=False)
+    skills = command("skills", "skills:list_skills", "list the skills that an executor gets", run=False)
     skills.add_argument("--project", metavar="DIR", help="also this folder's")
-    search = command("web-search", "tools:web_search", "show or set what new runs search the web with", run=False)
+    search = command("web-search", "research:web_search", "show or set what new runs search the web with", run=False)
     search.add_argument("service", nargs="?", choices=("auto", "provider", "searxng", "brave", "off"), type=str.lower)
     search.add_argument("url", metavar="URL", nargs="?", help="SearXNG's address")
     search.add_argument("--key", action="store_true", help="read Brave's key from standard input, into the OS keyring")
-    pages = command("pages", "tools:pages", "list the web pages that a run fetched, or print one")
+    pages = command("pages", "research:pages", "list the web pages that a run fetched, or print one")
     pages.add_argument("url", metavar="URL", nargs="?")
     plugins = command("plugins", "plugins:plugins", "list the plugins, or turn one on or off", run=False)
     plugins.add_argument("verb", nargs="?", choices=("list", "enable", "disable"), type=str.lower, default="list")

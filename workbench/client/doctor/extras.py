@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from workbench.client.doctor.findings import Check, Finding
-from workbench.client.setup.equipment import WebSearch, skills
 from workbench.client.setup.mcp import McpServers, ServerReport
+from workbench.client.setup.research import WebSearch
+from workbench.client.setup.skills import skills
 from workbench.client.workbench import Workbench
 from workbench.core.config import BRAVE_KEY
 from workbench.core.policy.addresses import host_of

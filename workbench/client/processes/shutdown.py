@@ -9,6 +9,7 @@ import psutil
 from workbench.store.home import Home
 from workbench.store.locks import owner
 from workbench.system import signals
+from workbench.system.liveness import is_alive
 
 _PATIENCE = 20.0
 
@@ -32,17 +33,10 @@ def end_owners(locks: list[Path]) -> int:
             processes.append(psutil.Process(pid))
             signals.ask_to_stop(pid)
     deadline = time.monotonic() + _PATIENCE
-    while left := [process for process in processes if _alive(process)]:
+    while left := [process for process in processes if is_alive(process)]:
         if time.monotonic() > deadline:
             for process in left:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
         time.sleep(0.02)
     return len(processes)
-
-
-def _alive(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False

@@ -1,12 +1,12 @@
 """The webhook's switch and token. `background.status` has its address. These functions block."""
 
-import os
 import secrets
 import socket
 
 from workbench.client.processes import background
 from workbench.client.workbench import Workbench
 from workbench.core.errors import BadInput, WorkbenchError
+from workbench.store.private_files import write_private
 from workbench.store.settings import change_setting
 
 
@@ -48,14 +48,9 @@ def rotate_token(workbench: Workbench) -> str:
     workbench.link.refuse_agents()
     workbench.home.create()
     path, new = workbench.home.webhook_token, secrets.token_urlsafe(32)
-    draft = path.with_suffix(f".{secrets.token_hex(4)}.tmp")
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-            print(new, file=file, flush=True)
-            os.fsync(file.fileno())
-        draft.replace(path)
+        write_private(path, f"{new}\n".encode())
     except OSError as error:
-        draft.unlink(missing_ok=True)
         raise WorkbenchError(f"Cannot write {path}: {error.strerror}.") from error
     return new
 

@@ -13,7 +13,7 @@ from workbench.system.about import DISTRIBUTION, version
 
 # What each package leaves behind. The bundled tasks hold their tests and solutions, which no agent may see.
 _PACKAGES = {"workbench": ("ui",), "workbench_plugins": (), "workbench_resources": ("tasks", "icons")}
-_FOR_THE_WINDOW = ("pyside6-essentials", "qasync", "shiboken6")
+FOR_THE_WINDOW = ("pyside6-essentials", "qasync", "shiboken6")
 
 
 def build_wheel(folder: Path) -> Path:
@@ -47,7 +47,7 @@ def _requirements() -> Iterator[str]:
     for line in metadata.requires(DISTRIBUTION) or ():
         wanted, semicolon, marker = line.partition(";")
         name = re.split(r"[^\w.-]", wanted, maxsplit=1)[0]
-        if "extra" in marker or name.lower() in _FOR_THE_WINDOW:
+        if "extra" in marker or name.lower() in FOR_THE_WINDOW:
             continue
         try:
             yield f"{name}=={metadata.version(name)}{semicolon}{marker}"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from workbench.client.setup.equipment import WebSearch
+from workbench.client.setup.research import WebSearch
 from workbench.core.config import BRAVE_KEY
 from workbench.store.settings import SearchService
 from workbench.ui.hub import Hub

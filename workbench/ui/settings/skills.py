@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.client.setup.equipment import Skill, skills
+from workbench.client.setup.skills import Skill, skills
 from workbench.ui.hub import Hub
 from workbench.ui.settings.page import ListPage
 from workbench.ui.widgets.blank import Blank

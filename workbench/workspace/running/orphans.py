@@ -8,6 +8,8 @@ from pathlib import Path
 
 import psutil
 
+from workbench.system.liveness import is_alive
+
 MARK = "WORKBENCH_COMMAND"
 _SECONDS = 3.0
 
@@ -30,7 +32,7 @@ def end_marked(prefix: str) -> None:
     """Ends every process whose mark starts with `prefix`, with its descendants. Blocks until they are gone."""
     deadline = time.monotonic() + _SECONDS
     doomed: set[psutil.Process] = set()
-    while (doomed := set(filter(_alive, doomed | _marked(prefix)))) and time.monotonic() < deadline:
+    while (doomed := set(filter(is_alive, doomed | _marked(prefix)))) and time.monotonic() < deadline:
         for process in doomed:
             with contextlib.suppress(psutil.Error):
                 process.kill()  # psutil refuses if the pid now belongs to another process
@@ -47,10 +49,3 @@ def _marked(prefix: str) -> set[psutil.Process]:
             if process not in found and process.environ().get(MARK, "").startswith(prefix):
                 found.update((process, *process.children(recursive=True)))
     return found
-
-
-def _alive(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False

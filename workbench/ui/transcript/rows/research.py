@@ -2,7 +2,7 @@
 
 import time
 
-from workbench.client.setup.equipment import page_text
+from workbench.client.setup.research import page_text
 from workbench.core.results import Page
 from workbench.ui.transcript.canvas.blocks import Block, Button, Para, Span
 from workbench.ui.transcript.rows.safe import brief

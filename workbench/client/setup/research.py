@@ -1,9 +1,6 @@
-"""Skills, the search service, and the pages that a run fetched."""
-
-from pathlib import Path
+"""Research on the web: the search service, and the pages that a run fetched."""
 
 from workbench.client.run import Run
-from workbench.client.starting.spec import workspace_folder
 from workbench.client.workbench import Workbench
 from workbench.core.config import BRAVE_KEY
 from workbench.core.errors import BadInput
@@ -11,15 +8,6 @@ from workbench.core.policy.addresses import host_of
 from workbench.core.results import Page
 from workbench.store import keys
 from workbench.store.settings import SearchService, SearchSettings, change_setting
-from workbench.tools.skills import Shelf, Skill, find_skills
-
-__all__ = ["Shelf", "Skill", "WebSearch", "page_text", "skills"]
-
-
-def skills(workbench: Workbench, project: str | Path | None = None) -> Shelf:
-    """Those that an executor would get, and why any was skipped."""
-    folder = workspace_folder(project, workbench.home) if project else None
-    return find_skills(workbench.home, folder, workbench.link.environ)
 
 
 def page_text(run: Run, page: Page) -> str:
