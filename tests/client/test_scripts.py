@@ -25,13 +25,14 @@ def test_the_pages_examples_run_as_one_script(desk, monkeypatch, capsys):
     assert re.fullmatch(r"verified 0\.\d+ \['NOTES.md'\]", ended) and "('Add a glossary', 'open')" in plan
     run = names["run"]
     assert "+++ b/NOTES.md" in run.diff() and run.diff(path=Path("NOTES.md")).endswith("+x\n")
+    assert run.diff(path=Path(run.summary().workspace, "NOTES.md")) == run.diff(path="NOTES.md")
     assert [event.seq for event in run.watch()] == list(range(len(watched) + 1, run.summary().last_seq + 1))
     assert names["bench"].run(names["fork"].id).state().config.limits.max_nano_usd == 10 * 10**9
 
 
 def test_a_watcher_that_answers_as_it_goes_sees_the_run_to_its_end_and_a_time_out_stops_nothing(desk):
     run = desk.start(Script(Round([shell("until test -e go; do sleep 0.02; done"), write("a.txt")])), autonomy="ask")
-    for _ in run.watch(kinds="gate_opened"):
+    for _ in run.watch(kinds="Gate_Opened"):
         run.approve()
         break
     assert run.wait("50ms").going and list(run.watch(kinds="run_ended", timeout=0.05)) == []

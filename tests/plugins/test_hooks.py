@@ -83,7 +83,7 @@ async def test_a_shell_command_guards_calls(desk):
         *quiet*) echo '{"effect": "change", "arguments": {"command": "touch changed"}}';;
     esac""")
     desk.home.create()
-    desk.home.settings.write_text(f'[[hooks]]\ncommand = "sh {script}"\ntools = "shell"\ntimeout = 2\n')
+    desk.home.settings.write_text(f'[[hooks]]\ncommand = "sh {script}"\ntools = "Shell"\ntimeout = 2\n')
     steps = [shell("touch forbidden"), shell("touch slow"), shell("touch quiet"), shell("touch a"), write("forbidden")]
     run = await desk.play(Script(Round(steps)))
     assert sorted(path.name for path in desk.workspace.iterdir()) == ["a", "changed", "forbidden"]

@@ -100,3 +100,15 @@ async def test_the_person_may_change_a_protected_file_unless_a_process_of_the_ag
     run = await desk.play(script, protect=["expected.txt"], limits=Limits(max_rounds=2))
 
     assert run.summary().status == status
+
+
+async def test_a_rule_may_start_at_the_home_folder(desk, monkeypatch):
+    (home := desk.root / "ada [1]").mkdir()
+    (home / "key").write_text("private")
+    monkeypatch.setenv("HOME", str(home))
+    rule = Rule(effect="deny", pattern="read_file:~/key", scope="user")
+    Rules(desk.workbench).add([rule])
+    run = await desk.play(Script(Round([("read_file", {"path": str(home / "key")})])))
+    Rules(desk.workbench).remove([rule])
+
+    assert outcomes(run) == ["denied"] and Rules(desk.workbench).read() == ([], [])

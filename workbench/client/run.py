@@ -150,6 +150,7 @@ class Run:
         self, before: str | None = None, after: str | None = None, path: str | Path | None = None, limit: int = 200_000
     ) -> str:
         """`changes` as a unified diff, of all files or of one."""
+        from workbench.client.history.past import inside
         from workbench.workspace.changes import diffs
 
         before, after = before or self.state().first_tree, after or self.state().tree
@@ -157,7 +158,7 @@ class Run:
             return ""
         if path is None:
             return diffs.diff(self.objects, before, after, limit)
-        return diffs.file_diff(self.objects, before, after, Path(path).as_posix(), limit)
+        return diffs.file_diff(self.objects, before, after, inside(self, Path(path).as_posix()), limit)
 
     def pause(self) -> None:
         """It waits before its next action."""

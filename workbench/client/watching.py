@@ -35,7 +35,8 @@ def event_of(record: Record) -> Event:
 
 
 def known_kinds(kinds: Texts) -> tuple[str, ...]:
-    for kind in several(kinds):
+    wanted = tuple(kind.strip().lower() for kind in several(kinds))
+    for kind in wanted:
         if kind not in event_types():
             raise BadInput(f"There is no kind of event {kind!r}. The kinds are: {', '.join(sorted(event_types()))}.")
-    return several(kinds)
+    return wanted

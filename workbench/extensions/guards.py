@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from workbench.api.hooks import Action, Decision
 from workbench.core.events import CallGuarded
+from workbench.core.policy.rules import tool_name
 from workbench.core.text import one_line
 from workbench.extensions.loading import cause
 from workbench.store.settings import HookSettings
@@ -67,7 +68,7 @@ def _checked(answer: object) -> Decision:
 
 async def run_hook(hook: HookSettings, folder: Path, action: Action) -> object:
     """It runs outside the sandbox, so never in the workspace, whose files the agent writes."""
-    if not fnmatchcase(action.tool, hook.tools):
+    if not fnmatchcase(tool_name(action.tool), tool_name(hook.tools)):
         return None
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_shell(

@@ -85,6 +85,8 @@ def explain(error: BaseException, path: Path) -> StoreError:
         return StoreError(f"The disk that holds {path} is full. Free some space and try again.")
     if is_damage(error):
         return Damaged(f"{path} is damaged: {error}. {RESTORE}")
+    if "closed database" in str(error):
+        return StoreError(f"This program has closed {path}. Open it again to use it.")
     if barred := _barred(path):
         return StoreError(f"You have no permission to use {barred}. Check its owner and its mode.")
     return StoreError(f"Cannot use {path}: {error}. Try again; `workbench doctor` checks the data folder.")

@@ -6,12 +6,13 @@ from typing import Literal
 
 from workbench.core.errors import BadInput
 from workbench.core.events import RulesRead
-from workbench.core.policy.rules import Rule, check_pattern
+from workbench.core.policy.rules import Rule
 from workbench.store.home import Home
 from workbench.store.settings import PROJECT_FILE as PROJECT_FILE
 from workbench.store.settings import ProjectSettings, RuleLists, change_setting, load_settings
 from workbench.store.settings.editing import edit
 from workbench.store.settings.files import SettingsFile
+from workbench.store.typed_rules import read_pattern
 
 Scope = Literal["project", "user"]
 _EFFECTS: tuple[Literal["allow", "ask", "deny"], ...] = ("allow", "ask", "deny")
@@ -66,7 +67,7 @@ class Rulebook:
 
     def remove(self, scope: Scope, rules: Iterable[Rule]) -> None:
         def without(saved: list[str], pattern: str) -> list[str]:
-            left = [each for each in saved if check_pattern(each) != pattern]
+            left = [each for each in saved if read_pattern(each) != pattern]
             if len(left) == len(saved):
                 where = f" If it is from {PROJECT_FILE}, change that and trust it again." if scope == "project" else ""
                 raise BadInput(f"The {scope} has no saved {rule.effect} rule {rule.pattern!r}.{where}")
@@ -77,7 +78,7 @@ class Rulebook:
 
     def _change(self, scope: Scope, rule: Rule, change: Callable[[list[str], str], list[str]]) -> None:
         """The list is read and written in one turn, so that two changes at once both count."""
-        path, pattern = (*self._section(scope), "rules", rule.effect), check_pattern(rule.pattern)
+        path, pattern = (*self._section(scope), "rules", rule.effect), read_pattern(rule.pattern)
         load_settings(self._home)  # which names a list that is broken
         edit(self._home, self._home.settings, lambda values: {path: change(values.get(path, []), pattern) or None})
 
@@ -94,7 +95,7 @@ class Rulebook:
 
 def _rules(lists: RuleLists | None, scope: Scope) -> list[Rule]:
     return [
-        Rule(effect=effect, pattern=check_pattern(pattern), scope=scope)
+        Rule(effect=effect, pattern=read_pattern(pattern), scope=scope)
         for effect in _EFFECTS
         for pattern in (getattr(lists, effect) if lists else ())
     ]

@@ -16,6 +16,8 @@ ALLOWED = ("touch *", "git add *", "echo *", "cat *", "cd *", "npm run test:unit
         ("shell:git add *", "git add *"),
         ("edit_file:./src//**", "edit_file:src/**"),
         ("mcp__db__*", "mcp__db__*"),
+        ("Read-File:Docs/**", "read_file:Docs/**"),
+        ("[a-z]*_file:a", "[a-z]*_file:a"),
     ],
 )
 def test_a_pattern_is_normalised_once_and_for_all(text: str, pattern: str) -> None:
@@ -185,3 +187,20 @@ def test_always_offers_nothing_where_the_words_do_not_tell_what_happens(command:
 def test_at_guarded_only_the_risky_part_needs_a_rule() -> None:
     assert shell(at("guarded"), "make && git push > log").always == ("git push",)
     assert shell(at("guarded", "git push"), "make && git push > log").effect == "allow"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "tool"),
+    [("Write_File", "write_file"), ("write-file", "write_file"), ("SHELL", "shell"), ("mcp__db__*", "mcp__DB__drop")],
+)
+def test_a_deny_rule_names_a_tool_in_any_letter_case(pattern, tool):
+    assert call(at("full", deny=pattern), tool, path="a", command="touch a").effect == "deny"
+
+
+def test_allowing_a_program_with_a_name_like_a_tools_allows_no_other():
+    assert shell(at("ask", "Shell"), "touch a").effect == "ask"
+
+
+def test_a_deny_rule_in_the_home_folder_binds_a_tilde_wherever_the_workspace_is():
+    setting = at("full", deny="read_file:/home/ada/.ssh/**", workspace="/srv/project")
+    assert [shell(setting, f"cat ~/{name}").effect for name in (".ssh/id", "notes")] == ["deny", "allow"]

@@ -103,3 +103,8 @@ def test_only_a_bad_value_in_a_variable_is_an_error(layered):
 def test_the_defaults_and_the_agents_named_here_are_the_product_s():
     assert {name: getattr(Settings(), key) for name, key in LIMIT_KEYS.items()} == Limits().model_dump()
     assert set(HARMLESS_AGENTS) <= set(registry.names())
+
+
+def test_a_bare_number_with_three_decimals_is_taken_as_toml_means_it(layered):
+    saved = layered("daily_usd = 2.125", "max_usd = 1.234").settings
+    assert (float(saved.daily_usd), float(saved.max_usd)) == (2.125, 1.234)

@@ -72,6 +72,7 @@ def test_values_are_read_as_people_type_and_save_them(home, encoding):
         ('max_usd = "1,5"', 1, "ambiguous"),
         ("max_usd = 0", 1, "above zero"),
         ("max_time = nan", 1, "`max_time`"),
+        ("max_time = 01:30:00", 1, "30m or 2h"),
         ("max_rounds = true", 1, "a number is expected"),
         ('\n[prices."openai:a"]\ninput = 1', 2, "output` is missing"),
         ('[hooks]\ncommand = "a"', 1, "double brackets"),

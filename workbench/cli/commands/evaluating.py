@@ -83,7 +83,7 @@ def experiments(arguments: Namespace) -> int:
             print(f"workbench: {one_line(problem, 400)}", file=sys.stderr)
         if arguments.json:
             print_json([eval_tables.brief(experiment) for experiment in found])
-        else:
+        elif found or not problems:
             say("\n".join(eval_tables.listing(found)))
         return 0
     found_id = store.load_experiment(bench.home, arguments.id).id

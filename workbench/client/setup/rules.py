@@ -10,6 +10,7 @@ from workbench.core.commands import Attend, Configure
 from workbench.core.errors import BadInput
 from workbench.core.policy.rules import Rule
 from workbench.store.rulebook import Rulebook
+from workbench.store.typed_rules import read_pattern
 
 
 class Rules:
@@ -41,7 +42,7 @@ class Rules:
 
     def _change(self, rules: Sequence[Rule], *, adding: bool) -> None:
         self._workbench.link.refuse_agents()
-        if own := tuple(rule for rule in rules if rule.scope == "run"):
+        if own := tuple(Rule(effect=r.effect, pattern=read_pattern(r.pattern)) for r in rules if r.scope == "run"):
             if self._run is None:
                 raise BadInput("A run's rule needs a run.")
             self._run.send(Configure(add_rules=own) if adding else Configure(remove_rules=own))

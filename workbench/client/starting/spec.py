@@ -30,11 +30,12 @@ from workbench.core.deciding import linear
 from workbench.core.errors import BadInput
 from workbench.core.policy.addresses import host_of
 from workbench.core.policy.protect import check_glob
-from workbench.core.policy.rules import Rule, check_pattern
+from workbench.core.policy.rules import Rule
 from workbench.store.home import Home
 from workbench.store.input_files import typed_path
 from workbench.store.settings import Settings
 from workbench.store.settings.values import folder_name, from_home
+from workbench.store.typed_rules import read_pattern
 from workbench.tools.mcp.sources import pinned
 from workbench.workspace.environment import recordable
 
@@ -122,9 +123,7 @@ def build_config(spec: RunSpec, home: Home, settings: Settings, environ: Mapping
         autonomy=spec.autonomy or "guarded",
         reviews=tuple(dict.fromkeys(spec.reviews or ())),
         away_seconds=spec.away_seconds or None,
-        rules=tuple(
-            dict.fromkeys(Rule(effect=rule.effect, pattern=check_pattern(rule.pattern)) for rule in spec.rules)
-        ),
+        rules=tuple(dict.fromkeys(Rule(effect=rule.effect, pattern=read_pattern(rule.pattern)) for rule in spec.rules)),
         protect=tuple(dict.fromkeys(check_glob(from_home(glob), str(workspace)) for glob in spec.protect)),
         plugins=dict(spec.plugins),
         mcp_files=tuple(dict.fromkeys(map(pinned, spec.mcp_files))),

@@ -14,8 +14,9 @@ from workbench.core.policy.rules import (
     Rule,
     command_pattern,
     path_pattern,
+    tool_name,
 )
-from workbench.core.policy.setting import Setting
+from workbench.core.policy.setting import Setting, home_above
 
 
 def rules_of(setting: Setting, *effects: str) -> list[Rule]:
@@ -28,7 +29,8 @@ def named(rule: Rule) -> str:
 
 def fits_tool(rule: Rule, tool: str) -> bool:
     """A glob with no underscore, such as s*, is meant for commands."""
-    return rule.pattern in (tool, "*") or ("_" in rule.pattern and fnmatchcase(tool, rule.pattern))
+    glob, name = (rule.pattern, tool) if rule.effect == "allow" else (tool_name(rule.pattern), tool_name(tool))
+    return glob in (name, "*") or ("_" in glob and fnmatchcase(name, glob))
 
 
 def allows_path(setting: Setting, tool: str, path: str) -> bool:
@@ -62,7 +64,7 @@ def restricts_command(rule: Rule, tool: str, command: Command, folds: bool = Fal
 
 
 def _globs(rule: Rule, tool: str) -> tuple[str, ...]:
-    if rule.pattern in ("shell", tool):
+    if (rule.pattern if rule.effect == "allow" else tool_name(rule.pattern)) in ("shell", tool):
         return ("*",)
     return () if rule.pattern in (*PATH_TOOLS, *SHELL_TOOLS) else command_pattern(rule.pattern)
 
@@ -77,6 +79,8 @@ def _fits_path(rule: Rule, tools: Iterable[str], path: str, setting: Setting) ->
     if rule.effect == "allow":
         placed = glob.startswith("/") or setting.is_surely_within(path, setting.root)
         return placed and path_fits(subject, glob, anywhere=False)
+    if subject.startswith("/~/"):  # the workspace does not tell where the home is, but the rule may
+        subject = home_above(glob) + subject[2:]
     readings = {(subject, glob), (setting.plain(subject), setting.plain(glob))}
     return any(path_fits(each, read, anywhere=True) for name, read in readings for each in (name, f"{name}/\0"))
 

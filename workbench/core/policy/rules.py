@@ -39,10 +39,15 @@ def check_pattern(text: str) -> str:
         raise _bad(pattern, "holds a line break or a control character")
     if not (parts := path_pattern(pattern)):
         return _check_command(pattern)
-    tool, glob = parts[0], parts[1].strip()
+    tool, glob = tool_name(parts[0]), parts[1].strip()
     if tool == FETCH:
         return _check_host(glob)
     return check_pattern(glob) if tool in SHELL_TOOLS else _check_path(tool, glob)
+
+
+def tool_name(text: str) -> str:
+    """The same for every spelling of a tool's name, or of a glob over names."""
+    return re.sub(r"\[[^]]*]|-", lambda found: "_" if found[0] == "-" else found[0], text.lower())
 
 
 def path_pattern(pattern: str) -> tuple[str, str] | None:

@@ -11,6 +11,12 @@ from workbench.core.filenames import folded, ignores_case, on_windows, with_slas
 from workbench.core.policy.rules import Rule
 
 
+def home_above(path: str) -> str:
+    """A guess at the person's home folder, or else a place that is outside everything."""
+    found = re.match(r"(/home/[^/]+|(/[a-z])?/Users/[^/]+|/root)(?=/|$)", path)
+    return found[0] if found else "/~"
+
+
 @dataclass(frozen=True)
 class Setting:
     autonomy: Autonomy
@@ -32,9 +38,7 @@ class Setting:
 
     @property
     def home(self) -> str:
-        """A guess from the workspace's path, or else a place that is outside everything."""
-        found = re.match(r"(/home/[^/]+|(/[a-z])?/Users/[^/]+|/root)(?=/|$)", self.root)
-        return found[0] if found else "/~"
+        return home_above(self.root)
 
     def spelled(self, path: str) -> str:
         return with_slashes(path) if on_windows(self.workspace) else path

@@ -14,9 +14,9 @@ from workbench.core.config import Review
 from workbench.core.errors import BadInput
 from workbench.core.inputs import model_names, typed
 from workbench.core.policy.protect import check_glob
-from workbench.core.policy.rules import check_pattern
 from workbench.store.input_files import typed_path
 from workbench.store.time_zones import checked_zone
+from workbench.store.typed_rules import read_pattern
 
 _NOTHING = ("none", "off", "no", "never", "unlimited")
 
@@ -128,7 +128,7 @@ AgentName = Annotated[str, _read_by(_agent)]
 Address = Annotated[str, _read_by(model_names.checked_url)]
 PriceText = Annotated[str, _kept_if(model_names.parse_price), BeforeValidator(_price)]
 Zone = Annotated[str, _read_by(checked_zone)]
-Patterns = tuple[Annotated[str, _kept_if(check_pattern)], ...]
+Patterns = tuple[Annotated[str, _kept_if(read_pattern)], ...]
 Checks = Annotated[tuple[Annotated[str, _read_by(lambda text: message(text, "check"))], ...], LIST]
 Constraints = Annotated[tuple[Annotated[str, _read_by(lambda text: message(text, "constraint"))], ...], LIST]
 Globs = Annotated[tuple[Annotated[str, _kept_if(_glob)], ...], LIST]

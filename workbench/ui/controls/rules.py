@@ -10,9 +10,10 @@ from workbench.client import Run
 from workbench.client.describe import Tone
 from workbench.client.setup.rules import Rules
 from workbench.core.errors import BadInput
-from workbench.core.policy.rules import Rule, check_pattern
+from workbench.core.policy.rules import Rule
 from workbench.core.text import visible
 from workbench.store.rulebook import PROJECT_FILE
+from workbench.store.typed_rules import read_pattern
 from workbench.ui.controls.fields import EFFECTS, RULE_FORM, SCOPES, Scope
 from workbench.ui.hub import Hub
 from workbench.ui.tasks import MENDABLE, Tasks
@@ -69,7 +70,7 @@ class RulesPage(QWidget):
 
     async def _add_typed(self) -> bool:
         try:
-            pattern = self.pattern.read(check_pattern)
+            pattern = self.pattern.read(read_pattern)
         except WrongField:
             self.pattern.setFocus()
             return False

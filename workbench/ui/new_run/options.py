@@ -5,7 +5,8 @@ from typing import TypedDict
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.core.config import REBUILDABLE, Limits
-from workbench.core.policy.rules import Rule, check_pattern
+from workbench.core.policy.rules import Rule
+from workbench.store.typed_rules import read_pattern
 from workbench.ui.controls.fields import EFFECTS, RULE_FORM
 from workbench.ui.widgets.fields import LABEL_WIDTH, Field, line, lines
 from workbench.ui.widgets.form import Caution
@@ -59,7 +60,7 @@ class RuleLists(QWidget):
         return [
             Rule(effect=effect, pattern=pattern)
             for effect, field in zip(EFFECTS, (self.allow, self.ask, self.deny), strict=True)
-            for pattern in field.each(check_pattern)
+            for pattern in field.each(read_pattern)
         ]
 
 
