@@ -68,7 +68,7 @@ def test_commands_get_the_persons_variables_and_none_of_the_apps(installed, own)
 
 
 def test_mcp_servers_and_web_pages_are_read(installed):
-    server = shutil.copy(TESTS / "extend" / "sums_server.py", installed.root)
+    server = shutil.copy(TESTS / "tools" / "equipment" / "sums_server.py", installed.root)
     python = Path(installed.command).resolve().with_name("python3")
     sums = {"command": str(python), "args": [server, str(installed.root / "pids"), "0"]}
     (installed.root / "mcp.json").write_text(json.dumps({"mcpServers": {"sums": sums}}))
