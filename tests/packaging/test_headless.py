@@ -26,7 +26,8 @@ load(workbench), load(workbench_plugins)
 def test_all_but_the_window_is_imported_without_qt(installed):
     python = Path(installed.command).resolve().with_name("python")
     missing = subprocess.run([python, "-I", "-c", IMPORT_ALL], stdout=subprocess.PIPE, text=True, check=True).stdout
-    assert set(missing.split()) <= {"google", "harbor", "opentelemetry", "requests", "win32api"}  # of the extras
+    of_extras, of_windows = "google harbor opentelemetry requests", "_winapi msvcrt pywintypes win32api"
+    assert set(missing.split()) <= {*of_extras.split(), *of_windows.split()}
 
 
 def test_asking_for_the_window_says_what_is_missing(installed):

@@ -73,7 +73,8 @@ def linear(folder, installed):
     )
     variant(tasks, "cut", test=rewarding(SERVER_IS_UP), seconds=60)
     shutil.copy(
-        Path(__file__).parents[2] / "extend/sums_server.py", variant(tasks, "adds", toml=MCP) / "environment/app"
+        Path(__file__).parents[2] / "tools/equipment/sums_server.py",
+        variant(tasks, "adds", toml=MCP) / "environment/app",
     )
     parts = {
         "solved": [solve()],
