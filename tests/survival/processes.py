@@ -9,6 +9,7 @@ import psutil
 
 from tests.support.runs import until
 from workbench.store.locks import owner
+from workbench.system.liveness import is_alive
 
 
 def worker(run):
@@ -21,7 +22,7 @@ def service(desk):
 
 def alive(pid):
     with suppress(psutil.NoSuchProcess):
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        return is_alive(psutil.Process(pid))
     return False
 
 

@@ -4,8 +4,8 @@ import psutil
 
 
 def is_alive(process: psutil.Process) -> bool:
-    """A zombie has ended, and only waits for its parent."""
+    """A zombie has ended. But Linux calls a process one as its first thread ends, while the rest hold its locks."""
     try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
     except psutil.Error:
         return False

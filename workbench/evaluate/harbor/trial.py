@@ -26,6 +26,7 @@ from workbench.core.summary import UsageSummary
 from workbench.store.home import Home
 from workbench.store.locks import own
 from workbench.system import children, itself, signals
+from workbench.system.liveness import is_alive
 
 NAME = "workbench"
 BUNDLE, TRAJECTORY, OUTPUT = "run.workbench", "trajectory.json", "workbench.txt"
@@ -152,7 +153,7 @@ class Trial:
         def working() -> bool:
             with contextlib.suppress(psutil.Error):
                 worker = psutil.Process(pid)
-                alive = abs(worker.create_time() - born) < 2 and worker.status() != psutil.STATUS_ZOMBIE
+                alive = abs(worker.create_time() - born) < 2 and is_alive(worker)
                 return alive and not self._settled.exists()
             return False
 
