@@ -2,6 +2,8 @@
 
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, _ArgumentGroup
 
+from workbench.cli.flags.repeatable import add_repeatable
+
 MODEL_SLOTS = ("manager", "executor", "auditor", "fallback", "stronger")
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
@@ -59,8 +61,7 @@ def add_run_flags(parser: ArgumentParser) -> None:
         "--rebuildable": ("NAME", "a folder name to leave out of snapshots"),
         "--capture": ("NAME", "a folder name to snapshot after all, such as node_modules"),
     }
-    for flag, (metavar, about) in repeatable.items():
-        sandbox.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{about}; repeatable")
+    add_repeatable(sandbox, repeatable)
 
 
 def add_break_flag(parser: ArgumentParser) -> None:

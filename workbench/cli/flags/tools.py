@@ -1,5 +1,6 @@
 """The commands for MCP servers, skills, research and plugins."""
 
+from workbench.cli.flags.repeatable import add_repeatable
 from workbench.cli.flags.subcommands import Commands
 
 
@@ -22,8 +23,7 @@ def add_tools(command: Commands) -> None:
         "--header": ("'NAME: VALUE'", "for the URL"),
         "--read-only": ("GLOB", "tools that only look, though the server does not say so"),
     }
-    for flag, (metavar, about) in repeatable.items():
-        add.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{about}; repeatable")
+    add_repeatable(add, repeatable)
     add.add_argument("--role", choices=("executor", "auditor"), type=str.lower, help="for this role alone")
     mcp("remove", "mcp:remove_server", "remove one of your servers", run=False).add_argument("name", metavar="NAME")
     trust = mcp("trust", "mcp:trust_servers", "let the servers of a .mcp.json start, as it is now", run=False)

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser
 
+from workbench.cli.flags.repeatable import add_repeatable
 from workbench.cli.flags.running import add_cap_flags, add_model_flags
 from workbench.cli.flags.subcommands import Commands
 
@@ -9,13 +10,12 @@ DRAWERS = ("notebook", "calendar", "contacts", "inbox", "outbox")
 
 
 def add_agenda_flags(parser: ArgumentParser) -> None:
-    wakes = parser.add_argument_group("wakes")
-    for flag, metavar, about in (
-        ("--schedule", "WHEN", "wake it then, such as 'weekdays 8:30' or a cron line"),
-        ("--watch", "PATH", "wake it when these files change, or on plugin:NAME[:TEXT]"),
-        ("--after-run", "RUN", "wake it when that run ends"),
-    ):
-        wakes.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{about}; repeatable")
+    wakes = {
+        "--schedule": ("WHEN", "wake it then, such as 'weekdays 8:30' or a cron line"),
+        "--watch": ("PATH", "wake it when these files change, or on plugin:NAME[:TEXT]"),
+        "--after-run": ("RUN", "wake it when that run ends"),
+    }
+    add_repeatable(parser.add_argument_group("wakes"), wakes)
     standing = parser.add_argument_group("a standing run's budgets for each period")
     standing.add_argument("--period", choices=("hour", "day", "week", "month"), type=str.lower, help="by default a day")
     standing.add_argument("--period-rounds", metavar="N", help="by default 100")
