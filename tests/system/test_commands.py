@@ -7,9 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
+from tests.survival.processes import alive
 from workbench.system import itself, pipes, shell
 from workbench.workspace.running.commands import Commands
 from workbench.workspace.sandboxing.sandbox import Sandbox
@@ -55,13 +55,6 @@ async def stubborn(folder):
     while not (folder / "pid").exists():
         await asyncio.sleep(0.02)
     return int((folder / "pid").read_text())
-
-
-def alive(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 async def test_a_command_arrives_as_written_and_gives_its_output_and_code(commands, world):
