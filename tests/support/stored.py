@@ -9,7 +9,12 @@ from workbench.store.log.bodies import unpack
 
 def stored_bytes(file):
     """Of a log, also the events that are compressed in it."""
-    data = file.read_bytes()
+    try:
+        data = file.read_bytes()
+    except FileNotFoundError:
+        if file.name.endswith(".db-journal"):  # it lasts for one commit of a process that still runs
+            return b""
+        raise
     if file.name != "log.db":
         return data
     with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as log:

@@ -31,7 +31,12 @@ def test_a_long_plan_follows_the_cursor_and_keeps_what_is_folded_and_chosen(ui, 
 
 def test_the_first_opening_after_an_upgrade_shows_progress_and_can_be_cancelled(ui, desk, monkeypatch):
     outdate(desk.home.log(run_id := founded(desk)))
-    keep, going = refolding.Refolds._keep, threading.Event()
+    fold, keep, going = refolding.Refolds.fold, refolding.Refolds._keep, threading.Event()
+
+    def opening_first(self, records, state, last, progress):
+        if not progress:  # the list of runs reads this log too, and the opening would go on from its checkpoints
+            going.wait(60)
+        return fold(self, records, state, last, progress)
 
     def held(self, saver, states):
         if states[0].seq > 128:
@@ -39,6 +44,7 @@ def test_the_first_opening_after_an_upgrade_shows_progress_and_can_be_cancelled(
         keep(self, saver, states)
 
     monkeypatch.setattr(refolding, "_IN_A_COMMIT", 1)
+    monkeypatch.setattr(refolding.Refolds, "fold", opening_first)
     monkeypatch.setattr(refolding.Refolds, "_keep", held)
     hub = ui.launch(desk.workbench).hub
     hub.open(run_id)
